@@ -1,0 +1,112 @@
+package op
+
+import (
+	"context"
+	"slices"
+)
+
+// ActorKind tells a signed-in person from an agent with a token.
+type ActorKind string
+
+// The kinds of actor. Their values are part of the audit format.
+const (
+	Person ActorKind = "person"
+	Agent  ActorKind = "agent"
+)
+
+// Role is a member's standing in a team.
+type Role string
+
+// The roles, from the least to the most trusted.
+const (
+	Auditor Role = "auditor"
+	Trader  Role = "trader"
+	Admin   Role = "admin"
+	Owner   Role = "owner"
+)
+
+var roleOrder = []Role{Auditor, Trader, Admin, Owner}
+
+// AtLeast reports whether the role may do all that the other may.
+func (r Role) AtLeast(other Role) bool {
+	return slices.Index(roleOrder, r) >= slices.Index(roleOrder, other)
+}
+
+// Scope is a family of operations that a token may call.
+type Scope string
+
+// The scopes.
+const (
+	ScopeMemory       Scope = "memory"
+	ScopeGate         Scope = "gate"
+	ScopeConstitution Scope = "constitution"
+	ScopeLab          Scope = "lab"
+	ScopeAudit        Scope = "audit"
+	// ScopeConfirm lets an agent confirm an intent that passed its preflight.
+	ScopeConfirm Scope = "confirm"
+	// ScopeTeam lets an agent read the team's other books, and download bundles.
+	ScopeTeam Scope = "team"
+)
+
+// Actor is an authenticated caller. The zero Actor is anonymous.
+type Actor struct {
+	Kind ActorKind
+	// UserID is the account of the person, or of the member who issued the agent's token.
+	UserID string
+	// TokenID is the agent's token or the person's session.
+	TokenID string
+
+	// TeamID, TeamSlug, MemberID and Role are empty outside a team.
+	TeamID   string
+	TeamSlug string
+	MemberID string
+	Role     Role
+
+	// BookName, Scopes and ReadOnly are an agent's bounds. A person has none.
+	BookName string
+	Scopes   []Scope
+	ReadOnly bool
+}
+
+// Has reports whether the actor holds the scope.
+func (a Actor) Has(scope Scope) bool {
+	return a.Kind == Person || slices.Contains(a.Scopes, scope)
+}
+
+// Channel is the way that a call arrived.
+type Channel string
+
+// The channels. Their values are part of the audit format.
+const (
+	ChannelMCP     Channel = "mcp"
+	ChannelREST    Channel = "rest"
+	ChannelConsole Channel = "console"
+	// ChannelServer is a call that the server makes itself, as when it adds the demo team.
+	ChannelServer Channel = "server"
+)
+
+// Request is what a surface knows about a call besides its actor and arguments.
+type Request struct {
+	ID      string
+	Channel Channel
+	// Client is the name that the calling program declared. Nothing vouches for it.
+	Client string
+	// Address is the caller's IP address, used only to throttle.
+	Address        string
+	IdempotencyKey string
+}
+
+type requestKey struct{}
+
+// WithRequest returns a context that carries the request.
+func WithRequest(ctx context.Context, request Request) context.Context {
+	return context.WithValue(ctx, requestKey{}, request)
+}
+
+// RequestFrom returns the context's request. With none, the call is the server's own.
+func RequestFrom(ctx context.Context) Request {
+	if request, ok := ctx.Value(requestKey{}).(Request); ok {
+		return request
+	}
+	return Request{Channel: ChannelServer}
+}

@@ -1,0 +1,227 @@
+package op
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math"
+	"net/url"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+)
+
+// Args are an operation's arguments by name, as a client sent them.
+type Args map[string]json.RawMessage
+
+// JSONText is a string argument that holds JSON. A client may send the JSON value itself instead.
+type JSONText string
+
+// ParseArgs reads a JSON object. An empty or null document has no arguments.
+func ParseArgs(document []byte) (Args, error) {
+	args := Args{}
+	if isBlank(document) {
+		return args, nil
+	}
+	if err := json.Unmarshal(unquoteJSON(bytes.TrimSpace(document)), &args); err != nil || !utf8.Valid(document) {
+		return nil, Errorf(InvalidArgument, `the arguments must be one JSON object in UTF-8, as in {"limit": 5}`)
+	}
+	return args, nil
+}
+
+// FormArgs reads a query string or a form. A repeated name is a list.
+func FormArgs(values url.Values) Args {
+	args := make(Args, len(values))
+	for name, texts := range values {
+		if len(texts) == 1 {
+			args.SetText(name, texts[0])
+		} else {
+			args[name], _ = json.Marshal(texts) // strings always encode
+		}
+	}
+	return args
+}
+
+// SetText sets an argument from its text, whatever its type.
+func (a Args) SetText(name, text string) { a[name] = quote(text) }
+
+// Bind turns arguments into an input, taking them as clients really send them:
+// null or "" for an unused optional; numbers, booleans, lists and objects in
+// strings; an enum in any letter case. It refuses an unknown argument by name.
+//
+// The tags are those that describe the schema. A field is required unless its
+// json tag has omitempty; a required string may be blank if it has minLength:"0".
+// The others are default, minimum, exclusiveMinimum, maximum, maxLength (of a
+// string, or of each in a list), maxItems, enum, and alias ("buy=long,sell=short").
+func Bind[In any](args Args) (In, error) {
+	var in In
+	err := bindStruct(reflect.ValueOf(&in).Elem(), args, "")
+	return in, err
+}
+
+func bindStruct(target reflect.Value, args Args, prefix string) error {
+	fields := fieldsOf(target.Type())
+	if err := refuseUnknown(fields, args, prefix); err != nil {
+		return err
+	}
+	for _, f := range fields {
+		raw, path := args[f.name], prefix+f.name
+		if isBlank(raw) {
+			if f.required && (!f.mayBeBlank || raw == nil) {
+				return Invalid(path, "is required")
+			}
+			continue
+		}
+		value := target.FieldByIndex(f.index)
+		if err := bindValue(value, raw, path); err != nil {
+			return err
+		}
+		// A zero that was sent must be refused now, before it can pass for an unused optional.
+		if value.IsZero() {
+			if err := f.check(value, path); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+func refuseUnknown(fields []field, args Args, prefix string) error {
+	known := make([]string, len(fields))
+	for i, f := range fields {
+		known[i] = f.name
+	}
+	for _, name := range slices.Sorted(maps.Keys(args)) {
+		switch {
+		case slices.Contains(known, name):
+		case len(known) == 0:
+			return Invalid(prefix+clip(name), "is not an argument; there are none")
+		default:
+			return Invalid(prefix+clip(name), "is not an argument; the arguments are %s", strings.Join(known, ", "))
+		}
+	}
+	return nil
+}
+
+func bindValue(target reflect.Value, raw json.RawMessage, path string) error {
+	text, isScalar := scalarText(raw)
+	refuse := func(form string) error { return Invalid(path, "must be %s; got %s", form, clip(string(raw))) }
+
+	switch target.Interface().(type) {
+	case json.RawMessage:
+		target.SetBytes(raw)
+		return nil
+	case JSONText:
+		target.SetString(string(unquoteJSON(raw)))
+		return nil
+	case Decimal:
+		number, err := ParseDecimal(text)
+		if err != nil {
+			return refuse(decimalForm)
+		}
+		target.Set(reflect.ValueOf(number))
+		return nil
+	}
+
+	switch target.Kind() {
+	case reflect.Pointer:
+		target.Set(reflect.New(target.Type().Elem()))
+		return bindValue(target.Elem(), raw, path)
+	case reflect.String:
+		if !isScalar {
+			return refuse("text")
+		}
+		target.SetString(text)
+	case reflect.Bool:
+		flag, err := strconv.ParseBool(strings.TrimSpace(text))
+		if err != nil {
+			return refuse("true or false")
+		}
+		target.SetBool(flag)
+	case reflect.Int, reflect.Int64:
+		number, err := ParseDecimal(text)
+		if err != nil || !number.IsInteger() {
+			return refuse("a whole number, such as 5")
+		}
+		target.SetInt(number.IntPart())
+	case reflect.Float64:
+		number, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
+		if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
+			return refuse("a finite number, such as 1.5")
+		}
+		target.SetFloat(number)
+	case reflect.Slice:
+		items, ok := listItems(raw)
+		if !ok {
+			return refuse(`a list, such as ["a", "b"]`)
+		}
+		target.Set(reflect.MakeSlice(target.Type(), len(items), len(items)))
+		for i, item := range items {
+			if err := bindValue(target.Index(i), item, fmt.Sprintf("%s[%d]", path, i)); err != nil {
+				return err
+			}
+		}
+	case reflect.Struct:
+		members, err := ParseArgs(raw)
+		if err != nil {
+			return refuse("a JSON object")
+		}
+		return bindStruct(target, members, path+".")
+	default:
+		return fmt.Errorf("argument %s has the unsupported type %s", path, target.Type())
+	}
+	return nil
+}
+
+// listItems reads a JSON array, one inside a string, or words with commas between them.
+func listItems(raw json.RawMessage) (items []json.RawMessage, ok bool) {
+	if document := bytes.TrimSpace(unquoteJSON(raw)); bytes.HasPrefix(document, []byte("[")) {
+		return items, json.Unmarshal(document, &items) == nil
+	}
+	text, ok := scalarText(raw)
+	for word := range strings.SplitSeq(text, ",") {
+		if word = strings.TrimSpace(word); word != "" {
+			items = append(items, quote(word))
+		}
+	}
+	return items, ok
+}
+
+// scalarText is a string's content, or a number or boolean as it was written.
+func scalarText(raw json.RawMessage) (text string, ok bool) {
+	if raw[0] == '{' || raw[0] == '[' || string(raw) == "null" {
+		return "", false
+	}
+	return string(unquoteJSON(raw)), true
+}
+
+// unquoteJSON is a JSON string's content, or any other value unchanged.
+func unquoteJSON(raw []byte) []byte {
+	var text string
+	if bytes.HasPrefix(raw, []byte(`"`)) && json.Unmarshal(raw, &text) == nil {
+		return []byte(text)
+	}
+	return raw
+}
+
+func isBlank(raw []byte) bool {
+	raw = bytes.TrimSpace(raw)
+	return string(raw) == "null" || len(bytes.TrimSpace(unquoteJSON(raw))) == 0
+}
+
+func quote(text string) json.RawMessage {
+	quoted, _ := json.Marshal(text) // a string always encodes
+	return quoted
+}
+
+// clip shortens a caller's text for quoting in an error.
+func clip(text string) string {
+	const most = 60
+	if runes := []rune(text); len(runes) > most {
+		return string(runes[:most]) + "…"
+	}
+	return text
+}

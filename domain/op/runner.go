@@ -1,0 +1,185 @@
+package op
+
+import (
+	"context"
+	"fmt"
+	"log/slog"
+	"reflect"
+	"time"
+)
+
+// Access says what a transaction may see.
+type Access struct {
+	// TeamID opens one team's rows.
+	TeamID string
+	// Directory opens what lies outside the teams: accounts, sessions, and who is in which team.
+	Directory bool
+	// ReadOnly also gives every query the same snapshot.
+	ReadOnly bool
+}
+
+// Transactor runs body in a transaction, which stores find in its context.
+// It commits if body returns nil.
+type Transactor interface {
+	Transact(ctx context.Context, access Access, body func(context.Context) error) error
+}
+
+// Ports are the Runner's dependencies.
+type Ports struct {
+	Transactor Transactor
+	Books      Books
+	Chain      Chain
+	Answers    Answers
+	Clock      Clock
+	Logger     *slog.Logger
+}
+
+// Runner is the one path by which an operation runs: it authorises, applies
+// defaults, validates, opens the team's transaction, runs the handler,
+// appends its events and commits.
+type Runner struct {
+	ports       Ports
+	definitions []*Definition
+	handlers    map[string]registration
+}
+
+type registration struct {
+	definition *Definition
+	// handler is a Handler of the operation's own types.
+	handler any
+	invoke  func(context.Context, Actor, Args) (any, error)
+}
+
+// NewRunner returns a Runner with no operations.
+func NewRunner(ports Ports) *Runner {
+	return &Runner{ports: ports, handlers: map[string]registration{}}
+}
+
+// Handle attaches an operation's code. Call it before the Runner is in use.
+// It panics on a name used twice or an input with bad tags: both are bugs.
+func Handle[In, Out any](r *Runner, operation *Operation[In, Out], handler Handler[In, Out]) {
+	if _, taken := r.handlers[operation.Name]; taken {
+		panic("op: two operations are named " + operation.Name)
+	}
+	fieldsOf(operation.Input)
+	r.definitions = append(r.definitions, &operation.Definition)
+	r.handlers[operation.Name] = registration{
+		definition: &operation.Definition,
+		handler:    handler,
+		invoke: func(ctx context.Context, actor Actor, args Args) (any, error) {
+			return operation.run(ctx, r, actor, func() (In, error) { return Bind[In](args) })
+		},
+	}
+}
+
+// Definitions lists the operations in the order that they were attached.
+func (r *Runner) Definitions() []*Definition { return r.definitions }
+
+// Invoke runs the named operation on arguments as a client sent them.
+// A failure is always an [*Error].
+func (r *Runner) Invoke(ctx context.Context, actor Actor, name string, args Args) (any, error) {
+	registered, ok := r.handlers[name]
+	if !ok {
+		return nil, Errorf(NotFound, "there is no operation named %q", name)
+	}
+	return registered.invoke(ctx, actor, args)
+}
+
+// Call runs the operation on a typed input, whose zero fields take their
+// defaults. A failure is always an [*Error].
+func (o *Operation[In, Out]) Call(ctx context.Context, r *Runner, actor Actor, in In) (Out, error) {
+	return o.run(ctx, r, actor, func() (In, error) { return in, nil })
+}
+
+func (o *Operation[In, Out]) run(ctx context.Context, r *Runner, actor Actor, input func() (In, error)) (Out, error) {
+	started := time.Now()
+	out, err := o.attempt(ctx, r, actor, input)
+	r.log(ctx, o.Name, actor, time.Since(started), err)
+	if err != nil {
+		var none Out
+		return none, AsError(err)
+	}
+	fillEmpty(reflect.ValueOf(&out).Elem())
+	return out, nil
+}
+
+func (o *Operation[In, Out]) attempt(ctx context.Context, r *Runner, actor Actor, input func() (In, error)) (out Out, err error) {
+	handler, ok := r.handlers[o.Name].handler.(Handler[In, Out])
+	if !ok {
+		return out, fmt.Errorf("operation %s has no handler", o.Name)
+	}
+	if err := o.Permits(actor); err != nil {
+		return out, err
+	}
+	in, err := input()
+	if err != nil {
+		return out, err
+	}
+	if err := complete(reflect.ValueOf(&in).Elem(), ""); err != nil {
+		return out, err
+	}
+
+	call := &Call{Actor: actor, runner: r, definition: &o.Definition, input: in}
+	if scoped, ok := any(in).(bookScoped); ok {
+		if call.bookName, err = chooseBook(actor, o.Effect, scoped.bookName()); err != nil {
+			return out, err
+		}
+	}
+	if o.Staged {
+		call.Now = r.ports.Clock.Now()
+		return handler(ctx, call, in)
+	}
+	return Answer(ctx, call, func(ctx context.Context) (Out, error) { return handler(ctx, call, in) })
+}
+
+// log never names an argument: they hold passwords and users' text.
+func (r *Runner) log(ctx context.Context, name string, actor Actor, took time.Duration, err error) {
+	level, outcome := slog.LevelInfo, "ok"
+	attrs := []slog.Attr{
+		slog.String("request_id", RequestFrom(ctx).ID),
+		slog.String("operation", name),
+		slog.String("team_id", actor.TeamID),
+		slog.String("token_id", actor.TokenID),
+		slog.Duration("took", took),
+	}
+	if err != nil {
+		failure := AsError(err)
+		outcome = string(failure.Code)
+		if failure.Cause != nil {
+			level = slog.LevelError
+			attrs = append(attrs, slog.String("cause", failure.Cause.Error()))
+		}
+	}
+	r.ports.Logger.LogAttrs(ctx, level, "operation", append(attrs, slog.String("outcome", outcome))...)
+}
+
+// fillEmpty replaces nil slices and maps, so that a reply has [] or {} where its schema promises one.
+func fillEmpty(value reflect.Value) {
+	switch value.Kind() {
+	case reflect.Pointer:
+		if !value.IsNil() {
+			fillEmpty(value.Elem())
+		}
+	case reflect.Struct:
+		for i := range value.NumField() {
+			if field := value.Field(i); field.CanSet() {
+				fillEmpty(field)
+			}
+		}
+	case reflect.Map:
+		if value.IsNil() {
+			value.Set(reflect.MakeMap(value.Type()))
+		}
+	case reflect.Slice:
+		if value.Type().Elem().Kind() == reflect.Uint8 {
+			return
+		}
+		if value.IsNil() {
+			value.Set(reflect.MakeSlice(value.Type(), 0, 0))
+		}
+		for i := range value.Len() {
+			fillEmpty(value.Index(i))
+		}
+	default:
+	}
+}
