@@ -28,10 +28,11 @@ const (
 const inheritedHome = "/proc/self/fd/3"
 
 // DefaultDir is the data folder to use when none is given.
-func DefaultDir() (string, error) {
-	root := os.Geteuid() == 0
+func DefaultDir() (string, error) { return defaultDir(runtime.GOOS, os.Geteuid() == 0) }
+
+func defaultDir(system string, root bool) (string, error) {
 	switch xdg := os.Getenv("XDG_DATA_HOME"); {
-	case root && runtime.GOOS == "darwin":
+	case root && system == "darwin":
 		return "/Library/Application Support/Ballast", nil
 	case root:
 		return "/var/lib/ballast", nil
@@ -42,7 +43,7 @@ func DefaultDir() (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("find the default data folder: %w; choose one with --data-dir", err)
 	}
-	if runtime.GOOS == "darwin" {
+	if system == "darwin" {
 		return filepath.Join(home, "Library", "Application Support", "Ballast"), nil
 	}
 	return filepath.Join(home, ".local", "share", "ballast"), nil

@@ -17,7 +17,7 @@ var quiet = slog.New(slog.DiscardHandler)
 
 func start(t *testing.T, opts Options) *Server {
 	t.Helper()
-	opts.Logger = quiet
+	opts.Logger, opts.Offline = quiet, true
 	server, err := Start(t.Context(), opts)
 	require.NoError(t, err)
 	t.Cleanup(func() { assert.NoError(t, server.Stop()) })
@@ -78,7 +78,7 @@ func TestKeepsDataDurablyInAnAwkwardFolder(t *testing.T) {
 }
 
 func TestRefusesASecondServerOnTheSameFolder(t *testing.T) {
-	opts := Options{Dir: t.TempDir(), Throwaway: true}
+	opts := Options{Dir: t.TempDir(), Throwaway: true, Offline: true}
 	first := start(t, opts)
 
 	_, err := Start(t.Context(), opts)

@@ -2,6 +2,7 @@ package localdb
 
 import (
 	"errors"
+	"net"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -25,9 +26,7 @@ var usableSocketParent = regexp.MustCompile(`^/[\w./-]{0,63}$`)
 // folder, whose path may be too long for a socket, and is linked from there.
 func (f *folder) newSocketDir() (string, error) {
 	link := f.path(socketName)
-	if old, err := os.Readlink(link); err == nil && strings.HasPrefix(filepath.Base(old), socketDirPrefix) {
-		_ = os.Remove(old) // succeeds only when empty; a copied data folder links to one in use
-	}
+	removeAbandonedSocketDir(link)
 	_ = os.Remove(link) // Symlink reports a link that stayed
 
 	for _, parent := range []string{os.TempDir(), "/tmp", "/var/tmp", "/dev/shm"} {
@@ -44,6 +43,20 @@ func (f *folder) newSocketDir() (string, error) {
 		return dir, nil
 	}
 	return "", errors.New("no folder for the socket: make /tmp writable, or set TMPDIR to a short path that is")
+}
+
+// removeAbandonedSocketDir tidies up after a run that was killed. It spares a
+// socket that answers: a copy of a data folder links to the original's.
+func removeAbandonedSocketDir(link string) {
+	dir, err := os.Readlink(link)
+	if err != nil || !strings.HasPrefix(filepath.Base(dir), socketDirPrefix) {
+		return
+	}
+	if conn, err := net.Dial("unix", filepath.Join(dir, ".s.PGSQL."+port)); err == nil {
+		_ = conn.Close()
+		return
+	}
+	_ = os.RemoveAll(dir) // litter in a temporary folder is no reason not to start
 }
 
 // connectionURL spells out whatever a PG* variable could otherwise redirect.
