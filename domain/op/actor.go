@@ -66,6 +66,8 @@ type Actor struct {
 	BookName string
 	Scopes   []Scope
 	ReadOnly bool
+	// LastClient is the name that the agent gave in its last MCP handshake.
+	LastClient string
 }
 
 // Has reports whether the actor holds the scope.

@@ -43,7 +43,7 @@ type Definition struct {
 	Description string
 
 	Audience Audience
-	// Scope is what an agent's token needs. With none, any token of the team will do.
+	// Scope is what an agent's token needs. Every operation that an agent may call has one.
 	Scope  Scope
 	Effect Effect
 	// PersonOnly keeps every agent out, whatever its scopes.

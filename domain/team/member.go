@@ -1,0 +1,160 @@
+package team
+
+import (
+	"context"
+	"net/http"
+	"slices"
+	"time"
+
+	"github.com/ballast-desk/ballast/domain/op"
+)
+
+// Member is a person's stay in a team. One who leaves and returns is a new member.
+type Member struct {
+	ID       string
+	UserID   string
+	Email    string
+	Role     op.Role
+	JoinedAt time.Time
+	LeftAt   *time.Time
+}
+
+// MemberStore holds the members and invitations of the open transaction's team.
+type MemberStore interface {
+	// LockRoster holds off other changes to members and invitations until the commit.
+	LockRoster(ctx context.Context) error
+	// Roster includes members who have left.
+	Roster(ctx context.Context) ([]Member, error)
+	AddMember(ctx context.Context, member Member) error
+	SaveMember(ctx context.Context, member Member) error
+
+	AddInvitation(ctx context.Context, invitation Invitation) error
+	InvitationByID(ctx context.Context, id string) (Invitation, error)
+	Invitations(ctx context.Context, before *string, limit int) ([]Invitation, error)
+	SaveInvitation(ctx context.Context, invitation Invitation) error
+}
+
+// MemberView is a member as the team sees it.
+type MemberView struct {
+	ID       string     `json:"id"`
+	Email    string     `json:"email"`
+	Role     op.Role    `json:"role"`
+	JoinedAt time.Time  `json:"joined_at"`
+	LeftAt   *time.Time `json:"left_at"`
+}
+
+func (m Member) view() MemberView {
+	return MemberView{ID: m.ID, Email: m.Email, Role: m.Role, JoinedAt: m.JoinedAt, LeftAt: m.LeftAt}
+}
+
+// MemberList is a team's members.
+type MemberList struct {
+	Members []MemberView `json:"members"`
+}
+
+// ListMembers lists the team.
+var ListMembers = op.Define[op.None, MemberList](op.Definition{
+	Name: "list_members", Title: "List members", Description: "The team's members, past ones too: events name them by these ids.",
+	PersonOnly: true,
+	Method:     http.MethodGet, Path: "/members",
+})
+
+func (s *Service) listMembers(ctx context.Context, _ *op.Call, _ op.None) (MemberList, error) {
+	roster, err := s.Members.Roster(ctx)
+	var list MemberList
+	for _, member := range roster {
+		list.Members = append(list.Members, member.view())
+	}
+	return list, err
+}
+
+// SetMemberRoleInput gives a member a role.
+type SetMemberRoleInput struct {
+	ID   string  `json:"id" doc:"The member's id."`
+	Role op.Role `json:"role" enum:"owner,admin,trader,auditor"`
+}
+
+// SetMemberRole changes a member's role, and with it the bounds of their tokens.
+var SetMemberRole = op.Define[SetMemberRoleInput, MemberView](op.Definition{
+	Name: "set_member_role", Title: "Set a member's role", Description: "Change a member's role. Only an owner makes or changes an owner, and a team always keeps one.",
+	Effect: op.Writes, PersonOnly: true, Role: op.Admin,
+	Method: http.MethodPatch, Path: "/members/{id}",
+})
+
+func (s *Service) setMemberRole(ctx context.Context, call *op.Call, in SetMemberRoleInput) (MemberView, error) {
+	if err := mayGrant(call.Actor, in.Role); err != nil {
+		return MemberView{}, err
+	}
+	member, err := s.memberToChange(ctx, call.Actor, in.ID, in.Role == op.Owner)
+	if err != nil || member.Role == in.Role {
+		return member.view(), err
+	}
+	member.Role = in.Role
+	call.Record(memberEvent("member.role_changed", member, nil))
+	return member.view(), s.Members.SaveMember(ctx, member)
+}
+
+// MemberRef names a member.
+type MemberRef struct {
+	ID string `json:"id" doc:"The member's id."`
+}
+
+// RemoveMember takes a member out of the team.
+var RemoveMember = op.Define[MemberRef, op.None](op.Definition{
+	Name: "remove_member", Title: "Remove a member", Description: "Leave the team, or as an admin remove someone. The member's tokens stop at once.",
+	Effect: op.Writes, PersonOnly: true, Role: op.Auditor,
+	Method: http.MethodDelete, Path: "/members/{id}", Status: http.StatusNoContent,
+})
+
+func (s *Service) removeMember(ctx context.Context, call *op.Call, in MemberRef) (op.None, error) {
+	member, err := s.memberToChange(ctx, call.Actor, in.ID, false)
+	if err != nil {
+		return op.None{}, err
+	}
+	member.LeftAt = &call.Now
+	call.Record(memberEvent("member.left", member, nil))
+	return op.None{}, s.Members.SaveMember(ctx, member)
+}
+
+// memberToChange locks the roster and finds a member whom the actor may change without leaving the team ownerless.
+func (s *Service) memberToChange(ctx context.Context, actor op.Actor, id string, staysOwner bool) (Member, error) {
+	if err := s.Members.LockRoster(ctx); err != nil {
+		return Member{}, err
+	}
+	roster, err := s.currentMembers(ctx)
+	if err != nil {
+		return Member{}, err
+	}
+	i := slices.IndexFunc(roster, func(m Member) bool { return m.ID == id })
+	if i < 0 {
+		return Member{}, op.Errorf(op.NotFound, "this team has no member %q", id)
+	}
+	member := roster[i]
+	if id != actor.MemberID && (!actor.Role.AtLeast(op.Admin) || !actor.Role.AtLeast(member.Role)) {
+		return Member{}, op.Errorf(op.Forbidden, "a member with the role %s cannot change one with the role %s", actor.Role, member.Role)
+	}
+	hasOtherOwner := slices.ContainsFunc(roster, func(m Member) bool { return m.Role == op.Owner && m.ID != id })
+	if !staysOwner && !hasOtherOwner {
+		return Member{}, op.Errorf(op.Conflict, "a team needs an owner: make another member the owner first")
+	}
+	return member, nil
+}
+
+func (s *Service) currentMembers(ctx context.Context) ([]Member, error) {
+	roster, err := s.Members.Roster(ctx)
+	return slices.DeleteFunc(roster, func(m Member) bool { return m.LeftAt != nil }), err
+}
+
+func mayGrant(actor op.Actor, role op.Role) error {
+	if !actor.Role.AtLeast(role) {
+		return op.Errorf(op.Forbidden, "a member with the role %s cannot give the role %s", actor.Role, role)
+	}
+	return nil
+}
+
+// addCaller stores the membership that the call's actor has just been given.
+func (s *Service) addCaller(ctx context.Context, call *op.Call, invitationID *string) error {
+	member := Member{ID: call.Actor.MemberID, UserID: call.Actor.UserID, Role: call.Actor.Role, JoinedAt: call.Now}
+	call.Record(memberEvent("member.joined", member, invitationID))
+	return s.Members.AddMember(ctx, member)
+}

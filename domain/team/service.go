@@ -1,0 +1,90 @@
+// Package team is the tenant and its people: accounts, members, invitations,
+// books and agents' tokens, and the authentication of every call.
+package team
+
+import (
+	"context"
+	"time"
+
+	"github.com/ballast-desk/ballast/domain/op"
+)
+
+// Team is a tenant.
+type Team struct {
+	ID string
+	// Slug is the team's name, and its part of every address.
+	Slug string
+	// Demo marks a team whose data is synthetic.
+	Demo      bool
+	CreatedAt time.Time
+}
+
+// Config is what the operator decides.
+type Config struct {
+	// PublicURL is the server's address as clients see it, with no slash at the end.
+	PublicURL string
+	// SigningKey signs sessions, tokens and invitations.
+	SigningKey []byte
+	// OpenSignup lets anyone make a team.
+	OpenSignup bool
+	// RateLimit is calls a second per token. The other limits scale from it; 0 turns them all off.
+	RateLimit int
+}
+
+// Ports are the service's dependencies.
+type Ports struct {
+	Transactor op.Transactor
+	Clock      op.Clock
+	Accounts   AccountStore
+	Members    MemberStore
+	Books      BookStore
+	Tokens     TokenStore
+	Limiter    Limiter
+	Ledger     Ledger
+}
+
+// Ledger is what a book's settings bear on. Its caller holds the book's lock.
+type Ledger interface {
+	// Rederive recomputes the book's equity and state from its new settings.
+	Rederive(ctx context.Context, book op.Book) error
+	// IsEmpty reports whether no amount was ever recorded in the book.
+	IsEmpty(ctx context.Context, book op.Book) (bool, error)
+}
+
+// Service runs the package's operations.
+type Service struct {
+	Ports
+	config Config
+}
+
+// NewService returns the service.
+func NewService(config Config, ports Ports) *Service {
+	return &Service{Ports: ports, config: config}
+}
+
+// Register attaches the operations.
+func (s *Service) Register(r *op.Runner) {
+	op.Handle(r, SignUp, s.signUp)
+	op.Handle(r, SignIn, s.signIn)
+	op.Handle(r, SignOut, s.signOut)
+	op.Handle(r, GetAccount, s.getAccount)
+	op.Handle(r, CreateTeam, s.createTeam)
+
+	op.Handle(r, ListMembers, s.listMembers)
+	op.Handle(r, SetMemberRole, s.setMemberRole)
+	op.Handle(r, RemoveMember, s.removeMember)
+	op.Handle(r, CreateInvitation, s.createInvitation)
+	op.Handle(r, ListInvitations, s.listInvitations)
+	op.Handle(r, RevokeInvitation, s.revokeInvitation)
+	op.Handle(r, PreviewInvitation, s.previewInvitation)
+	op.Handle(r, AcceptInvitation, s.acceptInvitation)
+
+	op.Handle(r, ListBooks, s.listBooks)
+	op.Handle(r, GetBook, s.getBook)
+	op.Handle(r, CreateBook, s.createBook)
+	op.Handle(r, UpdateBook, s.updateBook)
+
+	op.Handle(r, CreateToken, s.createToken)
+	op.Handle(r, ListTokens, s.listTokens)
+	op.Handle(r, RevokeToken, s.revokeToken)
+}

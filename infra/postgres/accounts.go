@@ -1,0 +1,111 @@
+package postgres
+
+import (
+	"context"
+	"time"
+
+	"github.com/ballast-desk/ballast/domain/audit"
+	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/team"
+)
+
+// Accounts is the directory: people, their sessions, and the list of teams.
+type Accounts struct{}
+
+type userRow struct {
+	ID           string
+	Email        string
+	PasswordHash string
+	CreatedAt    time.Time
+}
+
+func (userRow) TableName() string { return "users" }
+
+type sessionRow struct {
+	ID        string
+	UserID    string
+	CreatedAt time.Time
+	ExpiresAt time.Time
+}
+
+func (sessionRow) TableName() string { return "sessions" }
+
+type teamRow struct {
+	ID        string
+	Slug      string
+	Demo      bool
+	CreatedAt time.Time
+}
+
+func (teamRow) TableName() string { return "teams" }
+
+// UserByEmail finds an account.
+func (Accounts) UserByEmail(ctx context.Context, email string) (team.User, error) {
+	var row userRow
+	err := tx(ctx).Where("email = ?", email).Take(&row).Error
+	return team.User(row), orNotFound(err, "no such account")
+}
+
+// UserByID finds an account.
+func (Accounts) UserByID(ctx context.Context, id string) (team.User, error) {
+	var row userRow
+	err := tx(ctx).Where("id = ?", id).Take(&row).Error
+	return team.User(row), orNotFound(err, "no such account")
+}
+
+// AddUser stores a new account.
+func (Accounts) AddUser(ctx context.Context, user team.User) error {
+	return orConflict(tx(ctx).Create(new(userRow(user))).Error, "that address has just been registered: sign in instead")
+}
+
+// AddSession stores a new session.
+func (Accounts) AddSession(ctx context.Context, session team.Session) error {
+	return tx(ctx).Create(new(sessionRow(session))).Error
+}
+
+// SessionByID finds a session that has not been ended.
+func (Accounts) SessionByID(ctx context.Context, id string) (team.Session, error) {
+	var row sessionRow
+	err := tx(ctx).Where("id = ?", id).Take(&row).Error
+	return team.Session(row), orNotFound(err, "no such session")
+}
+
+// EndSession removes a session.
+func (Accounts) EndSession(ctx context.Context, id string) error {
+	return tx(ctx).Where("id = ?", id).Delete(&sessionRow{}).Error
+}
+
+// AddTeam stores a new team with an empty chain.
+func (Accounts) AddTeam(ctx context.Context, t team.Team) error {
+	if err := tx(ctx).Create(new(teamRow(t))).Error; err != nil {
+		return orConflict(err, "the team name %q is taken: choose another", t.Slug)
+	}
+	return tx(ctx).Exec(`INSERT INTO chain_heads (seq, data_hash, not_before) VALUES (0, ?, ?)`, audit.GenesisHash, t.CreatedAt).Error
+}
+
+// HasRealTeam reports whether any team but a demo exists. It holds off other callers until the commit.
+func (Accounts) HasRealTeam(ctx context.Context) (bool, error) {
+	if err := tx(ctx).Exec(`SELECT pg_advisory_xact_lock(hashtextextended('first team', 0))`).Error; err != nil {
+		return false, err
+	}
+	var exists bool
+	err := tx(ctx).Raw(`SELECT EXISTS (SELECT FROM teams WHERE NOT demo)`).Row().Scan(&exists)
+	return exists, err
+}
+
+// Memberships lists the teams that a person is in, in the order of joining.
+func (Accounts) Memberships(ctx context.Context, userID string) ([]team.Membership, error) {
+	type membershipRow struct {
+		Team     teamRow `gorm:"embedded"`
+		MemberID string
+		Role     op.Role
+	}
+	var rows []membershipRow
+	err := tx(ctx).Raw(`
+		SELECT t.id, t.slug, t.demo, t.created_at, m.id AS member_id, m.role
+		FROM members m JOIN teams t ON t.id = m.team_id
+		WHERE m.user_id = ? AND m.left_at IS NULL ORDER BY m.id`, userID).Scan(&rows).Error
+	return convert(rows, func(r membershipRow) team.Membership {
+		return team.Membership{Team: team.Team(r.Team), MemberID: r.MemberID, Role: r.Role}
+	}), err
+}

@@ -1,0 +1,137 @@
+// Package postgres is the record: the stores that the domain asks for, on GORM.
+//
+// A store has no connection of its own. It uses the transaction in its context,
+// which [DB.Transact] opens as a role that row-level security binds. Queries
+// therefore need not name the team, and cannot reach another.
+package postgres
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/jackc/pgx/v5/stdlib"
+	driver "gorm.io/driver/postgres"
+	"gorm.io/gorm"
+	"gorm.io/gorm/logger"
+
+	"github.com/ballast-desk/ballast/domain/op"
+)
+
+const (
+	appRole = "ballast_app"
+	// maxConnections lets four replicas fit in Postgres's default of 100.
+	maxConnections = 20
+	connectTimeout = 5 * time.Second
+)
+
+// DB is a pool of connections to one database.
+type DB struct {
+	sql  *sql.DB
+	gorm *gorm.DB
+}
+
+// Open connects to the database. It does not migrate it.
+func Open(ctx context.Context, url string) (*DB, error) {
+	config, err := pgx.ParseConfig(url)
+	if err != nil {
+		// The parser's error may quote the password.
+		return nil, errors.New("the database URL is not valid: write postgres://user:password@host:5432/name")
+	}
+	if config.ConnectTimeout == 0 {
+		config.ConnectTimeout = connectTimeout
+	}
+	pool := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(scanTimesInUTC))
+	pool.SetMaxOpenConns(maxConnections)
+	pool.SetMaxIdleConns(maxConnections)
+	if err := pool.PingContext(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("reach Postgres: %w", err), pool.Close())
+	}
+	orm, err := gorm.Open(driver.New(driver.Config{Conn: pool}), &gorm.Config{
+		SkipDefaultTransaction: true,
+		// GORM's log would print the values of a failed statement.
+		Logger: logger.Discard,
+	})
+	if err != nil {
+		return nil, errors.Join(fmt.Errorf("open GORM: %w", err), pool.Close())
+	}
+	return &DB{sql: pool, gorm: orm}, nil
+}
+
+func scanTimesInUTC(_ context.Context, conn *pgx.Conn) error {
+	conn.TypeMap().RegisterType(&pgtype.Type{
+		Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC},
+	})
+	return nil
+}
+
+// Ping checks that the database answers.
+func (db *DB) Ping(ctx context.Context) error { return db.sql.PingContext(ctx) }
+
+// Close closes the pool.
+func (db *DB) Close() error { return db.sql.Close() }
+
+// Pool is the login's own pool, outside row-level security. It is for the job queue, which has no team.
+func (db *DB) Pool() *sql.DB { return db.sql }
+
+type txKey struct{}
+
+// Transact runs body in a transaction that sees only what access opens.
+func (db *DB) Transact(ctx context.Context, access op.Access, body func(context.Context) error) error {
+	var options sql.TxOptions
+	if access.ReadOnly {
+		options = sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true}
+	} else {
+		// Writers take locks and then read what the last holder committed.
+		options = sql.TxOptions{Isolation: sql.LevelReadCommitted}
+	}
+	directory := "off"
+	if access.Directory {
+		directory = "on"
+	}
+	return translate(db.gorm.WithContext(ctx).Transaction(func(tx *gorm.DB) error {
+		err := tx.Exec(`SELECT set_config('role', ?, true), set_config('ballast.team_id', ?, true), set_config('ballast.directory', ?, true)`,
+			appRole, access.TeamID, directory).Error
+		if err != nil {
+			return fmt.Errorf("enter the team: %w", err)
+		}
+		return body(context.WithValue(ctx, txKey{}, tx))
+	}, &options))
+}
+
+// tx is the context's open transaction. Using a store outside one is a bug.
+func tx(ctx context.Context) *gorm.DB {
+	open, ok := ctx.Value(txKey{}).(*gorm.DB)
+	if !ok {
+		panic("postgres: a store was used outside Transact")
+	}
+	return open
+}
+
+// lockName holds an advisory lock on the name, within the open transaction's team, until the commit.
+func lockName(ctx context.Context, name string) error {
+	return tx(ctx).Exec(`SELECT pg_advisory_xact_lock(hashtextextended(concat(current_team(), '/', ?::text), 0))`, name).Error
+}
+
+// convert maps rows to the domain's values.
+func convert[Row, Value any](rows []Row, value func(Row) Value) []Value {
+	values := make([]Value, len(rows))
+	for i, row := range rows {
+		values[i] = value(row)
+	}
+	return values
+}
+
+// newestFirst pages backwards through ids, which sort by age.
+func newestFirst(column string, before *string, limit int) func(*gorm.DB) *gorm.DB {
+	return func(query *gorm.DB) *gorm.DB {
+		if before != nil {
+			query = query.Where(column+" < ?", *before)
+		}
+		return query.Order(column + " DESC").Limit(limit)
+	}
+}

@@ -1,0 +1,76 @@
+package postgres
+
+import (
+	"context"
+	"time"
+
+	"gorm.io/gorm"
+
+	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/team"
+)
+
+// Tokens stores what is known about agents' tokens, which is never the token itself.
+type Tokens struct{}
+
+type tokenRow struct {
+	ID         string
+	MemberID   string
+	BookID     string
+	Name       string
+	Scopes     []op.Scope `gorm:"serializer:json"`
+	ReadOnly   bool
+	CreatedAt  time.Time
+	ExpiresAt  time.Time
+	RevokedAt  *time.Time
+	LastUsedAt *time.Time
+	LastClient string
+
+	BookName   string  `gorm:"->"`
+	UserID     string  `gorm:"->"`
+	MemberRole op.Role `gorm:"->"`
+	MemberLeft bool    `gorm:"->"`
+}
+
+func (tokenRow) TableName() string { return "tokens" }
+
+func tokensWithHolders(ctx context.Context) *gorm.DB {
+	return tx(ctx).
+		Select("tokens.*, b.name AS book_name, m.user_id, m.role AS member_role, m.left_at IS NOT NULL AS member_left").
+		Joins("JOIN members m ON m.id = tokens.member_id JOIN books b ON b.id = tokens.book_id")
+}
+
+// AddToken stores a new token.
+func (Tokens) AddToken(ctx context.Context, token team.Token) error {
+	return tx(ctx).Create(new(tokenRow(token))).Error
+}
+
+// TokenByID finds a token, with its book's name and its member's standing.
+func (Tokens) TokenByID(ctx context.Context, id string) (team.Token, error) {
+	var row tokenRow
+	err := tokensWithHolders(ctx).Where("tokens.id = ?", id).Take(&row).Error
+	return team.Token(row), orNotFound(err, "this team has no token %q", id)
+}
+
+// Tokens lists up to limit tokens older than before, newest first.
+func (Tokens) Tokens(ctx context.Context, before *string, limit int) ([]team.Token, error) {
+	var rows []tokenRow
+	err := tokensWithHolders(ctx).Scopes(newestFirst("tokens.id", before, limit)).Find(&rows).Error
+	return convert(rows, func(r tokenRow) team.Token { return team.Token(r) }), err
+}
+
+// RevokeToken reports whether this call, rather than an earlier one, revoked the token.
+func (Tokens) RevokeToken(ctx context.Context, id string, at time.Time) (bool, error) {
+	result := tx(ctx).Model(&tokenRow{}).Where("id = ? AND revoked_at IS NULL", id).Update("revoked_at", at)
+	return result.RowsAffected > 0, result.Error
+}
+
+// NoteUse stores when a token was last used.
+func (Tokens) NoteUse(ctx context.Context, id string, at time.Time) error {
+	return tx(ctx).Model(&tokenRow{}).Where("id = ?", id).Update("last_used_at", at).Error
+}
+
+// NoteClient stores the name that a token's client declared.
+func (Tokens) NoteClient(ctx context.Context, id, client string) error {
+	return tx(ctx).Model(&tokenRow{}).Where("id = ?", id).Update("last_client", client).Error
+}
