@@ -3,6 +3,8 @@ package op
 import (
 	"context"
 	"slices"
+	"strings"
+	"unicode"
 )
 
 // ActorKind tells a signed-in person from an agent with a token.
@@ -111,4 +113,29 @@ func RequestFrom(ctx context.Context) Request {
 		return request
 	}
 	return Request{Channel: ChannelServer}
+}
+
+// ClientName makes a declared name fit for an event: printable and short.
+func ClientName(declared string) string {
+	return clip(strings.TrimSpace(strings.Map(func(r rune) rune {
+		if unicode.IsPrint(r) {
+			return r
+		}
+		return -1
+	}, declared)))
+}
+
+// Bearer returns the token in an Authorization header, or "" if it has none.
+func Bearer(header string) string {
+	scheme, token, _ := strings.Cut(header, " ")
+	if !strings.EqualFold(scheme, "Bearer") {
+		return ""
+	}
+	return strings.TrimSpace(token)
+}
+
+// Authenticator finds the actor behind a bearer token, in the team with the
+// slug, or outside any team if the slug is empty.
+type Authenticator interface {
+	Authenticate(ctx context.Context, bearer, slug string) (Actor, error)
 }

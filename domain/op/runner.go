@@ -115,7 +115,7 @@ func (o *Operation[In, Out]) attempt(ctx context.Context, r *Runner, actor Actor
 	if err != nil {
 		return out, err
 	}
-	if err := complete(reflect.ValueOf(&in).Elem(), ""); err != nil {
+	if err := Validate(&in); err != nil {
 		return out, err
 	}
 

@@ -11,7 +11,10 @@ import (
 	"unicode/utf8"
 )
 
-// complete gives a struct's unset fields their defaults and checks the rest against their tags.
+// Validate gives an input's unset fields their defaults and checks the rest
+// against their tags. The Runner does this for every operation.
+func Validate[In any](in *In) error { return complete(reflect.ValueOf(in).Elem(), "") }
+
 func complete(input reflect.Value, prefix string) error {
 	for _, f := range fieldsOf(input.Type()) {
 		value, path := input.FieldByIndex(f.index), prefix+f.name

@@ -1,0 +1,146 @@
+// Package api serves every operation over REST, with its OpenAPI document and the health checks.
+package api
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"reflect"
+	"strings"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/ballast-desk/ballast/domain/op"
+)
+
+const (
+	root     = "/api/v1"
+	teamRoot = root + "/teams/{team}"
+	// maxBodyBytes matches the MCP endpoint, so that an operation takes the same input on both.
+	maxBodyBytes = 4 << 20
+)
+
+// Config is what the API needs.
+type Config struct {
+	Runner    *op.Runner
+	Auth      op.Authenticator
+	PublicURL string
+	Version   string
+	// Dependencies are what /readyz checks.
+	Dependencies []Dependency
+}
+
+// Mount adds a route for each of the Runner's operations.
+func Mount(e *echo.Echo, config Config) error {
+	document, err := openAPI(config)
+	if err != nil {
+		return fmt.Errorf("describe the API: %w", err)
+	}
+	e.GET("/openapi.json", func(c echo.Context) error { return c.JSONBlob(http.StatusOK, document) })
+	e.GET("/healthz", alive)
+	e.GET("/readyz", ready(config.Dependencies))
+
+	toEcho := strings.NewReplacer("{", ":", "}", "")
+	for _, definition := range config.Runner.Definitions() {
+		e.Add(definition.Method, toEcho.Replace(Route(definition)), config.serve(definition))
+	}
+	e.Any("/api/*", func(c echo.Context) error {
+		return writeProblem(c, op.Errorf(op.NotFound, "no operation has this method and path: /openapi.json lists them"))
+	})
+	return nil
+}
+
+// Route is an operation's whole path, with {name} for each argument in it.
+func Route(definition *op.Definition) string {
+	if definition.Audience == op.Members {
+		return teamRoot + definition.Path
+	}
+	return root + definition.Path
+}
+
+func (config Config) serve(definition *op.Definition) echo.HandlerFunc {
+	return func(c echo.Context) error {
+		c.Response().Header().Set(echo.HeaderCacheControl, "no-store")
+		out, err := config.call(c, definition)
+		switch {
+		case err != nil:
+			return writeProblem(c, err)
+		case definition.Output == reflect.TypeFor[op.None]():
+			return c.NoContent(successStatus(definition))
+		default:
+			return c.JSON(successStatus(definition), out)
+		}
+	}
+}
+
+func successStatus(definition *op.Definition) int { return cmp.Or(definition.Status, http.StatusOK) }
+
+func (config Config) call(c echo.Context, definition *op.Definition) (any, error) {
+	r := c.Request()
+	request := op.RequestFrom(r.Context())
+	request.Channel, request.Client = op.ChannelREST, op.ClientName(r.UserAgent())
+	request.IdempotencyKey = r.Header.Get("Idempotency-Key")
+	ctx := op.WithRequest(r.Context(), request)
+
+	var actor op.Actor
+	if definition.Audience != op.Anyone {
+		var err error
+		if actor, err = config.Auth.Authenticate(ctx, op.Bearer(r.Header.Get(echo.HeaderAuthorization)), c.Param("team")); err != nil {
+			return nil, err
+		}
+	}
+	args, err := readArgs(c)
+	if err != nil {
+		return nil, err
+	}
+	return config.Runner.Invoke(ctx, actor, definition.Name, args)
+}
+
+// readArgs gathers the arguments from the JSON body, the query and the path.
+func readArgs(c echo.Context) (op.Args, error) {
+	body, err := io.ReadAll(http.MaxBytesReader(c.Response(), c.Request().Body, maxBodyBytes))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return nil, op.Errorf(op.TooLarge, "the body may be at most %d MiB", maxBodyBytes>>20)
+	} else if err != nil {
+		return nil, op.Errorf(op.InvalidArgument, "the body was cut short: send it again")
+	}
+	args, err := op.ParseArgs(body)
+	if err != nil {
+		return nil, err
+	}
+	inURL, err := urlValues(c)
+	if err != nil {
+		return nil, err
+	}
+	for name, value := range op.FormArgs(inURL) {
+		if inBody, ok := args[name]; ok && string(inBody) != string(value) {
+			return nil, op.Invalid(name, "is in both the address and the body: send it once")
+		}
+		args[name] = value
+	}
+	return args, nil
+}
+
+func urlValues(c echo.Context) (url.Values, error) {
+	address := c.Request().URL
+	values, err := url.ParseQuery(address.RawQuery)
+	if err != nil {
+		return nil, op.Errorf(op.InvalidArgument, "the query is not well formed: %v", err)
+	}
+	for i, name := range c.ParamNames() {
+		value := c.ParamValues()[i]
+		// Echo routes on the escaped path when there is one, and leaves its parts escaped.
+		if address.RawPath != "" {
+			if value, err = url.PathUnescape(value); err != nil {
+				return nil, op.Invalid(name, "is not well escaped in the path")
+			}
+		}
+		if name != "team" {
+			values.Add(name, value)
+		}
+	}
+	return values, nil
+}

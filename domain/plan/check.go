@@ -1,0 +1,56 @@
+package plan
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+
+	"github.com/ballast-desk/ballast/domain/op"
+)
+
+// CheckInput is the market now.
+type CheckInput struct {
+	ContextRegime string      `json:"context_regime,omitempty" maxLength:"64" doc:"The market's regime now, such as volatile."`
+	ContextATRD1  *op.Decimal `json:"context_atr_d1,omitempty" minimum:"0" doc:"The daily ATR now."`
+	op.InBook
+}
+
+// Checked divides the plans that were armed, each part by falling priority.
+type Checked struct {
+	ActiveCount int    `json:"active_count" doc:"How many plans were armed when the check began."`
+	Triggered   []View `json:"triggered" doc:"Act on these now. They are no longer armed."`
+	Pending     []View `json:"pending"`
+}
+
+// CheckActive triggers the plans whose condition holds.
+var CheckActive = op.Define[CheckInput, Checked](op.Definition{
+	Name: "check_active_plans", Title: "Check active plans",
+	Description: "Compare the armed plans with the market now. A plan whose whole condition holds is triggered, once; one that asks about something you did not give stays pending.",
+	Scope:       op.ScopeMemory, Effect: op.Writes, Tool: true, Idempotent: true,
+	Method: http.MethodPost, Path: "/plan-checks",
+})
+
+func (s *Service) checkActive(ctx context.Context, call *op.Call, in CheckInput) (Checked, error) {
+	plans, err := s.active(ctx, call)
+	if err != nil {
+		return Checked{}, err
+	}
+	slices.SortFunc(plans, func(a, b Plan) int { return cmp.Or(b.Priority.Cmp(a.Priority), cmp.Compare(a.ID, b.ID)) })
+
+	market := Market{Regime: op.Regime(in.ContextRegime), ATR: in.ContextATRD1.Optional()}
+	checked := Checked{ActiveCount: len(plans)}
+	for _, plan := range plans {
+		if !plan.Trigger.holds(market) {
+			checked.Pending = append(checked.Pending, plan.view(call.Now))
+			continue
+		}
+		plan.TriggeredAt = &call.Now
+		if err := s.store.SavePlan(ctx, plan); err != nil {
+			return Checked{}, err
+		}
+		call.Record(planEvent("plan.triggered", plan, &market))
+		checked.Triggered = append(checked.Triggered, plan.view(call.Now))
+	}
+	return checked, nil
+}

@@ -1,0 +1,58 @@
+package main
+
+import (
+	"fmt"
+	"log/slog"
+	"net"
+	"net/url"
+	"strings"
+)
+
+type serveCommand struct {
+	Addr      string     `env:"BALLAST_ADDR" default:"127.0.0.1:8080" help:"The address to listen on."`
+	PublicURL string     `env:"BALLAST_PUBLIC_URL" placeholder:"URL" help:"The address that clients use, when behind a proxy."`
+	DataDir   string     `env:"BALLAST_DATA_DIR" placeholder:"DIR" help:"The folder for the managed Postgres and the generated secret. Defaults to the user's data folder."`
+	Signup    string     `env:"BALLAST_SIGNUP" placeholder:"open|invite" help:"Who may make a team. Defaults to open on a loopback address, else invite."`
+	Demo      bool       `env:"BALLAST_DEMO" help:"Add a team of synthetic data, once, and print its sign-in and an agent's MCP configuration."`
+	Offline   bool       `env:"BALLAST_OFFLINE" help:"Contact only endpoints that are given explicitly."`
+	RateLimit int        `env:"BALLAST_RATE_LIMIT" default:"100" help:"Calls a second per token, from which the other limits scale. 0 turns them all off."`
+	LogLevel  slog.Level `env:"BALLAST_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
+}
+
+// Help adds the settings that have no flag: they are secrets, and any user of a machine can read a command line.
+func (*serveCommand) Help() string {
+	return "DATABASE_URL, REDIS_URL and BALLAST_SECRET select real servers and a secret instead of the managed ones."
+}
+
+// Validate is called by the parser.
+func (c *serveCommand) Validate() error {
+	if c.Signup != "" && c.Signup != "open" && c.Signup != "invite" {
+		return fmt.Errorf("--signup must be open or invite; got %q", c.Signup)
+	}
+	if c.RateLimit < 0 {
+		return fmt.Errorf("--rate-limit must be 0 or more; got %d", c.RateLimit)
+	}
+	if c.PublicURL = strings.TrimRight(c.PublicURL, "/"); c.PublicURL != "" {
+		public, err := url.Parse(c.PublicURL)
+		if err != nil || (public.Scheme != "http" && public.Scheme != "https") || public.Host == "" || c.PublicURL != public.Scheme+"://"+public.Host {
+			return fmt.Errorf("--public-url must be a scheme and a host, such as https://ballast.example.com; got %q", c.PublicURL)
+		}
+	}
+	return nil
+}
+
+// publicURL is the address that clients use to reach the listener.
+func (c *serveCommand) publicURL(listening *net.TCPAddr) string {
+	switch {
+	case c.PublicURL != "":
+		return c.PublicURL
+	case listening.IP.IsUnspecified():
+		return fmt.Sprintf("http://localhost:%d", listening.Port)
+	default:
+		return "http://" + listening.String()
+	}
+}
+
+func (c *serveCommand) openSignup(listening *net.TCPAddr) bool {
+	return c.Signup == "open" || c.Signup == "" && listening.IP.IsLoopback()
+}

@@ -1,0 +1,61 @@
+// Ballast is memory, brakes and proof for trading agents and the people who answer for them.
+//
+// This package is configuration and wiring: the only one that knows every part.
+package main
+
+import (
+	"context"
+	"fmt"
+	"net/http"
+	"os"
+	"runtime/debug"
+	_ "time/tzdata" // books' zones work on a machine that has none
+
+	"github.com/alecthomas/kong"
+
+	"github.com/ballast-desk/ballast/api/cli"
+	"github.com/ballast-desk/ballast/mcp"
+)
+
+// exitCouldNotRun is the status of every failure; 1 is kept for a finding.
+const exitCouldNotRun = 2
+
+type commands struct {
+	Serve serveCommand `cmd:"" help:"Run the server."`
+	MCP   mcpCommand   `cmd:"" name:"mcp" help:"Bridge an MCP client on stdio to the server."`
+}
+
+func main() {
+	parser := kong.Must(&commands{},
+		kong.Name("ballast"),
+		kong.Description("Memory, brakes and proof for trading agents."),
+		kong.BindTo(context.Background(), (*context.Context)(nil)))
+	command, err := parser.Parse(os.Args[1:])
+	if err != nil {
+		err = fmt.Errorf("%w (see ballast --help)", err)
+	} else {
+		err = command.Run()
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "ballast:", err)
+		os.Exit(exitCouldNotRun)
+	}
+}
+
+type mcpCommand struct{ cli.Remote }
+
+func (c *mcpCommand) Run(ctx context.Context) error {
+	target, err := c.Target()
+	if err != nil {
+		return err
+	}
+	bridge := mcp.Bridge{URL: target.Server + mcp.Path(target.Team), Token: target.Token, Client: http.DefaultClient}
+	return bridge.Run(ctx, os.Stdin, os.Stdout)
+}
+
+func version() string {
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" && build.Main.Version != "(devel)" {
+		return build.Main.Version
+	}
+	return "devel"
+}

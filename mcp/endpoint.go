@@ -1,0 +1,131 @@
+package mcp
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strconv"
+
+	"github.com/labstack/echo/v4"
+	protocol "github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"github.com/ballast-desk/ballast/domain/op"
+)
+
+const maxMessageBytes = 4 << 20
+
+// Authenticator also remembers the name that a token's client declares.
+type Authenticator interface {
+	op.Authenticator
+	NoteClient(ctx context.Context, actor op.Actor, client string) error
+}
+
+// Config is what the endpoint needs.
+type Config struct {
+	Runner    *op.Runner
+	Auth      Authenticator
+	PublicURL string
+	Version   string
+	Logger    *slog.Logger
+}
+
+// Path is a team's endpoint.
+func Path(slug string) string { return "/t/" + slug + "/mcp" }
+
+type endpoint struct {
+	auth      Authenticator
+	public    *url.URL
+	transport http.Handler
+}
+
+// Mount adds the endpoint, with a tool for each of the Runner's operations that is one.
+func Mount(e *echo.Echo, config Config) error {
+	public, err := url.Parse(config.PublicURL)
+	if err != nil {
+		return fmt.Errorf("read the public URL: %w", err)
+	}
+	mcpServer, err := newServer(config)
+	if err != nil {
+		return err
+	}
+	transport := server.NewStreamableHTTPServer(mcpServer,
+		server.WithStateLess(true),
+		server.WithDisableStreaming(true),
+		// The endpoint checks Host itself, before it authenticates.
+		server.WithDisableLocalhostProtection(true),
+		server.WithStreamableHTTPLogger(config.Logger),
+	)
+	e.Any(Path(":team"), endpoint{auth: config.Auth, public: public, transport: transport}.serve)
+	return nil
+}
+
+func (e endpoint) serve(c echo.Context) error {
+	r := c.Request()
+	if err := checkOrigin(r, e.public); err != nil {
+		return refuse(c, err)
+	}
+	actor, err := e.auth.Authenticate(r.Context(), op.Bearer(r.Header.Get(echo.HeaderAuthorization)), c.Param("team"))
+	if err != nil {
+		return refuse(c, err)
+	}
+	// With no sessions there is no stream to open with GET, and nothing to end with DELETE.
+	if r.Method != http.MethodPost {
+		c.Response().Header().Set(echo.HeaderAllow, http.MethodPost)
+		return c.NoContent(http.StatusMethodNotAllowed)
+	}
+
+	body, err := io.ReadAll(http.MaxBytesReader(c.Response(), r.Body, maxMessageBytes))
+	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
+		return refuse(c, op.Errorf(op.TooLarge, "a message may be at most %d MiB", maxMessageBytes>>20))
+	} else if err != nil {
+		return refuse(c, op.Errorf(op.InvalidArgument, "the message was cut short: send it again"))
+	}
+	if isCancellation(body) {
+		return c.NoContent(http.StatusAccepted)
+	}
+
+	request := op.RequestFrom(r.Context())
+	request.Channel, request.Client = op.ChannelMCP, cmp.Or(actor.LastClient, op.ClientName(r.UserAgent()))
+	r = r.WithContext(context.WithValue(op.WithRequest(r.Context(), request), actorKey{}, actor))
+	r.Body = io.NopCloser(bytes.NewReader(body))
+	e.transport.ServeHTTP(c.Response(), r)
+	return nil
+}
+
+// isCancellation spots the notification by which mcp-go would stop any team's
+// request of the same id. Closing the connection still cancels a call. Decoders
+// differ on which of two keys wins, so every key that could be the method counts.
+func isCancellation(message []byte) bool {
+	var envelope struct {
+		Method cancelSpotter `json:"method"`
+	}
+	_ = json.Unmarshal(message, &envelope) // the transport reports what is malformed
+	return bool(envelope.Method)
+}
+
+type cancelSpotter bool
+
+func (s *cancelSpotter) UnmarshalText(method []byte) error {
+	*s = *s || string(method) == string(protocol.MethodNotificationCancelled)
+	return nil
+}
+
+// refuse answers a request that never reached the protocol.
+func refuse(c echo.Context, err error) error {
+	refusal := failureOf(c.Request().Context(), err)
+	if refusal.RetryAfterSeconds > 0 {
+		c.Response().Header().Set(echo.HeaderRetryAfter, strconv.Itoa(refusal.RetryAfterSeconds))
+	}
+	if refusal.Code == op.Unauthenticated {
+		c.Response().Header().Set(echo.HeaderWWWAuthenticate, `Bearer realm="ballast"`)
+	}
+	return c.JSON(refusal.Code.HTTPStatus(), refusal)
+}

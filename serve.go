@@ -1,0 +1,126 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"log/slog"
+	"net"
+	"net/http"
+	"os"
+	"os/signal"
+	"syscall"
+	"time"
+
+	"github.com/ballast-desk/ballast/infra/jobs"
+	"github.com/ballast-desk/ballast/infra/localdb"
+	"github.com/ballast-desk/ballast/infra/postgres"
+	"github.com/ballast-desk/ballast/infra/redis"
+)
+
+const (
+	headerTimeout = 10 * time.Second
+	idleTimeout   = 2 * time.Minute
+	// drainTimeout ends within the 30 seconds that orchestrators allow before they kill.
+	drainTimeout = 25 * time.Second
+)
+
+// Run serves until SIGINT or SIGTERM, then lets the calls in flight finish.
+func (c *serveCommand) Run(ctx context.Context) (err error) {
+	ctx, stop := signal.NotifyContext(ctx, os.Interrupt, syscall.SIGTERM)
+	defer stop()
+	logger := slog.New(slog.NewJSONHandler(os.Stderr, &slog.HandlerOptions{Level: c.LogLevel}))
+	slog.SetDefault(logger)
+	closing := func(closer func() error) { err = errors.Join(err, closer()) }
+
+	listener, err := net.Listen("tcp", c.Addr)
+	if err != nil {
+		return fmt.Errorf("%w: choose another address with --addr", err)
+	}
+	defer listener.Close()
+	listening := listener.Addr().(*net.TCPAddr)
+
+	databaseURL, stopDatabase, err := c.database(ctx, logger)
+	if err != nil {
+		return err
+	}
+	defer closing(stopDatabase)
+	rootSecret, err := loadSecret(c.dataDir)
+	if err != nil {
+		return err
+	}
+	db, err := postgres.Open(ctx, databaseURL)
+	if err != nil {
+		return err
+	}
+	defer closing(db.Close)
+	if err := db.Migrate(ctx); err != nil {
+		return err
+	}
+	cache, err := redis.Open(ctx, os.Getenv("REDIS_URL"))
+	if err != nil {
+		return err
+	}
+	defer closing(cache.Close)
+
+	application, err := wire(parts{
+		db: db, redis: cache, secret: rootSecret, clock: time.Now, logger: logger,
+		publicURL: c.publicURL(listening), openSignup: c.openSignup(listening), rateLimit: c.RateLimit,
+	})
+	if err != nil {
+		return err
+	}
+	banner, err := application.banner(ctx, c.Demo)
+	if err != nil {
+		return err
+	}
+	queue, err := jobs.Start(ctx, db.Pool(), logger, application.sweeps)
+	if err != nil {
+		return err
+	}
+	defer closing(func() error { return withinDrain(queue.Stop) })
+
+	server := &http.Server{Handler: application.handler, ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout}
+	failed := make(chan error, 1)
+	go func() { failed <- server.Serve(listener) }()
+	logger.Info("listening", "addr", listening.String(), "version", version())
+	fmt.Print(banner)
+
+	select {
+	case err := <-failed:
+		return err
+	case <-ctx.Done():
+		stop() // a second signal ends the process at once
+		logger.Info("stopping")
+		return withinDrain(server.Shutdown)
+	}
+}
+
+func withinDrain(shutdown func(context.Context) error) error {
+	ctx, cancel := context.WithTimeout(context.Background(), drainTimeout)
+	defer cancel()
+	return shutdown(ctx)
+}
+
+// database returns DATABASE_URL, or else starts the managed Postgres.
+func (c *serveCommand) database(ctx context.Context, logger *slog.Logger) (url string, stop func() error, err error) {
+	if url := os.Getenv("DATABASE_URL"); url != "" {
+		return url, func() error { return nil }, nil
+	}
+	dir, err := c.dataDir()
+	if err != nil {
+		return "", nil, err
+	}
+	managed, err := localdb.Start(ctx, localdb.Options{Dir: dir, Offline: c.Offline, Logger: logger})
+	if err != nil {
+		return "", nil, err
+	}
+	return managed.URL(), managed.Stop, nil
+}
+
+func (c *serveCommand) dataDir() (string, error) {
+	if c.DataDir != "" {
+		return c.DataDir, nil
+	}
+	return localdb.DefaultDir()
+}

@@ -1,0 +1,93 @@
+package main
+
+import (
+	"context"
+	"log/slog"
+	"net/http"
+	"time"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/ballast-desk/ballast/api"
+	"github.com/ballast-desk/ballast/domain/audit"
+	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/plan"
+	"github.com/ballast-desk/ballast/domain/team"
+	"github.com/ballast-desk/ballast/infra/jobs"
+	"github.com/ballast-desk/ballast/infra/postgres"
+	"github.com/ballast-desk/ballast/infra/redis"
+	"github.com/ballast-desk/ballast/mcp"
+)
+
+// parts are the open connections and the settings that an app is made of.
+type parts struct {
+	db     *postgres.DB
+	redis  *redis.Client
+	secret secret
+	clock  op.Clock
+	logger *slog.Logger
+
+	publicURL  string
+	openSignup bool
+	rateLimit  int
+}
+
+// app is one replica, ready to listen.
+type app struct {
+	parts
+	runner  *op.Runner
+	teams   *team.Service
+	sweeps  []jobs.Sweep
+	handler http.Handler
+}
+
+func wire(p parts) (*app, error) {
+	a := &app{parts: p}
+	if err := a.wireDomain(); err != nil {
+		return nil, err
+	}
+	return a, a.wireSurfaces()
+}
+
+func (a *app) wireDomain() error {
+	answers, err := postgres.NewAnswers(a.secret.key("idempotent answers"))
+	if err != nil {
+		return err
+	}
+	a.runner = op.NewRunner(op.Ports{
+		Transactor: a.db, Books: postgres.Books{}, Chain: audit.Chain{Store: postgres.Chain{}}, Answers: answers,
+		Clock: a.clock, Logger: a.logger,
+	})
+
+	plan.NewService(postgres.Plans{}).Register(a.runner)
+
+	a.teams = team.NewService(
+		team.Config{PublicURL: a.publicURL, SigningKey: a.secret.key("tokens"), OpenSignup: a.openSignup, RateLimit: a.rateLimit},
+		team.Ports{
+			Transactor: a.db, Clock: a.clock, Limiter: a.redis,
+			Accounts: postgres.Accounts{}, Members: postgres.Members{}, Books: postgres.Books{}, Tokens: postgres.Tokens{},
+		})
+	a.teams.Register(a.runner)
+
+	a.sweeps = []jobs.Sweep{
+		{Name: "drop_expired", Every: time.Hour, Run: func(ctx context.Context) error { return a.db.DropExpired(ctx, a.clock.Now()) }},
+	}
+	return nil
+}
+
+func (a *app) wireSurfaces() error {
+	e := echo.New()
+	// Anyone can send a forwarding header, so only the connection's own address counts.
+	e.IPExtractor = echo.ExtractIPDirect()
+	e.Use(api.Observe(a.logger))
+	a.handler = e
+
+	err := api.Mount(e, api.Config{
+		Runner: a.runner, Auth: a.teams, PublicURL: a.publicURL, Version: version(),
+		Dependencies: []api.Dependency{{Name: "postgres", Ping: a.db.Ping}, {Name: "redis", Ping: a.redis.Ping}},
+	})
+	if err != nil {
+		return err
+	}
+	return mcp.Mount(e, mcp.Config{Runner: a.runner, Auth: a.teams, PublicURL: a.publicURL, Version: version(), Logger: a.logger})
+}
