@@ -1,0 +1,133 @@
+package memory
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"strings"
+
+	"github.com/ballast-desk/ballast/domain/audit"
+	"github.com/ballast-desk/ballast/domain/op"
+)
+
+func (s *Service) remember(ctx context.Context, call *op.Call, in RememberTradeInput) (RememberTradeOutput, error) {
+	trade, err := newTrade(call, in)
+	if err != nil {
+		return RememberTradeOutput{}, err
+	}
+	inserted, err := s.store.InsertTrade(ctx, call.Book.ID, trade)
+	if err != nil {
+		return RememberTradeOutput{}, err
+	}
+	if !inserted {
+		return s.firstAnswer(ctx, call.Book, trade)
+	}
+	citation, err := s.cite(ctx, call, in.DecisionID, trade.Symbol)
+	if err != nil {
+		return RememberTradeOutput{}, err
+	}
+	belief, state, err := s.learn(ctx, call.Book, trade)
+	if err != nil {
+		return RememberTradeOutput{}, err
+	}
+	call.Record(op.Event{
+		Type: TradeRecorded, BookID: call.Book.ID, SubjectID: trade.ID, OccurredAt: trade.ClosedAt(),
+		Value: DecisionRecord{Trade: trade.Value(), Currency: call.Book.Currency, Belief: belief, State: state.value(call.Book), Decision: citation},
+	})
+	return trade.stored(), nil
+}
+
+func newTrade(call *op.Call, in RememberTradeInput) (Trade, error) {
+	facts, err := in.facts(call.Book.Zone, call.Now)
+	if err != nil {
+		return Trade{}, err
+	}
+	id := strings.TrimSpace(in.TradeID)
+	switch {
+	case id == "":
+		id = op.NewID("trade")
+	case id == "." || id == "..":
+		return Trade{}, op.Invalid("trade_id", "must not be %q, which a URL cannot name", id)
+	case strings.HasPrefix(id, adjustmentID+"_"):
+		// Trades and adjustments share one order, so their ids must differ.
+		return Trade{}, op.Invalid("trade_id", "must not start with %s_, which marks deposits and withdrawals", adjustmentID)
+	}
+	supplied, err := audit.Canonical([]any{Trade{Facts: facts}.Value(), in.DecisionID})
+	if err != nil {
+		return Trade{}, err
+	}
+	fingerprint := sha256.Sum256(supplied)
+	return Trade{ID: id, Facts: facts, RecordedAt: call.Now, Fingerprint: fingerprint[:]}, nil
+}
+
+// firstAnswer answers a retry as the first call was answered, whatever has become of the trade since.
+func (s *Service) firstAnswer(ctx context.Context, book op.Book, retry Trade) (RememberTradeOutput, error) {
+	first, err := s.trade(ctx, book, retry.ID)
+	if err != nil {
+		return RememberTradeOutput{}, err
+	}
+	if !bytes.Equal(first.Fingerprint, retry.Fingerprint) {
+		return RememberTradeOutput{}, &op.Error{Code: op.Conflict, Field: "trade_id", Message: "trade_id " + retry.ID +
+			" is already stored with other content: send a new trade_id, or ask a person to correct the stored trade"}
+	}
+	links, err := s.tradeLinks(ctx, book, retry.ID)
+	if err != nil {
+		return RememberTradeOutput{}, err
+	}
+	retry.RecordedAt = first.RecordedAt
+	out := retry.stored()
+	out.Receipt = links[0].Receipt()
+	return out, nil
+}
+
+// cite finds the decision that a trade names, or else its token's last for the symbol.
+func (s *Service) cite(ctx context.Context, call *op.Call, id, symbol string) (*Citation, error) {
+	var decision *Decision
+	var err error
+	if id == "" {
+		decision, err = s.store.LastDecision(ctx, call.Book.ID, call.Actor.TokenID, symbol)
+	} else if decision, err = s.store.Decision(ctx, call.Book.ID, id); err == nil && decision == nil {
+		err = op.Invalid("decision_id", "must come from a recall or check in the book %q, or be left out; got %q", call.Book.Name, id)
+	}
+	if decision == nil {
+		return nil, err
+	}
+	return &Citation{DecisionID: decision.ID, Kind: decision.Kind, MadeAt: op.At(decision.MadeAt), Inferred: id == "", Shown: decision.Shown}, nil
+}
+
+// learn adds a new trade to its tally and the book's state, and returns the belief and state from before.
+func (s *Service) learn(ctx context.Context, book op.Book, trade Trade) (*BeliefValue, State, error) {
+	tallies, err := s.store.Tallies(ctx, book.ID, trade.cell())
+	if err != nil {
+		return nil, State{}, err
+	}
+	tally := Tally{Cell: trade.cell()}
+	if len(tallies) > 0 {
+		tally = tallies[0]
+	}
+	belief := tally.belief()
+	tally.add(trade)
+	if err := s.store.SaveTally(ctx, book.ID, tally); err != nil {
+		return nil, State{}, err
+	}
+	state, err := s.State(ctx, book)
+	if err == nil && trade.Provenance == Live {
+		_, err = s.advance(ctx, book, state, trade.entry())
+	}
+	return belief, state, err
+}
+
+func (t Trade) stored() RememberTradeOutput {
+	layers := []string{Episodic, Semantic, "procedural", "affective"}
+	switch t.Provenance {
+	case Paper, Backtest:
+		layers = []string{Episodic, Semantic, "procedural"}
+	case Mock:
+		layers = []string{Episodic, "procedural"}
+	case Live:
+	}
+	return RememberTradeOutput{
+		MemoryID: t.ID, Symbol: t.Symbol, Direction: t.Direction, Strategy: t.Strategy, Provenance: t.Provenance,
+		StoredAt: t.RecordedAt, Status: "stored", MemoryLayers: layers, Notes: t.notes(),
+	}
+}

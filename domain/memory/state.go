@@ -1,0 +1,166 @@
+package memory
+
+import (
+	"cmp"
+	"fmt"
+	"time"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/ballast-desk/ballast/domain/op"
+)
+
+const (
+	startingConfidence = 0.5
+	// confidenceWeight is the newest outcome's share of the moving average.
+	confidenceWeight = 0.3
+
+	leastAppetite = 0.1
+	// cutEarlyAppetite is the share of its appetite that a book keeps while it cuts winners early.
+	cutEarlyAppetite = 0.8
+
+	// peakPlaces is the precision of a peak that a cash movement has scaled.
+	peakPlaces = 12
+)
+
+// Position is a place in a book's history. Ids break ties byte by byte.
+type Position struct {
+	At time.Time `json:"at"`
+	ID string    `json:"id"`
+}
+
+func (p Position) compare(other Position) int {
+	return cmp.Or(p.At.Compare(other.At), cmp.Compare(p.ID, other.ID))
+}
+
+// Entry is a live trade or an adjustment: whatever moves a book's state.
+type Entry struct {
+	Position
+	// Adjustment is empty for a trade.
+	Adjustment AdjustmentKind
+	// Amount is a trade's P&L, or the size of a cash movement.
+	Amount decimal.Decimal
+	Hold   *decimal.Decimal
+}
+
+func (t Trade) entry() Entry {
+	return Entry{Position: Position{t.ClosedAt(), t.ID}, Amount: t.PnL, Hold: t.Hold()}
+}
+
+// State is the fold of a book's entries, in order, up to and including Last.
+type State struct {
+	Last            Position
+	Entries, Trades int
+
+	Equity, Peak                       decimal.Decimal
+	Confidence                         float64
+	ConsecutiveWins, ConsecutiveLosses int
+	Holds                              Holds
+}
+
+func openingState(book op.Book) State {
+	return State{Equity: book.StartingEquity, Peak: book.StartingEquity, Confidence: startingConfidence}
+}
+
+func (s *State) apply(entry Entry) {
+	s.Last = entry.Position
+	s.Entries++
+	switch entry.Adjustment {
+	case Deposit:
+		s.moveCash(entry.Amount)
+	case Withdrawal:
+		s.moveCash(entry.Amount.Neg())
+	case PeakReset:
+		s.Peak = decimal.Zero
+	default:
+		s.closeTrade(entry)
+	}
+	s.Peak = decimal.Max(s.Peak, s.Equity, decimal.Zero)
+}
+
+func (s *State) closeTrade(entry Entry) {
+	s.Trades++
+	s.Equity = s.Equity.Add(entry.Amount)
+	s.Holds.add(entry.Amount, entry.Hold)
+	switch entry.Amount.Sign() {
+	case 1:
+		s.ConsecutiveWins, s.ConsecutiveLosses = s.ConsecutiveWins+1, 0
+		s.Confidence += confidenceWeight * (1 - s.Confidence)
+	case -1:
+		s.ConsecutiveWins, s.ConsecutiveLosses = 0, s.ConsecutiveLosses+1
+		s.Confidence -= confidenceWeight * s.Confidence
+	}
+}
+
+// moveCash keeps the drawdown as a fraction. Where equity is not positive
+// there is no proportion to keep, so it keeps the drawdown as an amount.
+func (s *State) moveCash(amount decimal.Decimal) {
+	after := s.Equity.Add(amount)
+	switch {
+	case s.Peak.Equal(s.Equity):
+		s.Peak = after
+	case s.Equity.IsPositive() && !after.IsNegative():
+		// Rounding up means that moving cash can never take a book back under its limit.
+		peak, rest := s.Peak.Mul(after).QuoRem(s.Equity, peakPlaces)
+		if !rest.IsZero() {
+			peak = peak.Add(decimal.New(1, -peakPlaces))
+		}
+		s.Peak = peak
+	default:
+		s.Peak = s.Peak.Add(amount)
+	}
+	s.Equity = after
+}
+
+// Drawdown is the fraction of the peak that has been lost, from 0 to 1.
+func (s State) Drawdown() float64 {
+	switch {
+	case s.Equity.IsNegative():
+		return 1
+	case s.Peak.IsZero():
+		return 0
+	}
+	return *quotient(s.Peak.Sub(s.Equity), s.Peak)
+}
+
+// Action compares in decimal, so that exactly half the limit and exactly the limit both count.
+func (s State) Action(book op.Book) Action {
+	lost, allowed := s.Peak.Sub(s.Equity), s.Peak.Mul(book.DrawdownLimit)
+	switch {
+	case lost.GreaterThanOrEqual(allowed):
+		return StopTrading
+	case lost.Add(lost).GreaterThanOrEqual(allowed):
+		return ReduceSize
+	default:
+		return Normal
+	}
+}
+
+// RiskAppetite falls with the square of the share of the limit that is used: slowly at first, then fast.
+func (s State) RiskAppetite(book op.Book) float64 {
+	if s.Action(book) == StopTrading {
+		return leastAppetite
+	}
+	used := s.Drawdown() / book.DrawdownLimit.InexactFloat64()
+	appetite := 1 - used*used
+	if s.Holds.cutsWinnersEarly() {
+		appetite *= cutEarlyAppetite
+	}
+	return max(leastAppetite, appetite)
+}
+
+func (s State) reason(book op.Book) string {
+	limit := book.DrawdownLimit.Shift(2)
+	half := limit.Div(whole(2))
+	drawdown := decimal.NewFromFloat(s.Drawdown()).Shift(2).Truncate(2)
+	switch action := s.Action(book); {
+	case !s.Equity.IsPositive():
+		return "The book has no equity left. A person must record a deposit before it trades again."
+	case action == StopTrading:
+		return fmt.Sprintf("Drawdown is %s%%, at or past the limit of %s%%. Stop until a person resets the peak or raises the limit.", drawdown, limit)
+	case action == ReduceSize:
+		return fmt.Sprintf("Drawdown is %s%%. Trade smaller until it is back under %s%%, and stop at %s%%.", drawdown, half, limit)
+	default:
+		return fmt.Sprintf("Drawdown is %s%%. Reduce size from %s%%, and stop at %s%%.", drawdown, half, limit)
+	}
+}

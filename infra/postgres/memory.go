@@ -1,0 +1,92 @@
+package postgres
+
+import (
+	"context"
+	"database/sql"
+	"encoding/json"
+	"fmt"
+	"strings"
+
+	"gorm.io/gorm"
+
+	"github.com/ballast-desk/ballast/domain/memory"
+)
+
+// Memory stores trades and what is derived from them. It is a [memory.Store].
+// It scans rows itself: GORM's reflection would cost more than the queries do.
+type Memory struct{ Books }
+
+// eachRow streams a query's rows.
+func eachRow[T any](query *gorm.DB, scan func(*sql.Rows) (T, error), visit func(T)) error {
+	rows, err := query.Rows()
+	if err != nil {
+		return err
+	}
+	defer rows.Close()
+	for rows.Next() {
+		value, err := scan(rows)
+		if err != nil {
+			return err
+		}
+		visit(value)
+	}
+	return rows.Err()
+}
+
+func allRows[T any](query *gorm.DB, scan func(*sql.Rows) (T, error)) (values []T, err error) {
+	err = eachRow(query, scan, func(value T) { values = append(values, value) })
+	return values, err
+}
+
+// firstRow is nil if there is no row.
+func firstRow[T any](query *gorm.DB, scan func(*sql.Rows) (T, error)) (*T, error) {
+	values, err := allRows(query.Limit(1), scan)
+	if err != nil || len(values) == 0 {
+		return nil, err
+	}
+	return &values[0], nil
+}
+
+func ofBook(ctx context.Context, table, columns, bookID string) *gorm.DB {
+	return tx(ctx).Table(table).Select(columns).Where("book_id = ?", bookID)
+}
+
+// marks has a placeholder for each column of a list.
+func marks(columns string) string { return "?" + strings.Repeat(", ?", strings.Count(columns, ",")) }
+
+// setExcluded is the assignment with which an upsert overwrites the columns.
+func setExcluded(columns string) string {
+	return "(" + columns + ") = (excluded." + strings.ReplaceAll(columns, ",", ", excluded.") + ")"
+}
+
+const decisionColumns = "id, kind, token_id, symbol, made_at, shown"
+
+func scanDecision(rows *sql.Rows) (d memory.Decision, err error) {
+	var shown []byte
+	if err := rows.Scan(&d.ID, &d.Kind, &d.TokenID, &d.Symbol, &d.MadeAt, &shown); err != nil {
+		return d, err
+	}
+	err = json.Unmarshal(shown, &d.Shown)
+	return d, err
+}
+
+// InsertDecision stores a recall or check.
+func (Memory) InsertDecision(ctx context.Context, bookID string, d memory.Decision) error {
+	shown, err := json.Marshal(d.Shown)
+	if err != nil {
+		return fmt.Errorf("encode what was shown: %w", err)
+	}
+	return tx(ctx).Exec("INSERT INTO decisions (book_id, "+decisionColumns+") VALUES (?, "+marks(decisionColumns)+")",
+		bookID, d.ID, d.Kind, d.TokenID, d.Symbol, d.MadeAt, string(shown)).Error
+}
+
+// Decision finds a decision by its id.
+func (Memory) Decision(ctx context.Context, bookID, id string) (*memory.Decision, error) {
+	return firstRow(ofBook(ctx, "decisions", decisionColumns, bookID).Where("id = ?", id), scanDecision)
+}
+
+// LastDecision finds a token's latest decision about a symbol.
+func (Memory) LastDecision(ctx context.Context, bookID, tokenID, symbol string) (*memory.Decision, error) {
+	query := ofBook(ctx, "decisions", decisionColumns, bookID).Where("token_id = ? AND symbol = ?", tokenID, symbol)
+	return firstRow(query.Order("made_at DESC, id DESC"), scanDecision)
+}
