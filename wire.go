@@ -10,6 +10,7 @@ import (
 
 	"github.com/ballast-desk/ballast/api"
 	"github.com/ballast-desk/ballast/domain/audit"
+	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/plan"
 	"github.com/ballast-desk/ballast/domain/team"
@@ -59,13 +60,15 @@ func (a *app) wireDomain() error {
 		Clock: a.clock, Logger: a.logger,
 	})
 
+	memories := memory.NewService(postgres.Memory{}, postgres.Chain{})
+	memories.Register(a.runner)
 	plan.NewService(postgres.Plans{}).Register(a.runner)
 
 	a.teams = team.NewService(
 		team.Config{PublicURL: a.publicURL, SigningKey: a.secret.key("tokens"), OpenSignup: a.openSignup, RateLimit: a.rateLimit},
 		team.Ports{
 			Transactor: a.db, Clock: a.clock, Limiter: a.redis,
-			Accounts: postgres.Accounts{}, Members: postgres.Members{}, Books: postgres.Books{}, Tokens: postgres.Tokens{},
+			Accounts: postgres.Accounts{}, Members: postgres.Members{}, Books: postgres.Books{}, Tokens: postgres.Tokens{}, Ledger: memories,
 		})
 	a.teams.Register(a.runner)
 
