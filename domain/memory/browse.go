@@ -93,3 +93,13 @@ func (in ListTradesInput) filter(zone *time.Location) (filter TradeFilter, err e
 	}
 	return filter, nil
 }
+
+// IsEmpty reports whether the book has never had a trade, even a voided one, or an adjustment.
+func (s *Service) IsEmpty(ctx context.Context, book op.Book) (bool, error) {
+	trades, err := s.store.PageTrades(ctx, book.ID, TradeFilter{Voided: IncludeVoided}, nil, 1)
+	if err != nil {
+		return false, err
+	}
+	adjustments, err := s.store.PageAdjustments(ctx, book.ID, nil, 1)
+	return len(trades)+len(adjustments) == 0, err
+}
