@@ -2,7 +2,7 @@ package memory_test
 
 import (
 	"fmt"
-	"math/rand/v2"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -10,112 +10,122 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/op"
-	"github.com/ballast-desk/ballast/infra/postgres"
-	"github.com/ballast-desk/ballast/infra/postgres/pgtest"
 )
 
-func TestMain(m *testing.M) { pgtest.Main(m) }
-
-func newReplica(t testing.TB) *pgtest.Replica {
-	replica := pgtest.NewReplica(t)
-	memory.NewService(postgres.Memory{}, postgres.Chain{}).Register(replica.Runner)
-	return replica
-}
-
-type desk struct {
-	*pgtest.Desk
-	t testing.TB
-}
-
-func newDesk(t testing.TB) desk { return desk{newReplica(t).NewDesk(t), t} }
-
-// try calls an operation with the members of a JSON object. Of a repeated name, the last counts.
-func try[In, Out any](d desk, o *op.Operation[In, Out], members string) (out Out, err error) {
-	args, err := op.ParseArgs([]byte("{" + members + "}"))
-	require.NoError(d.t, err)
-	reply, err := d.Runner.Invoke(d.t.Context(), d.Owner, o.Name, args)
-	if err != nil {
-		return out, err
+func TestRecallFindsTheOneTradeThatFits(t *testing.T) {
+	for name, c := range map[string]struct {
+		target, others, query string
+		n                     int
+	}{
+		"symbol":  {`"pnl_r":2`, `"symbol":"BTCUSDT"`, `"limit":5`, 50},
+		"regime":  {`"pnl_r":3,"context_regime":"volatile"`, `"pnl_r":1,"context_regime":"ranging"`, `"context_regime":"Volatile"`, 500},
+		"words":   {`"pnl_r":1,"market_context":"FOMC spike, thin book"`, `"pnl_r":1.1,"market_context":"quiet drift"`, `"market_context":"FOMC spike"`, 1},
+		"Chinese": {`"pnl_r":1,"market_context":"非农数据公布后急涨"`, `"pnl_r":1.1,"market_context":"亚洲盘窄幅震荡"`, `"market_context":"非农数据"`, 1},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t)
+			d.remember(`"trade_id":"it",%s`, c.target)
+			for range c.n {
+				d.remember("%s", c.others)
+			}
+			assert.Equal(t, "it", d.recall(c.query).Memories[0].MemoryID)
+			assert.Empty(t, desk{d.NewDesk(t), t}.recall(c.query).Memories, "another team")
+		})
 	}
-	return reply.(Out), nil
 }
 
-func must[In, Out any](d desk, o *op.Operation[In, Out], members string) Out {
-	d.t.Helper()
-	out, err := try(d, o, members)
-	require.NoError(d.t, err)
-	return out
+func TestRecallWarnsOfTheLossThatRankingHides(t *testing.T) {
+	d := newDesk(t)
+	d.remember(`"trade_id":"win","pnl_r":2`)
+	d.remember(`"trade_id":"loss","pnl":-1,"pnl_r":-0.05`)
+	out := d.recall(`"limit":"1","strategy_name":null,"context_regime":"","memory_types":"[\"episodic\"]"`)
+	assert.Equal(t, "win", out.Memories[0].MemoryID)
+	assert.Equal(t, "loss", out.Warnings[0].MemoryID)
+	assert.InDelta(t, 0.975+12.7062*1.025, *out.BaseRate.High, 1e-3)
 }
 
-const usual = `"symbol":"XAUUSD","direction":"long","entry_price":100,"exit_price":101,"pnl":1,"strategy_name":"s","market_context":"quiet",`
-
-func (d desk) remember(format string, args ...any) memory.RememberTradeOutput {
-	d.t.Helper()
-	return must(d, memory.RememberTrade, usual+fmt.Sprintf(format, args...))
+func TestWithoutRTheWinnerHasTheHigherQ(t *testing.T) {
+	d := newDesk(t)
+	d.remember(`"pnl":500`)
+	d.remember(`"pnl":-500,"confidence":0.9`)
+	out := d.recall(`"memory_types":"episodic"`)
+	assert.Greater(t, *out.Memories[0].Components.Q, *out.Warnings[0].Components.Q)
+	assert.Nil(t, out.BaseRate.MeanR)
 }
 
-func (d desk) recall(members string) memory.RecallOutput {
-	d.t.Helper()
-	return must(d, memory.RecallMemories, `"symbol":"XAUUSD","market_context":"",`+members)
+func TestAsOfHidesAnOpenTradeAndItsBelief(t *testing.T) {
+	d := newDesk(t)
+	d.remember(`"timestamp":"2026-03-01","exit_timestamp":"2026-03-10"`)
+	assert.Empty(t, d.recall(`"as_of":"2026-03-05"`).Memories)
+	assert.Len(t, d.recall(`"as_of":"2026-03-10"`).Memories, 2)
 }
 
-func TestDerivedFiguresIgnoreArrivalOrderAndAmendments(t *testing.T) {
-	const n = 150
-	random := rand.New(rand.NewPCG(1, 2))
-	trades, equity := make([]string, n), 10000
-	for i := range trades {
-		pnl := random.IntN(200) - 95
-		equity += pnl
-		trades[i] = fmt.Sprintf(`"trade_id":"t%03d","pnl":%d,"pnl_r":%g,"lot_size":%d,"tags":["a"],"entry_timestamp":"2026-01-01","exit_timestamp":"2026-03-01T%02d:00"`,
-			i, pnl, float64(pnl)/50, 1+i%3, i/10)
+func TestOnlyCuttingWinnersEarlyIsFlagged(t *testing.T) {
+	const held = `"pnl":%d,"entry_timestamp":"2026-03-01","exit_timestamp":"2026-03-01T%s"`
+	for _, c := range []struct {
+		winner, loser string
+		appetite      float64
+	}{{"00:10", "10:00", 0.8}, {"10:00", "00:10", 1}} {
+		d := newDesk(t)
+		for range 2 {
+			d.remember(held, 1, c.winner)
+			d.remember(held, -1, c.loser)
+		}
+		assert.InDelta(t, c.appetite, must(d, memory.GetAgentState, "").RiskAppetite, 1e-4)
+		assert.Equal(t, c.appetite < 1, must(d, memory.GetBehavioralAnalysis, "").Behaviors[0].CutsWinnersEarly)
 	}
-	const deposit = `"kind":"deposit","amount":777,"reason":"r","timestamp":"2026-03-01T05:30"`
-	plain, messy := newDesk(t), newDesk(t)
-	must(plain, memory.RecordCashMovement, deposit)
-	for _, trade := range trades {
-		plain.remember("%s", trade)
+	d := newDesk(t)
+	for _, hold := range []string{"00:01:40", "00:03:20", "00:05:00", "00:06:40"} {
+		d.remember(held, 1, hold)
 	}
-	messy.remember(`"trade_id":"extra","pnl":5000,"strategy_name":"other","timestamp":"2026-03-01T02:00"`)
-	messy.remember(`"trade_id":"t007","pnl":-900`)
-	for _, i := range random.Perm(n) {
-		if i != 7 {
-			messy.remember("%s", trades[i])
+	behavior := must(d, memory.GetBehavioralAnalysis, "").Behaviors[0]
+	assert.Equal(t, new(250.0), behavior.AvgHoldWinners)
+	assert.Nil(t, behavior.AvgHoldLosers)
+	assert.Nil(t, must(d, memory.GetStrategyPerformance, "").Strategies["s"].ProfitFactor)
+}
+
+func TestBadInputNamesItsFieldAndStoresNothing(t *testing.T) {
+	d := newDesk(t)
+	for field, value := range map[string]string{
+		"timestamp": `"yesterday"`, "confidence": "75", "pnl": `"NaN"`, "decision_id": `"none"`,
+		"exit_timestamp": `"2026-03-01","entry_timestamp":"2026-03-02"`,
+	} {
+		_, err := try(d, memory.RememberTrade, fmt.Sprintf("%s%q:%s", usual, field, value))
+		require.Error(t, err)
+		assert.Equal(t, field, op.AsError(err).Field)
+	}
+	assert.Empty(t, must(d, memory.ListTrades, "").Trades)
+	out := d.remember(`"symbol":"xauusd","direction":"buy"`)
+	assert.Equal(t, "XAUUSD long", out.Symbol+" "+string(out.Direction))
+}
+
+func TestBrakesTriggerExactlyAndCashDoesNotMoveThem(t *testing.T) {
+	d := newDesk(t)
+	const withdraw = `"kind":"withdrawal","reason":"r","amount":`
+	assert.Zero(t, must(d, memory.RecordCashMovement, withdraw+"5000").State.DrawdownPct)
+	d.remember(`"pnl":-500`)
+	assert.Equal(t, memory.ReduceSize, must(d, memory.GetAgentState, "").RecommendedAction)
+	d.remember(`"pnl":-500`)
+	assert.Equal(t, memory.StopTrading, must(d, memory.RecordCashMovement, withdraw+"333.33").State.RecommendedAction)
+	assert.Equal(t, memory.Normal, must(d, memory.ResetPeak, `"reason":"r"`).State.RecommendedAction)
+}
+
+func TestTwoServersLoseNoTrade(t *testing.T) {
+	d := newDesk(t)
+	second := *d.Desk
+	second.Replica = newReplica(t)
+	var writers sync.WaitGroup
+	for _, server := range []desk{d, {&second, t}} {
+		for range 100 {
+			writers.Go(func() {
+				_, err := try(server, memory.RememberTrade, usual+`"pnl":1`)
+				assert.NoError(t, err)
+			})
 		}
 	}
-	assert.Equal(t, n+1, messy.recall(`"limit":1`).TradesSearched)
-	must(messy, memory.RecordCashMovement, deposit)
-	must(messy, memory.CorrectTrade, usual+trades[7]+`,"reason":"typo"`)
-	must(messy, memory.VoidTrade, `"trade_id":"extra","reason":"not ours"`)
-
-	state := must(plain, memory.GetAgentState, "")
-	assert.Equal(t, fmt.Sprint(equity+777), state.CurrentEquity.String())
-	assert.Equal(t, fmt.Sprint(state), fmt.Sprint(must(messy, memory.GetAgentState, "")))
-	assert.Equal(t, must(plain, memory.GetStrategyPerformance, ""), must(messy, memory.GetStrategyPerformance, ""))
-	assert.Equal(t, must(plain, memory.GetBehavioralAnalysis, ""), must(messy, memory.GetBehavioralAnalysis, ""))
-	a, b := plain.recall(`"as_of":"2026-03-01T13:30"`), messy.recall(`"as_of":"2026-03-01T13:30"`)
-	assert.Equal(t, 140, b.TradesSearched)
-	assert.Equal(t, a.Memories, b.Memories)
-	assert.Equal(t, a.AffectiveState, b.AffectiveState)
-
-	page := must(messy, memory.ListTrades, `"limit":100,"tag":"a","text":"QUIET","end":"2026-03-01"`)
-	assert.Equal(t, n, page.Count)
-	assert.Equal(t, fmt.Sprint(equity-10000), page.NetPnL.String())
-	assert.Equal(t, "t049", must(messy, memory.ListTrades, `"cursor":"`+page.NextCursor+`"`).Trades[0].TradeID)
-	assert.Len(t, must(messy, memory.ListAdjustments, "").Adjustments, 1)
-	assert.Len(t, must(messy, memory.GetTrade, `"trade_id":"t007"`).History, 2)
-}
-
-func TestARetryGetsTheFirstAnswerAndOtherContentConflicts(t *testing.T) {
-	d := newDesk(t)
-	decision := d.recall(`"limit":1`).DecisionID
-	first := d.remember(`"trade_id":"a"`)
-	must(d, memory.CorrectTrade, usual+`"trade_id":"a","pnl":3,"reason":"typo"`)
-	assert.Equal(t, first, d.remember(`"trade_id":"a"`))
-	_, err := try(d, memory.RememberTrade, usual+`"trade_id":"a","pnl":2`)
-	assert.True(t, op.Is(err, op.Conflict), err)
-
-	trade := must(d, memory.GetTrade, `"trade_id":"a"`)
-	assert.Equal(t, []memory.Change{{Field: "pnl", From: "1", To: "3"}}, trade.History[1].Changes)
-	assert.Equal(t, decision, trade.Record.Decision.DecisionID)
-	assert.True(t, trade.Record.Decision.Inferred)
+	writers.Wait()
+	state, chain := must(d, memory.GetAgentState, ""), d.Chain()
+	assert.Equal(t, "10200", state.CurrentEquity.String())
+	assert.Equal(t, 200, state.TradeCount)
+	assert.EqualValues(t, len(chain), chain[len(chain)-1].Seq)
 }
