@@ -52,7 +52,7 @@ func TestSearchAgreesWithBruteForce(t *testing.T) {
 	for seed := range uint64(20) {
 		random := rand.New(rand.NewPCG(seed, 0))
 		trades, index := indexOf(t, random, 300)
-		n := 20 + random.IntN(280)
+		n := min(300, 20+random.IntN(400))
 		asked, holders := randomTrade(random, n-1), map[string]float64{}
 		for _, trade := range trades[:n] {
 			for word := range vector(trade) {
@@ -70,7 +70,8 @@ func TestSearchAgreesWithBruteForce(t *testing.T) {
 			for _, w := range words {
 				b += w * w
 			}
-			if sim = 0.375 * math.Exp(-math.Pow((asked.ATR-trade.ATR)/(0.3*trade.ATR), 2)/2); trade.Regime == asked.Regime {
+			z := (asked.ATR - trade.ATR) / (0.3 * trade.ATR)
+			if sim = 0.375 * math.Exp(-z*z/2); trade.Regime == asked.Regime {
 				sim += 0.625
 			}
 			rec := math.Pow(1+asked.ClosedAt.Sub(trade.ClosedAt).Hours()/720, -0.5)

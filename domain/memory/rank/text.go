@@ -45,17 +45,20 @@ func terms(text string) map[string]int {
 	return counts
 }
 
+// smallWeights spares the scan a logarithm for each repeated word.
+var smallWeights = [...]float64{1: 1, 1 + math.Ln2, 1 + math.Log(3), 1 + math.Log(4)}
+
 func termWeight(count int) float64 {
-	if count == 1 {
-		return 1
+	if count < len(smallWeights) {
+		return smallWeights[count]
 	}
 	return 1 + math.Log(float64(count))
 }
 
 // postings lists the rows that hold a term, as varints: the gap from the row before, then the count.
 type postings struct {
-	data []byte
-	last int
+	data       []byte
+	last, rows int
 }
 
 func (p *postings) each(visit func(slot, count int)) {
@@ -81,7 +84,7 @@ func (s *shelf) post(slot int, text string) (scale float64, size int) {
 		}
 		size -= cap(p.data)
 		p.data = binary.AppendUvarint(binary.AppendUvarint(p.data, uint64(slot-p.last)), uint64(count))
-		p.last = slot
+		p.last, p.rows = slot, p.rows+1
 		size += cap(p.data)
 		weights = append(weights, termWeight(count))
 	}
@@ -103,11 +106,15 @@ func (s *shelf) match(text string, visible []bool, n int, dots []float64) float6
 		if p == nil {
 			p = &postings{}
 		}
-		p.each(func(slot, _ int) {
-			if visible[slot] {
-				holders++
-			}
-		})
+		if n == len(visible) {
+			holders = p.rows
+		} else {
+			p.each(func(slot, _ int) {
+				if visible[slot] {
+					holders++
+				}
+			})
+		}
 		weight := termWeight(counts[term]) * math.Log(float64(n+1)/(float64(holders)+0.5))
 		squares += weight * weight
 		p.each(func(slot, count int) { dots[slot] += weight * termWeight(count) })
