@@ -10,6 +10,7 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/team"
 	"github.com/ballast-desk/ballast/infra/postgres"
 	"github.com/ballast-desk/ballast/infra/postgres/pgtest"
 )
@@ -17,8 +18,9 @@ import (
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
 func newReplica(t testing.TB) *pgtest.Replica {
-	replica := pgtest.NewReplica(t)
-	memory.NewService(postgres.Memory{}, postgres.Chain{}).Register(replica.Runner)
+	service := memory.NewService(postgres.Memory{}, postgres.Chain{})
+	replica := pgtest.NewReplica(t, func(_ *team.Config, ports *team.Ports) { ports.Ledger = service })
+	service.Register(replica.Runner)
 	return replica
 }
 
@@ -118,4 +120,13 @@ func TestARetryGetsTheFirstAnswerAndOtherContentConflicts(t *testing.T) {
 	assert.Equal(t, []memory.Change{{Field: "pnl", From: "1", To: "3"}}, trade.History[1].Changes)
 	assert.Equal(t, decision, trade.Record.Decision.DecisionID)
 	assert.True(t, trade.Record.Decision.Inferred)
+}
+
+func TestABooksSettingsReachItsTradesAndState(t *testing.T) {
+	d := newDesk(t)
+	must(d, team.UpdateBook, `"timezone":"Europe/Berlin","reason":"r"`)
+	d.remember(`"trade_id":"a","timestamp":"2026-07-15 00:30"`)
+	assert.Equal(t, "2026-07-14 22:30:00 +0000 UTC", must(d, memory.GetTradeReflection, `"trade_id":"a"`).Timestamp.String())
+	must(d, team.UpdateBook, `"starting_equity":500,"reason":"r"`)
+	assert.Equal(t, "501", must(d, memory.GetAgentState, "").CurrentEquity.String())
 }
