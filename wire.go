@@ -9,6 +9,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/ballast-desk/ballast/api"
+	"github.com/ballast-desk/ballast/console"
 	"github.com/ballast-desk/ballast/domain/audit"
 	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/op"
@@ -92,5 +93,6 @@ func (a *app) wireSurfaces() error {
 	if err != nil {
 		return err
 	}
+	console.Mount(e, console.Config{Runner: a.runner, Auth: a.teams, PublicURL: a.publicURL, OpenSignup: a.openSignup, Clock: a.clock, Logger: a.logger})
 	return mcp.Mount(e, mcp.Config{Runner: a.runner, Auth: a.teams, PublicURL: a.publicURL, Version: version(), Logger: a.logger})
 }

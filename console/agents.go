@@ -1,0 +1,50 @@
+package console
+
+import (
+	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/team"
+)
+
+func showAgents(v *visit) error {
+	list, err := call(v, team.ListTokens, v.paging())
+	if err != nil {
+		return err
+	}
+	members, err := v.roster()
+	if err != nil {
+		return err
+	}
+	return v.render("Agents", agentsPage(v, list, members))
+}
+
+func showNewToken(v *visit) error {
+	first := values("expires_in_days", "90")
+	for _, scope := range team.DefaultScopes() {
+		first.Add("scopes", string(scope))
+	}
+	return v.render("Connect an agent", newTokenPage(v, v.formOf(v.url("/agents/new"), first)))
+}
+
+// createToken answers with the secret itself, which must never pass through an address or a cookie.
+func createToken(v *visit) error {
+	// To the operation, no scopes means the default five: the opposite of what clearing every box asks for.
+	if !v.request().PostForm.Has("scopes") {
+		return v.refuse(op.Invalid("scopes", "must have at least one box ticked"), showNewToken)
+	}
+	issued, err := submit(v, team.CreateToken)
+	if err != nil {
+		return v.refuse(err, showNewToken)
+	}
+	return v.render("Your agent's token", issuedTokenPage(v, issued))
+}
+
+func revokeToken(v *visit) error {
+	if _, err := submit(v, team.RevokeToken); err != nil {
+		return v.refuse(err, showAgents)
+	}
+	return v.done(v.url("/agents"), "The token is revoked.")
+}
+
+func (v *visit) mayRevoke(token team.TokenView) bool {
+	return token.Status == team.TokenActive && (token.MemberID == v.actor.MemberID || v.actor.Role.AtLeast(op.Admin))
+}

@@ -1,0 +1,42 @@
+package console
+
+import (
+	"crypto/sha256"
+	"embed"
+	"fmt"
+	"io/fs"
+	"mime"
+	"net/http"
+	"path"
+	"strings"
+)
+
+//go:embed assets
+var assetFiles embed.FS
+
+// assetURLs gives each file an address that holds its content's hash, so a browser may keep it for good.
+var assetURLs = hashAssets()
+
+func hashAssets() map[string]string {
+	files, _ := fs.Glob(assetFiles, "assets/*") // the pattern is well formed
+	urls := make(map[string]string, len(files))
+	for _, file := range files {
+		content, _ := assetFiles.ReadFile(file) // it was just listed
+		hash := sha256.Sum256(content)
+		urls[path.Base(file)] = fmt.Sprintf("/assets/%x-%s", hash[:6], path.Base(file))
+	}
+	return urls
+}
+
+func serveAsset(v *visit) error {
+	_, name, _ := strings.Cut(v.web.Param("name"), "-")
+	if assetURLs[name] != v.request().URL.Path {
+		return pageNotFound(v)
+	}
+	content, err := assetFiles.ReadFile("assets/" + name)
+	if err != nil {
+		return err
+	}
+	v.web.Response().Header().Set("Cache-Control", "public, max-age=31536000, immutable")
+	return v.web.Blob(http.StatusOK, mime.TypeByExtension(path.Ext(name)), content)
+}

@@ -1,0 +1,67 @@
+package console
+
+import (
+	"encoding/base64"
+	"net/http"
+	"strings"
+	"time"
+)
+
+const (
+	// sessionCookie holds the person's token.
+	sessionCookie = "ballast_session"
+	// browserCookie holds the secret behind the CSRF token of the forms that come before a session.
+	browserCookie = "ballast_browser"
+	// flashCookie carries a message across a redirect.
+	flashCookie = "ballast_flash"
+
+	untilClosed time.Duration = 0
+	expired                   = -time.Second
+
+	// flashLifetime outlasts a slow redirect, and no more.
+	flashLifetime = time.Minute
+	// maxFlashBytes keeps the encoded message under the 4096 bytes that a cookie may have.
+	maxFlashBytes = 2500
+)
+
+// cookieName has the __Host- prefix under https, so that no other subdomain can set the cookie.
+func (c *console) cookieName(name string) string {
+	if c.secure {
+		return "__Host-" + name
+	}
+	return name
+}
+
+func (v *visit) cookie(name string) string {
+	cookie, err := v.request().Cookie(v.cookieName(name))
+	if err != nil {
+		return ""
+	}
+	return cookie.Value
+}
+
+func (v *visit) setCookie(name, value string, lifetime time.Duration) {
+	v.web.SetCookie(&http.Cookie{
+		Name: v.cookieName(name), Value: value, Path: "/", MaxAge: int(lifetime.Seconds()),
+		HttpOnly: true, Secure: v.secure, SameSite: http.SameSiteLaxMode,
+	})
+}
+
+// done answers a form that worked: it leads to a page, which shows the message and any warnings once.
+func (v *visit) done(url, message string, warnings ...string) error {
+	text := strings.Join(append([]string{message}, warnings...), "\x00")
+	text = strings.ToValidUTF8(text[:min(len(text), maxFlashBytes)], "")
+	v.setCookie(flashCookie, base64.RawURLEncoding.EncodeToString([]byte(text)), flashLifetime)
+	return v.redirect(url)
+}
+
+// takeFlash returns what done left for this page.
+func (v *visit) takeFlash() (message string, warnings []string) {
+	text, err := base64.RawURLEncoding.DecodeString(v.cookie(flashCookie))
+	if err != nil || len(text) == 0 {
+		return "", nil
+	}
+	v.setCookie(flashCookie, "", expired)
+	lines := strings.Split(string(text), "\x00")
+	return lines[0], lines[1:]
+}

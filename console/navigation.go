@@ -1,0 +1,51 @@
+package console
+
+import "strings"
+
+type navGroup struct {
+	title string
+	items []navItem
+}
+
+// navItem is a section of the console: its first page, and all those below its path.
+type navItem struct {
+	title, path string
+	// icon is an SVG path, stroked on a grid of 16.
+	icon string
+}
+
+// navigation is the sidebar. Its first item is a team's home.
+var navigation = []navGroup{
+	{"Memory", []navItem{
+		{"Trades", "/trades", "M5 1.5v2.5M5 11v3.5M3.5 4h3v7h-3zM11 3v3M11 10.5v2M9.5 6h3v4.5h-3z"},
+		{"Recall", "/recall", "M2.5 8a5.5 5.5 0 1 0 1.6-3.9L2.5 5.7M2.5 2.7v3h3M8 5.2V8l2 1.3"},
+		{"Plans", "/plans", "M3.5 14V2.5M3.5 3h9l-2 3 2 3h-9"},
+	}},
+	{"Desk", []navItem{
+		{"Agents", "/agents", "M3 5.5h10v7.5H3zM8 5.5v-3M6 8.5v1.5M10 8.5v1.5M1 9.2h2M13 9.2h2"},
+		{"Team", "/team", "M6 7.5a2.3 2.3 0 1 0 0-4.6 2.3 2.3 0 0 0 0 4.6M1.5 13.5c0-5 9-5 9 0M11 3a2.3 2.3 0 0 1 0 4.4M12.5 10c1.3.6 2 1.8 2 3.5"},
+		{"Settings", "/settings", "M2 4.5h6M11 4.5h3M2 11.5h3M8 11.5h6M8 3h3v3H8zM5 10h3v3H5z"},
+	}},
+}
+
+// section is the item that the request's address lies under, else the home.
+func (v *visit) section() navItem {
+	here := strings.TrimPrefix(v.request().URL.Path, teamURL(v.team.Team)) + "/"
+	for _, group := range navigation {
+		for _, item := range group.items {
+			if strings.HasPrefix(here, item.path+"/") {
+				return item
+			}
+		}
+	}
+	return navigation[0].items[0]
+}
+
+func teamHome(v *visit) error { return v.redirect(v.url(navigation[0].items[0].path)) }
+
+func home(v *visit) error {
+	if len(v.account.Teams) == 0 {
+		return v.redirect("/teams/new")
+	}
+	return v.redirect(teamURL(v.account.Teams[0].Team))
+}

@@ -1,0 +1,104 @@
+package console
+
+import (
+	"net/http"
+	"slices"
+
+	"github.com/labstack/echo/v4"
+
+	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/plan"
+	"github.com/ballast-desk/ballast/domain/team"
+)
+
+type route struct {
+	method, path string
+	handler      handler
+}
+
+func get(path string, h handler) route  { return route{http.MethodGet, path, h} }
+func post(path string, h handler) route { return route{http.MethodPost, path, h} }
+
+// teamRoutes lie under /t/{team}. What a route acts on is in its query, since a user's id may hold any character.
+func teamRoutes() []route {
+	return []route{
+		get("", teamHome),
+		get("/", teamHome),
+
+		get("/trades", showTrades),
+		get("/trades/new", onlyIf(memory.RememberTrade, showNewTrade)),
+		post("/trades/new", addTrade),
+		get("/trades/view", showTrade),
+		get("/trades/correct", onlyIf(memory.CorrectTrade, showCorrection)),
+		post("/trades/correct", correctTrade),
+		post("/trades/void", voidTrade),
+
+		get("/recall", showRecall),
+		post("/recall", recall),
+
+		get("/plans", showPlans),
+		get("/plans/new", onlyIf(plan.Create, showNewPlan)),
+		post("/plans/new", createPlan),
+		post("/plans/cancel", cancelPlan),
+
+		get("/agents", showAgents),
+		get("/agents/new", showNewToken),
+		post("/agents/new", createToken),
+		post("/agents/revoke", revokeToken),
+
+		get("/team", showTeam),
+		post("/team/role", setRole),
+		post("/team/remove", removeMember),
+		post("/team/invite", invite),
+		post("/team/uninvite", revokeInvitation),
+
+		get("/settings", showSettings),
+		post("/settings/book", updateBook),
+		post("/settings/cash", moveCash),
+		post("/settings/peak", resetPeak),
+		get("/settings/books/new", onlyIf(team.CreateBook, showNewBook)),
+		post("/settings/books/new", createBook),
+	}
+}
+
+func (c *console) mountRoutes(e *echo.Echo) {
+	c.mount(e, "", anyone, []route{
+		get("/login", showLogin), post("/login", login),
+		get("/signup", showSignup), post("/signup", signup),
+		get("/join", showJoin), post("/join", join),
+	})
+	c.mount(e, "", signedIn, []route{
+		get("/", home),
+		post("/logout", logout),
+		get("/teams/new", showNewTeam), post("/teams/new", createTeam),
+	})
+	c.mount(e, "/t/:team", member, teamRoutes())
+}
+
+// mount also answers a GET wherever there is a POST, since a browser comes back
+// to a form's address after a sign-in, or from its history.
+func (c *console) mount(e *echo.Echo, prefix string, admit handler, routes []route) {
+	for _, r := range routes {
+		e.Add(r.method, prefix+r.path, c.serve(admit, r.handler))
+		if !slices.ContainsFunc(routes, func(other route) bool { return other.path == r.path && other.method == http.MethodGet }) {
+			e.GET(prefix+r.path, c.serve(admit, backToSection))
+		}
+	}
+}
+
+// onlyIf keeps a form's page from those who could not send it.
+func onlyIf(operation permitter, page handler) handler {
+	return func(v *visit) error {
+		if err := operation.Permits(v.actor); err != nil {
+			return err
+		}
+		return page(v)
+	}
+}
+
+func backToSection(v *visit) error {
+	if !v.inTeam() {
+		return v.redirect("/")
+	}
+	return v.redirect(v.url(v.section().path))
+}
