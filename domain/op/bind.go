@@ -26,7 +26,7 @@ func ParseArgs(document []byte) (Args, error) {
 	if isBlank(document) {
 		return args, nil
 	}
-	if err := json.Unmarshal(unquoteJSON(bytes.TrimSpace(document)), &args); err != nil || !utf8.Valid(document) {
+	if err := json.Unmarshal(unquoteJSON(bytes.TrimSpace(document)), &args); err != nil || args == nil || !utf8.Valid(document) {
 		return nil, Errorf(InvalidArgument, `the arguments must be one JSON object in UTF-8, as in {"limit": 5}`)
 	}
 	return args, nil

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"slices"
 
+	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -38,7 +39,7 @@ func (s *Service) checkActive(ctx context.Context, call *op.Call, in CheckInput)
 	}
 	slices.SortFunc(plans, func(a, b Plan) int { return cmp.Or(b.Priority.Cmp(a.Priority), cmp.Compare(a.ID, b.ID)) })
 
-	market := Market{Regime: op.Regime(in.ContextRegime), ATR: in.ContextATRD1.Optional()}
+	market := Market{Regime: memory.NormalRegime(in.ContextRegime), ATR: in.ContextATRD1.Optional()}
 	checked := Checked{ActiveCount: len(plans)}
 	for _, plan := range plans {
 		if !plan.Trigger.holds(market) {

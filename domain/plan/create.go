@@ -18,8 +18,8 @@ const maxActive = 200
 // CreateInput describes a plan.
 type CreateInput struct {
 	TriggerType      string      `json:"trigger_type" maxLength:"64" doc:"A label for the kind of trigger, such as market_condition."`
-	TriggerCondition op.JSONText `json:"trigger_condition" maxLength:"1000" doc:"A JSON object with one or more of regime, atr_d1_min and atr_d1_max. All must hold; bounds are included."`
-	PlannedAction    op.JSONText `json:"planned_action" maxLength:"4000" doc:"A JSON object that says what to do, such as {\"type\": \"skip_trade\"}. It is handed back, never carried out."`
+	TriggerCondition op.JSONText `json:"trigger_condition" maxLength:"1000" example:"{\"regime\": \"volatile\"}" doc:"A JSON object with one or more of regime, atr_d1_min and atr_d1_max. All must hold; bounds are included."`
+	PlannedAction    op.JSONText `json:"planned_action" maxLength:"4000" example:"{\"type\": \"skip_trade\"}" doc:"A JSON object that says what to do. It is handed back, never carried out."`
 	Reasoning        string      `json:"reasoning" maxLength:"4000" doc:"Why."`
 	ExpiryDays       int         `json:"expiry_days,omitempty" default:"30" minimum:"1" maximum:"3650"`
 	Priority         *float64    `json:"priority,omitempty" default:"0.5" minimum:"0" maximum:"1" doc:"Higher priorities are listed first."`

@@ -3,6 +3,7 @@ package plan
 import (
 	"github.com/shopspring/decimal"
 
+	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -42,7 +43,7 @@ func parseTrigger(text op.JSONText) (Trigger, error) {
 	if err != nil {
 		return refuse("cannot be evaluated: " + err.Error())
 	}
-	trigger := Trigger{Regime: op.Regime(condition.Regime), MinATR: condition.MinATR.Optional(), MaxATR: condition.MaxATR.Optional()}
+	trigger := Trigger{Regime: memory.NormalRegime(condition.Regime), MinATR: condition.MinATR.Optional(), MaxATR: condition.MaxATR.Optional()}
 	switch {
 	case trigger == Trigger{}:
 		return refuse("has nothing to check")

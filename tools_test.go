@@ -1,0 +1,73 @@
+package main
+
+import (
+	"encoding/json"
+	"net/http"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ballast-desk/ballast/api"
+)
+
+// contractTools are the only operations that MCP offers.
+var contractTools = []string{
+	"remember_trade", "recall_memories", "get_trade_reflection", "get_strategy_performance", "get_behavioral_analysis", "get_agent_state",
+	"create_trading_plan", "check_active_plans", "cancel_trading_plan",
+}
+
+func TestTheToolsAreTheContractsAndHavePlainSchemas(t *testing.T) {
+	t.Parallel()
+	a := newApp(t)
+	desk := a.newTenant(t)
+	_, body := a.rpc(t, desk.owner.TeamSlug, desk.bearer, "tools/list", `{}`)
+	list := decode[struct {
+		Result struct {
+			Tools []struct {
+				Name, Description         string
+				InputSchema, OutputSchema json.RawMessage
+			}
+		}
+	}](t, body)
+
+	var names []string
+	for _, tool := range list.Result.Tools {
+		names = append(names, tool.Name)
+		assert.NotEmpty(t, tool.Description, tool.Name)
+		assert.Contains(t, string(tool.OutputSchema), `"properties"`, tool.Name)
+		assert.Contains(t, string(tool.InputSchema), `"properties"`, tool.Name)
+		assert.NotRegexp(t, `"\$ref"|"anyOf"|"oneOf"|"type":\[`, string(tool.InputSchema), tool.Name)
+
+		_, refusal := a.rpc(t, desk.owner.TeamSlug, desk.bearer, "tools/call", `{"name":"`+tool.Name+`","arguments":{"limt":5}}`)
+		assert.Contains(t, refusal, `"isError":true`, tool.Name)
+		assert.Contains(t, refusal, "limt is not an argument", tool.Name)
+	}
+	assert.ElementsMatch(t, contractTools, names)
+}
+
+func TestOpenAPIHasEveryOperationUnderItsName(t *testing.T) {
+	t.Parallel()
+	a := newApp(t)
+	status, body := a.send(t, http.MethodGet, "/openapi.json", "", "")
+	require.Equal(t, http.StatusOK, status)
+	type parameter struct{ Name, In string }
+	document := decode[struct {
+		Paths map[string]map[string]struct {
+			OperationID string
+			Parameters  []parameter
+		}
+	}](t, body)
+
+	for _, definition := range a.runner.Definitions() {
+		route := api.Route(definition)
+		described := document.Paths[route][strings.ToLower(definition.Method)]
+		assert.Equal(t, definition.Name, described.OperationID)
+		for part := range strings.SplitSeq(route, "/") {
+			if name, ok := strings.CutPrefix(part, "{"); ok {
+				assert.Contains(t, described.Parameters, parameter{strings.TrimSuffix(name, "}"), "path"}, route)
+			}
+		}
+	}
+}
