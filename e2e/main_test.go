@@ -110,3 +110,23 @@ func rest[Out any](t *testing.T, client harness.Client, method, path string, in 
 	require.NoError(t, err)
 	return out
 }
+
+// refusal makes a request that must fail.
+func refusal(t *testing.T, client harness.Client, method, path string, in any) *harness.Problem {
+	t.Helper()
+	_, err := harness.REST[harness.None](t.Context(), client, method, path, in)
+	var problem *harness.Problem
+	require.ErrorAs(t, err, &problem)
+	return problem
+}
+
+// corpusFile reads a public data file, or skips the test.
+func corpusFile(t *testing.T, name string) []byte {
+	t.Helper()
+	if harness.Corpus() == "" {
+		t.Skipf("set BALLAST_CORPUS to the folder that holds %s", name)
+	}
+	content, err := os.ReadFile(filepath.Join(harness.Corpus(), name))
+	require.NoError(t, err)
+	return content
+}

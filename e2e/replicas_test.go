@@ -1,0 +1,133 @@
+package e2e
+
+import (
+	"crypto/rand"
+	"crypto/sha256"
+	"fmt"
+	"log/slog"
+	"net/http"
+	"net/url"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/jackc/pgx/v5"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/e2e/harness"
+	"github.com/ballast-desk/ballast/infra/localdb"
+	"github.com/ballast-desk/ballast/infra/redis/redistest"
+)
+
+// newPostgres starts a database server outside Ballast, and returns a superuser's URL and connection.
+func newPostgres(t *testing.T) (string, *pgx.Conn) {
+	t.Helper()
+	postgres, err := localdb.Start(t.Context(), localdb.Options{Dir: t.TempDir(), Offline: true, Throwaway: true, Logger: slog.New(slog.DiscardHandler)})
+	require.NoError(t, err)
+	t.Cleanup(func() { assert.NoError(t, postgres.Stop()) })
+	superuser, err := pgx.Connect(t.Context(), postgres.URL())
+	require.NoError(t, err)
+	t.Cleanup(func() { _ = superuser.Close(t.Context()) }) // its server is about to stop
+	return postgres.URL(), superuser
+}
+
+// replicaOptions are the same for each server of one deployment.
+func replicaOptions(databaseURL string) harness.Options {
+	return harness.Options{
+		Flags: []string{"--rate-limit", "1000"},
+		Env:   []string{"DATABASE_URL=" + databaseURL, "REDIS_URL=" + redistest.URL(), "BALLAST_SECRET=" + rand.Text()},
+	}
+}
+
+func TestTwoReplicasActAsOneServer(t *testing.T) {
+	databaseURL, superuser := newPostgres(t)
+	options := replicaOptions(databaseURL)
+	replicas := []*harness.Server{serve(t, options), serve(t, options)}
+	owner := newTeam(t, replicas[0])
+	agent := newAgent(t, owner)
+	sessions := []*harness.Session{connect(t, agent.On(replicas[0])), connect(t, agent.On(replicas[1]))}
+	recallOn := func(session *harness.Session) memory.RecallOutput {
+		return call[memory.RecallOutput](t, session, "recall_memories", memory.RecallInput{Symbol: "XAUUSD"})
+	}
+
+	t.Run("trades sent to both at once all count", func(t *testing.T) {
+		var writers sync.WaitGroup
+		for _, session := range sessions {
+			require.Zero(t, recallOn(session).TradesSearched)
+			for range 100 {
+				writers.Go(func() {
+					_, err := harness.Call[harness.None](t.Context(), session, "remember_trade", plainTrade(1))
+					assert.NoError(t, err)
+				})
+			}
+		}
+		writers.Wait()
+		for _, session := range sessions {
+			state := call[memory.StateOutput](t, session, "get_agent_state", harness.None{})
+			assert.Equal(t, "10200", state.CurrentEquity.String())
+			assert.Equal(t, 200, state.ConsecutiveWins)
+			assert.Equal(t, 200, call[memory.PerformanceOutput](t, session, "get_strategy_performance", harness.None{}).TotalClosedTrades)
+			assert.Equal(t, 200, recallOn(session).TradesSearched, "a replica's recall takes in the other's trades")
+		}
+		assert.Equal(t, 200, verifyChain(t, superuser)["trade.recorded"])
+	})
+
+	t.Run("a token revoked on one stops on both", func(t *testing.T) {
+		rest[harness.None](t, owner.On(replicas[1]), http.MethodDelete, "tokens/"+agent.TokenID, nil)
+		for i, replica := range replicas {
+			assert.Equal(t, http.StatusUnauthorized, refusal(t, agent.On(replica), http.MethodGet, "state", nil).Status)
+			_, err := harness.Call[harness.None](t.Context(), sessions[i], "get_agent_state", harness.None{})
+			assert.ErrorContains(t, err, "Unauthorized")
+		}
+	})
+}
+
+// verifyChain hashes the events of a database's one team afresh, and counts them by type.
+func verifyChain(t *testing.T, superuser *pgx.Conn) map[string]int {
+	t.Helper()
+	rows, err := superuser.Query(t.Context(), `SELECT seq, type, body, data_hash FROM events ORDER BY seq`)
+	require.NoError(t, err)
+	events, err := pgx.CollectRows(rows, pgx.RowToStructByPos[struct {
+		Seq      int
+		Type     string
+		Body     []byte
+		DataHash string
+	}])
+	require.NoError(t, err)
+
+	counts, hash := map[string]int{}, strings.Repeat("0", 64)
+	for i, event := range events {
+		hash = fmt.Sprintf("%x", sha256.Sum256(fmt.Appendf(nil, "%s%x", hash, sha256.Sum256(event.Body))))
+		require.Equal(t, i+1, event.Seq)
+		require.Equal(t, hash, event.DataHash, "event %d", event.Seq)
+		counts[event.Type]++
+	}
+	return counts
+}
+
+func TestALoginThatIsNoSuperuserIsEnough(t *testing.T) {
+	for name, grants := range map[string][]string{
+		"with CREATEROLE":              {`CREATE ROLE desk LOGIN CREATEROLE`},
+		"granted the role ballast_app": {`CREATE ROLE ballast_app`, `CREATE ROLE desk LOGIN IN ROLE ballast_app`},
+	} {
+		t.Run(name, func(t *testing.T) {
+			superuserURL, superuser := newPostgres(t)
+			for _, statement := range append(grants, `CREATE DATABASE desk OWNER desk`) {
+				_, err := superuser.Exec(t.Context(), statement)
+				require.NoError(t, err)
+			}
+			login, err := url.Parse(superuserURL)
+			require.NoError(t, err)
+			login.User, login.Path = url.User("desk"), "/desk"
+
+			server := serve(t, replicaOptions(login.String()))
+			ours, theirs := newAgent(t, newTeam(t, server)), newAgent(t, newTeam(t, server))
+			call[harness.None](t, connect(t, ours.Client), "remember_trade", plainTrade(25))
+			require.NoError(t, server.Restart())
+			assert.Equal(t, "10025", rest[memory.StateOutput](t, ours.On(server), http.MethodGet, "state", nil).CurrentEquity.String())
+			assert.Len(t, rest[struct{ Books []harness.None }](t, theirs.On(server), http.MethodGet, "books", nil).Books, 1, "a team sees only its own book")
+		})
+	}
+}
