@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/ballast-desk/ballast/domain/demo"
+	"github.com/ballast-desk/ballast/mcp"
 )
 
 const demoBanner = `
@@ -45,7 +46,8 @@ func (a *app) banner(ctx context.Context, withDemo bool) (string, error) {
 		if err != nil {
 			return "", fmt.Errorf("add the demo team: %w", err)
 		}
-		text += fmt.Sprintf(demoBanner, demo.Team, a.publicURL, demo.Email, password, agent.MCPURL, agent.Token)
+		// The token may be an earlier start's, and its MCPURL that start's address.
+		text += fmt.Sprintf(demoBanner, demo.Team, a.publicURL, demo.Email, password, a.publicURL+mcp.Path(demo.Team), agent.Token)
 	}
 	return text, nil
 }
