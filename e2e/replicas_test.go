@@ -123,7 +123,7 @@ func TestALoginThatIsNoSuperuserIsEnough(t *testing.T) {
 			login.User, login.Path = url.User("desk"), "/desk"
 
 			server := serve(t, replicaOptions(login.String()))
-			ours, theirs := newAgent(t, newTeam(t, server)), newAgent(t, newTeam(t, server))
+			ours, theirs := newAgent(t, newTeam(t, server)), newTeam(t, server)
 			call[harness.None](t, connect(t, ours.Client), "remember_trade", plainTrade(25))
 			require.NoError(t, server.Restart())
 			assert.Equal(t, "10025", rest[memory.StateOutput](t, ours.On(server), http.MethodGet, "state", nil).CurrentEquity.String())
