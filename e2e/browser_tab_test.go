@@ -1,0 +1,137 @@
+package e2e
+
+import (
+	"context"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"testing"
+	"time"
+
+	"github.com/chromedp/cdproto/emulation"
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ballast-desk/ballast/e2e/harness"
+)
+
+// tabLifetime turns a wait for something that never appears into a failure.
+const tabLifetime = 3 * time.Minute
+
+// tab is a page in a fresh Chromium. Any error in its console, a policy violation included, fails the test.
+type tab struct {
+	t   *testing.T
+	ctx context.Context
+}
+
+func findChromium(t *testing.T) string {
+	t.Helper()
+	for _, name := range []string{"chromium", "chromium-browser", "google-chrome"} {
+		if path, err := exec.LookPath(name); err == nil {
+			return path
+		}
+	}
+	require.NotEqual(t, "required", os.Getenv("BALLAST_TEST_BROWSER"), "there is no Chromium on PATH")
+	t.Skip("there is no Chromium on PATH")
+	return ""
+}
+
+func newTab(t *testing.T) tab {
+	t.Helper()
+	require.NoError(t, dependOnSource())
+	// chromedp adds --no-sandbox itself, and only for root.
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(findChromium(t)))
+	for _, flag := range []string{"disable-gpu", "disable-quic", "disable-background-networking", "disable-component-update", "disable-sync"} {
+		options = append(options, chromedp.Flag(flag, true))
+	}
+	ctx, stopWaiting := context.WithTimeout(context.WithoutCancel(t.Context()), tabLifetime)
+	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
+	ctx, closeTab := chromedp.NewContext(ctx)
+
+	messages, finished := chromedp.Console(ctx), make(chan struct{})
+	go func() {
+		defer close(finished)
+		for message, err := range messages {
+			if err != nil {
+				return
+			}
+			if message.Type == chromedp.ConsoleError || message.IsException() {
+				t.Errorf("the browser's console at %s: %s", message.URL, message)
+			}
+		}
+	}()
+	t.Cleanup(func() {
+		closeTab()
+		<-finished
+		stopBrowser()
+		stopWaiting()
+	})
+	return tab{t, ctx}
+}
+
+func inTab[T any](b tab, action chromedp.Action[T]) T {
+	b.t.Helper()
+	result, err := chromedp.Run(b.ctx, action)
+	require.NoError(b.t, err)
+	return result
+}
+
+// load runs a step that leads to a page, which must be no error page.
+func (b tab) load(step chromedp.Action[chromedp.Void]) {
+	b.t.Helper()
+	response, err := chromedp.RunResponse(b.ctx, step)
+	require.NoError(b.t, err)
+	require.EqualValues(b.t, 200, response.Status, response.URL)
+}
+
+func (b tab) open(url string) { b.t.Helper(); b.load(chromedp.Navigate(url)) }
+
+// press clicks the link or button with the text, and waits for the next page.
+func (b tab) press(text string) {
+	b.t.Helper()
+	b.load(chromedp.Click(`(//a|//button[@type="submit"])[normalize-space()="` + text + `"]`))
+}
+
+// fill types into the fields with the names, given in turn with their text.
+func (b tab) fill(pairs ...string) {
+	b.t.Helper()
+	for pair := range slices.Chunk(pairs, 2) {
+		inTab(b, chromedp.SendKeys(`//*[@name="`+pair[0]+`"]`, pair[1]))
+	}
+}
+
+func (b tab) text(xpath string) string { b.t.Helper(); return inTab(b, chromedp.Text(xpath)) }
+
+func (b tab) signIn(person harness.Person) {
+	b.t.Helper()
+	b.open(person.URL + "/login")
+	b.fill("email", person.Email, "password", person.Password)
+	b.press("Sign in")
+}
+
+// inspect checks that the page fits a phone and a desktop. If BALLAST_SCREENSHOTS
+// names a folder, it leaves a picture there of each, light and dark.
+func (b tab) inspect(name string) {
+	b.t.Helper()
+	for device, width := range map[string]int64{"phone": 390, "desktop": 1440} {
+		inTab(b, chromedp.EmulateViewport(width, 900))
+		assert.LessOrEqual(b.t, inTab(b, chromedp.Evaluate[int64]("document.documentElement.scrollWidth")), width, "%s is too wide for a %s", name, device)
+		if folder := os.Getenv("BALLAST_SCREENSHOTS"); folder != "" {
+			b.photograph(filepath.Join(folder, name+"-"+device))
+		}
+	}
+	inTab(b, chromedp.EmulateViewport(1440, 900))
+}
+
+func (b tab) photograph(path string) {
+	b.t.Helper()
+	for _, scheme := range []string{"dark", "light"} {
+		_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
+		})
+		require.NoError(b.t, err)
+		require.NoError(b.t, os.WriteFile(path+"-"+scheme+".png", inTab(b, chromedp.FullScreenshot(100)), 0o600))
+	}
+}
