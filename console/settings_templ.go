@@ -193,7 +193,7 @@ func bookTable(v *visit) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				if book.ID == v.book.ID {
-					templ_7745c5c3_Err = ui.Badge(ui.Info, "Open").Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.Badge(ui.Info, "Selected").Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
