@@ -5,7 +5,9 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 	"net/http"
 	"os"
 	"runtime/debug"
@@ -17,8 +19,11 @@ import (
 	"github.com/ballast-desk/ballast/mcp"
 )
 
-// exitCouldNotRun is the status of every failure; 1 is kept for a finding.
-const exitCouldNotRun = 2
+// The exit statuses, besides 0.
+const (
+	exitFinding     = 1
+	exitCouldNotRun = 2
+)
 
 type commands struct {
 	Serve serveCommand `cmd:"" help:"Run the server."`
@@ -29,6 +34,7 @@ func main() {
 	parser := kong.Must(&commands{},
 		kong.Name("ballast"),
 		kong.Description("Memory, brakes and proof for trading agents."),
+		kong.BindTo(os.Stdout, (*io.Writer)(nil)),
 		kong.BindTo(context.Background(), (*context.Context)(nil)))
 	command, err := parser.Parse(os.Args[1:])
 	if err != nil {
@@ -36,7 +42,9 @@ func main() {
 	} else {
 		err = command.Run()
 	}
-	if err != nil {
+	if errors.Is(err, cli.ErrFinding) {
+		os.Exit(exitFinding)
+	} else if err != nil {
 		fmt.Fprintln(os.Stderr, "ballast:", err)
 		os.Exit(exitCouldNotRun)
 	}

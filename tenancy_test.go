@@ -1,8 +1,12 @@
 package main
 
 import (
+	"archive/zip"
+	"bytes"
 	"encoding/json"
 	"fmt"
+	"io"
+	"io/fs"
 	"maps"
 	"net/http"
 	"regexp"
@@ -142,13 +146,37 @@ func (a *app) try(t *testing.T, as tenant, definition *op.Definition, argument, 
 	if argument != "" {
 		args.SetText(argument, id)
 	}
-	out, err := a.runner.Invoke(t.Context(), as.owner, definition.Name, args)
+	var file io.Reader
+	if definition.Upload != nil {
+		require.NotEmpty(t, definition.Upload.Example, "the upload of %s needs an example tag", definition.Name)
+		file = strings.NewReader(definition.Upload.Example)
+	}
+	out, err := a.runner.InvokeWithFile(t.Context(), as.owner, definition.Name, args, file)
 	if err != nil {
 		return op.AsError(err).Code, err.Error()
+	}
+	if download, ok := out.(op.Download); ok {
+		return "", contentOf(t, download)
 	}
 	document, err := json.Marshal(out)
 	require.NoError(t, err)
 	return "", string(document)
+}
+
+// contentOf is a download's text, unpacked if it is a zip.
+func contentOf(t *testing.T, download op.Download) string {
+	var file, unpacked bytes.Buffer
+	require.NoError(t, download.Write(t.Context(), &file))
+	archive, err := zip.NewReader(bytes.NewReader(file.Bytes()), int64(file.Len()))
+	if err != nil {
+		return file.String()
+	}
+	for _, entry := range archive.File {
+		content, err := fs.ReadFile(archive, entry.Name)
+		require.NoError(t, err)
+		unpacked.Write(content)
+	}
+	return unpacked.String()
 }
 
 func sample(t *testing.T, s *huma.Schema) json.RawMessage {

@@ -61,10 +61,20 @@ func Route(definition *op.Definition) string {
 	return root + definition.Path
 }
 
+// TakesJSON reports whether the arguments outside an operation's path belong in a JSON body, rather than in the query.
+func TakesJSON(definition *op.Definition) bool {
+	return definition.Method != http.MethodGet && definition.Method != http.MethodDelete && definition.Upload == nil
+}
+
 func (config Config) serve(definition *op.Definition) echo.HandlerFunc {
 	return func(c echo.Context) error {
 		c.Response().Header().Set(echo.HeaderCacheControl, "no-store")
 		out, err := config.call(c, definition)
+		if download, ok := out.(op.Download); ok && err == nil {
+			if err = download.Send(c.Request().Context(), c.Response()); err == nil {
+				return nil
+			}
+		}
 		switch {
 		case err != nil:
 			return writeProblem(c, err)
@@ -92,22 +102,32 @@ func (config Config) call(c echo.Context, definition *op.Definition) (any, error
 			return nil, err
 		}
 	}
-	args, err := readArgs(c)
+	args, err := readArgs(c, definition)
 	if err != nil {
 		return nil, err
 	}
-	return config.Runner.Invoke(ctx, actor, definition.Name, args)
+	return config.Runner.InvokeWithFile(ctx, actor, definition.Name, args, r.Body)
 }
 
-// readArgs gathers the arguments from the JSON body, the query and the path.
-func readArgs(c echo.Context) (op.Args, error) {
+func bodyArgs(c echo.Context, definition *op.Definition) (op.Args, error) {
+	if definition.Upload != nil {
+		if strings.HasPrefix(c.Request().Header.Get(echo.HeaderContentType), echo.MIMEMultipartForm) {
+			return nil, op.Invalid("file", "must be the whole body, not part of a form: with curl, use --data-binary @FILE")
+		}
+		return op.Args{}, nil
+	}
 	body, err := io.ReadAll(http.MaxBytesReader(c.Response(), c.Request().Body, maxBodyBytes))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 		return nil, op.Errorf(op.TooLarge, "the body may be at most %d MiB", maxBodyBytes>>20)
 	} else if err != nil {
 		return nil, op.Errorf(op.InvalidArgument, "the body was cut short: send it again")
 	}
-	args, err := op.ParseArgs(body)
+	return op.ParseArgs(body)
+}
+
+// readArgs gathers the arguments from the JSON body, the query and the path.
+func readArgs(c echo.Context, definition *op.Definition) (op.Args, error) {
+	args, err := bodyArgs(c, definition)
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package api
 
 import (
 	"encoding/json"
+	"fmt"
 	"maps"
 	"net/http"
 	"reflect"
@@ -44,7 +45,10 @@ func openAPI(config Config) ([]byte, error) {
 
 func describe(definition *op.Definition) *huma.Operation {
 	success := &huma.Response{Description: http.StatusText(successStatus(definition))}
-	if definition.Output != reflect.TypeFor[op.None]() {
+	if definition.Downloads() {
+		success.Description = "A file, named in Content-Disposition. If the server fails part way, it aborts the connection."
+		success.Content = fileContent(definition.Produces...)
+	} else if definition.Output != reflect.TypeFor[op.None]() {
 		success.Content = map[string]*huma.MediaType{jsonType: {Schema: schema.Output(definition)}}
 	}
 	operation := &huma.Operation{
@@ -64,7 +68,7 @@ func describe(definition *op.Definition) *huma.Operation {
 	}
 	if definition.Audience == op.Members {
 		operation.Parameters = []*huma.Param{{Name: "team", In: "path", Required: true, Schema: &huma.Schema{Type: huma.TypeString}}}
-		if definition.Effect != op.Reads {
+		if definition.Effect != op.Reads && !definition.Downloads() {
 			operation.Parameters = append(operation.Parameters, &huma.Param{
 				Name: "Idempotency-Key", In: "header", Schema: &huma.Schema{Type: huma.TypeString},
 				Description: "A retry with the same key and request gets the first answer; with another request, a conflict.",
@@ -72,13 +76,30 @@ func describe(definition *op.Definition) *huma.Operation {
 		}
 	}
 	placeArguments(operation, definition)
+	if upload := definition.Upload; upload != nil {
+		operation.RequestBody = &huma.RequestBody{
+			Required: true, Content: fileContent("application/octet-stream"),
+			Description: strings.TrimSpace(fmt.Sprintf("%s At most %d MiB.", upload.Doc, upload.MaxMiB)),
+		}
+	}
 	return operation
+}
+
+func fileContent(contentTypes ...string) map[string]*huma.MediaType {
+	content := map[string]*huma.MediaType{}
+	for _, contentType := range contentTypes {
+		content[contentType] = &huma.MediaType{}
+		// A schema would describe the parsed JSON, not the file.
+		if contentType != jsonType {
+			content[contentType].Schema = &huma.Schema{Type: huma.TypeString, Format: "binary"}
+		}
+	}
+	return content
 }
 
 // placeArguments puts each argument in the path, else in the query or the body, by the method.
 func placeArguments(operation *huma.Operation, definition *op.Definition) {
 	input := schema.Input(definition)
-	hasBody := definition.Method != http.MethodGet && definition.Method != http.MethodDelete
 	for _, name := range slices.Sorted(maps.Keys(input.Properties)) {
 		property := input.Properties[name]
 		parameter := &huma.Param{
@@ -87,7 +108,7 @@ func placeArguments(operation *huma.Operation, definition *op.Definition) {
 		}
 		if strings.Contains(definition.Path, "{"+name+"}") {
 			parameter.In, parameter.Required = "path", true
-		} else if hasBody {
+		} else if TakesJSON(definition) {
 			continue
 		}
 		operation.Parameters = append(operation.Parameters, parameter)

@@ -14,7 +14,7 @@ import (
 type Remote struct {
 	URL   string `env:"BALLAST_URL" default:"http://127.0.0.1:8080" help:"The server's address."`
 	Token string `env:"BALLAST_TOKEN" help:"An agent's or a person's token. It names its team."`
-	JSON  bool   `help:"Print JSON instead of text."`
+	Output
 }
 
 // Target is a team on a server.

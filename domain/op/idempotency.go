@@ -40,7 +40,7 @@ type Answers interface {
 // an earlier answer in out. Without a key it does neither.
 func (c *Call) claimKey(ctx context.Context, out any) (attempt *Attempt, replayed bool, err error) {
 	key := RequestFrom(ctx).IdempotencyKey
-	if key == "" || c.definition.Effect == Reads || c.definition.Audience != Members {
+	if key == "" || c.definition.Effect == Reads || c.definition.Audience != Members || c.definition.Downloads() {
 		return nil, false, nil
 	}
 	if err := checkText("Idempotency-Key", key, maxIdempotencyKey); err != nil {
@@ -49,6 +49,9 @@ func (c *Call) claimKey(ctx context.Context, out any) (attempt *Attempt, replaye
 	arguments, err := json.Marshal(c.input)
 	if err != nil {
 		return nil, false, fmt.Errorf("digest the arguments: %w", err)
+	}
+	if upload := c.definition.Upload; upload != nil {
+		arguments = append(arguments, upload.Of(c.input).digest()...)
 	}
 	digest := sha256.Sum256(append([]byte(c.definition.Name), arguments...))
 	attempt = &Attempt{Owner: c.Actor.TokenID, Key: key, Digest: digest[:], At: c.Now}

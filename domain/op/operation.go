@@ -61,6 +61,8 @@ type Definition struct {
 	Method, Path string
 	// Status is the HTTP status of success; the default is 200.
 	Status int
+	// Produces lists the content types of an operation whose output is a [Download].
+	Produces []string
 
 	// Staged operations do slow work outside any transaction. They open their
 	// own with [Call.Transact], and the last one with [Answer].
@@ -68,6 +70,8 @@ type Definition struct {
 
 	// Input and Output are the operation's struct types; Define sets them.
 	Input, Output reflect.Type
+	// Upload is nil unless the input holds an [Upload]; Define sets it.
+	Upload *UploadField
 }
 
 // Operation is a definition with its typed input and output.
@@ -82,6 +86,7 @@ type Operation[In, Out any] struct {
 func Define[In, Out any](definition Definition) *Operation[In, Out] {
 	definition.Input = reflect.TypeFor[In]()
 	definition.Output = reflect.TypeFor[Out]()
+	definition.Upload = uploadOf(definition.Input)
 	return &Operation[In, Out]{definition}
 }
 

@@ -3,6 +3,7 @@ package op
 import (
 	"context"
 	"fmt"
+	"io"
 	"log/slog"
 	"reflect"
 	"time"
@@ -47,7 +48,7 @@ type registration struct {
 	definition *Definition
 	// handler is a Handler of the operation's own types.
 	handler any
-	invoke  func(context.Context, Actor, Args) (any, error)
+	invoke  func(context.Context, Actor, Args, io.Reader) (any, error)
 }
 
 // NewRunner returns a Runner with no operations.
@@ -66,8 +67,8 @@ func Handle[In, Out any](r *Runner, operation *Operation[In, Out], handler Handl
 	r.handlers[operation.Name] = registration{
 		definition: &operation.Definition,
 		handler:    handler,
-		invoke: func(ctx context.Context, actor Actor, args Args) (any, error) {
-			return operation.run(ctx, r, actor, func() (In, error) { return Bind[In](args) })
+		invoke: func(ctx context.Context, actor Actor, args Args, file io.Reader) (any, error) {
+			return operation.run(ctx, r, actor, file, func() (In, error) { return Bind[In](args) })
 		},
 	}
 }
@@ -78,32 +79,41 @@ func (r *Runner) Definitions() []*Definition { return r.definitions }
 // Invoke runs the named operation on arguments as a client sent them.
 // A failure is always an [*Error].
 func (r *Runner) Invoke(ctx context.Context, actor Actor, name string, args Args) (any, error) {
+	return r.InvokeWithFile(ctx, actor, name, args, nil)
+}
+
+// InvokeWithFile is [Runner.Invoke] with the content of the operation's [Upload].
+// An operation that has none leaves the file unread.
+func (r *Runner) InvokeWithFile(ctx context.Context, actor Actor, name string, args Args, file io.Reader) (any, error) {
 	registered, ok := r.handlers[name]
 	if !ok {
 		return nil, Errorf(NotFound, "there is no operation named %q", name)
 	}
-	return registered.invoke(ctx, actor, args)
+	return registered.invoke(ctx, actor, args, file)
 }
 
 // Call runs the operation on a typed input, whose zero fields take their
 // defaults. A failure is always an [*Error].
 func (o *Operation[In, Out]) Call(ctx context.Context, r *Runner, actor Actor, in In) (Out, error) {
-	return o.run(ctx, r, actor, func() (In, error) { return in, nil })
+	return o.run(ctx, r, actor, nil, func() (In, error) { return in, nil })
 }
 
-func (o *Operation[In, Out]) run(ctx context.Context, r *Runner, actor Actor, input func() (In, error)) (Out, error) {
+func (o *Operation[In, Out]) run(ctx context.Context, r *Runner, actor Actor, file io.Reader, input func() (In, error)) (Out, error) {
 	started := time.Now()
-	out, err := o.attempt(ctx, r, actor, input)
+	out, err := o.attempt(ctx, r, actor, file, input)
 	r.log(ctx, o.Name, actor, time.Since(started), err)
 	if err != nil {
 		var none Out
 		return none, AsError(err)
 	}
+	if download, ok := any(&out).(*Download); ok {
+		r.watch(download, o.Name)
+	}
 	fillEmpty(reflect.ValueOf(&out).Elem())
 	return out, nil
 }
 
-func (o *Operation[In, Out]) attempt(ctx context.Context, r *Runner, actor Actor, input func() (In, error)) (out Out, err error) {
+func (o *Operation[In, Out]) attempt(ctx context.Context, r *Runner, actor Actor, file io.Reader, input func() (In, error)) (out Out, err error) {
 	handler, ok := r.handlers[o.Name].handler.(Handler[In, Out])
 	if !ok {
 		return out, fmt.Errorf("operation %s has no handler", o.Name)
@@ -119,12 +129,18 @@ func (o *Operation[In, Out]) attempt(ctx context.Context, r *Runner, actor Actor
 		return out, err
 	}
 
-	call := &Call{Actor: actor, runner: r, definition: &o.Definition, input: in}
+	call := &Call{Actor: actor, runner: r, definition: &o.Definition}
 	if scoped, ok := any(in).(bookScoped); ok {
 		if call.bookName, err = chooseBook(actor, o.Effect, scoped.bookName()); err != nil {
 			return out, err
 		}
 	}
+	if o.Upload != nil {
+		if err := o.Upload.fill(reflect.ValueOf(&in).Elem(), file); err != nil {
+			return out, err
+		}
+	}
+	call.input = in
 	if o.Staged {
 		call.Now = r.ports.Clock.Now()
 		return handler(ctx, call, in)

@@ -1,0 +1,94 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"mime"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/ballast-desk/ballast/domain/op"
+)
+
+// ReadUpload reads the file for an operation's upload, and refuses one that the server would.
+func ReadUpload(definition *op.Definition, path string) (op.Upload, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content, err := definition.Upload.Read(file)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return content, nil
+}
+
+// Saved is a downloaded file.
+type Saved struct {
+	Path  string `json:"path"`
+	Bytes int64  `json:"bytes"`
+}
+
+// Download saves an operation's file at path, whole or not at all. If path is
+// empty or a folder, the file takes the server's name for it and replaces nothing.
+func Download[In any](ctx context.Context, target Target, operation *op.Operation[In, op.Download], in In, path string) (Saved, error) {
+	folder, name := filepath.Split(path)
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		folder, name = path, ""
+	} else if err == nil && !info.Mode().IsRegular() {
+		return Saved{}, fmt.Errorf("%s is not an ordinary file: name a file or a folder", path)
+	}
+	// The file comes first: a download is an event, and one that cannot be saved should not be made.
+	part, err := os.CreateTemp(filepath.Clean(folder), ".ballast-*.part")
+	if err != nil {
+		return Saved{}, fmt.Errorf("write in the folder %s: %w", filepath.Clean(folder), errors.Unwrap(err))
+	}
+	defer os.Remove(part.Name())
+	defer part.Close()
+
+	offered, size, err := fetch(ctx, target, operation, in, part)
+	if err != nil {
+		return Saved{}, err
+	}
+	if err := errors.Join(part.Sync(), part.Close()); err != nil {
+		return Saved{}, err
+	}
+	if name == "" {
+		path = unusedPath(folder, offered)
+	}
+	return Saved{Path: path, Bytes: size}, os.Rename(part.Name(), path)
+}
+
+// fetch copies an operation's file to w, and returns the name that the server gave it.
+func fetch[In any](ctx context.Context, target Target, operation *op.Operation[In, op.Download], in In, w io.Writer) (name string, size int64, err error) {
+	reply, err := target.send(ctx, &operation.Definition, in)
+	if err != nil {
+		return "", 0, err
+	}
+	defer reply.Body.Close()
+	_, disposition, _ := mime.ParseMediaType(reply.Header.Get("Content-Disposition"))
+	name = disposition["filename"]
+	if name != filepath.Base(name) || strings.HasPrefix(name, ".") {
+		return "", 0, fmt.Errorf("%s did not answer with a file as Ballast does: check --url", target.Server)
+	}
+	if size, err = io.Copy(w, reply.Body); err != nil {
+		return "", 0, fmt.Errorf("the download was cut short (%w): try again", err)
+	}
+	return name, size, nil
+}
+
+// unusedPath numbers a name that is taken, as a browser does.
+func unusedPath(folder, name string) string {
+	extension := filepath.Ext(name)
+	path := filepath.Join(folder, name)
+	for n := 2; ; n++ {
+		if _, err := os.Lstat(path); err != nil {
+			return path
+		}
+		path = filepath.Join(folder, fmt.Sprintf("%s-%d%s", strings.TrimSuffix(name, extension), n, extension))
+	}
+}
