@@ -169,13 +169,27 @@ type BeliefView struct {
 
 // DecisionView is a recall or check that a trade cites.
 type DecisionView struct {
-	DecisionID string    `json:"decision_id"`
-	Kind       string    `json:"kind"`
-	MadeAt     time.Time `json:"made_at"`
-	Inferred   bool      `json:"inferred" doc:"The trade named none: this was its token's last for the symbol."`
-	Trades     []string  `json:"trades" doc:"The ids of the trades that were recalled."`
-	Beliefs    []string  `json:"beliefs" doc:"The propositions that were recalled."`
-	Warnings   []string  `json:"warnings" doc:"The ids of the losses that were shown as warnings."`
+	DecisionID string        `json:"decision_id"`
+	Kind       string        `json:"kind"`
+	MadeAt     time.Time     `json:"made_at"`
+	Inferred   bool          `json:"inferred" doc:"The trade named none: this was its token's last for the symbol."`
+	Trades     []CitedTrade  `json:"trades" doc:"The trades that were recalled."`
+	Beliefs    []CitedBelief `json:"beliefs" doc:"The beliefs that were recalled."`
+	Warnings   []CitedTrade  `json:"warnings" doc:"The losses that were shown as warnings."`
+}
+
+// CitedTrade is a trade as a decision showed it.
+type CitedTrade struct {
+	TradeID    string     `json:"trade_id"`
+	BookID     string     `json:"book_id,omitempty" doc:"Present only for a trade of another book."`
+	Provenance Provenance `json:"provenance"`
+	PnL        op.Decimal `json:"pnl" doc:"In the currency of the trade's own book."`
+}
+
+// CitedBelief is a belief as a decision showed it.
+type CitedBelief struct {
+	BeliefView
+	Provenance Provenance `json:"provenance"`
 }
 
 // HistoryEntry is one event in a trade's life.

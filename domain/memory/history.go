@@ -71,17 +71,21 @@ func (r DecisionRecord) view() *RecordView {
 	}
 	if d := r.Decision; d != nil {
 		view.Decision = &DecisionView{DecisionID: d.DecisionID, Kind: d.Kind, MadeAt: d.MadeAt.Time, Inferred: d.Inferred}
-		for _, trade := range d.Shown.Trades {
-			view.Decision.Trades = append(view.Decision.Trades, trade.TradeID)
-		}
-		for _, belief := range d.Shown.Beliefs {
-			view.Decision.Beliefs = append(view.Decision.Beliefs, belief.Proposition)
-		}
-		for _, trade := range d.Shown.Warnings {
-			view.Decision.Warnings = append(view.Decision.Warnings, trade.TradeID)
+		view.Decision.Trades, view.Decision.Warnings = cited(d.Shown.Trades), cited(d.Shown.Warnings)
+		for _, b := range d.Shown.Beliefs {
+			belief := BeliefView{b.Proposition, b.Confidence.InexactFloat64(), b.SampleSize}
+			view.Decision.Beliefs = append(view.Decision.Beliefs, CitedBelief{belief, b.Provenance})
 		}
 	}
 	return view
+}
+
+func cited(shown []ShownTrade) []CitedTrade {
+	trades := make([]CitedTrade, len(shown))
+	for i, t := range shown {
+		trades[i] = CitedTrade{TradeID: t.TradeID, BookID: t.BookID, Provenance: t.Provenance, PnL: op.Dec(t.PnL)}
+	}
+	return trades
 }
 
 // changesBetween lists the supplied fields that differ.
