@@ -1,18 +1,15 @@
 package memory_test
 
 import (
-	"flag"
-	"os"
 	"regexp"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"gotest.tools/v3/golden"
 
 	"github.com/ballast-desk/ballast/domain/memory"
 )
-
-var update = flag.Bool("update", false, "rewrite the golden events")
 
 func TestEventValuesKeepTheirBytes(t *testing.T) {
 	d := newDesk(t)
@@ -32,11 +29,5 @@ func TestEventValuesKeepTheirBytes(t *testing.T) {
 		got += event.Type + " " + string(event.Value) + "\n"
 	}
 	got = regexp.MustCompile(`decision_\w{26}`).ReplaceAllString(got, "decision_ID")
-	const golden = "testdata/events.golden"
-	if *update {
-		require.NoError(t, os.WriteFile(golden, []byte(got), 0o644))
-	}
-	want, err := os.ReadFile(golden)
-	require.NoError(t, err)
-	require.Equal(t, string(want), got)
+	golden.Assert(t, got, "events.golden")
 }
