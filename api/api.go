@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"reflect"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/labstack/echo/v4"
 
@@ -160,6 +161,12 @@ func urlValues(c echo.Context) (url.Values, error) {
 		}
 		if name != "team" {
 			values.Add(name, value)
+		}
+	}
+	// As JSON, such bytes would silently become U+FFFD.
+	for name, texts := range values {
+		if !utf8.ValidString(strings.Join(texts, " ")) {
+			return nil, op.Invalid(name, "must be percent-encoded as UTF-8, such as %%C3%%A9 for é")
 		}
 	}
 	return values, nil

@@ -92,6 +92,7 @@ func TestEveryFailureIsAProblemWithAStableCode(t *testing.T) {
 		{"POST ~/tokens", `{"name":"a","scopes":["root"]}`, "", 400, op.InvalidArgument},
 		{"POST ~/tokens?name=b", `{"name":"a"}`, "", 400, op.InvalidArgument},
 		{"GET ~/things/a?id=b", "", "", 400, op.InvalidArgument},
+		{"GET ~/things/caf%E9", "", "", 400, op.InvalidArgument},
 		{"GET ~/tokens", "", "Authorization: Basic YTpi", 401, op.Unauthenticated},
 		{"GET /api/v1/teams/no-such-team/tokens", "", "", 403, op.Forbidden},
 		{"DELETE ~/tokens/token_1", "", "", 404, op.NotFound},
