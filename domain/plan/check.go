@@ -40,6 +40,9 @@ func (s *Service) checkActive(ctx context.Context, call *op.Call, in CheckInput)
 	slices.SortFunc(plans, func(a, b Plan) int { return cmp.Or(b.Priority.Cmp(a.Priority), cmp.Compare(a.ID, b.ID)) })
 
 	market := Market{Regime: memory.NormalRegime(in.ContextRegime), ATR: in.ContextATRD1.Optional()}
+	if market.ATR != nil && market.ATR.IsZero() {
+		market.ATR = nil // as in recall, 0 is unknown: it must not spend a plan that waits for calm
+	}
 	checked := Checked{ActiveCount: len(plans)}
 	for _, plan := range plans {
 		if !plan.Trigger.holds(market) {

@@ -106,6 +106,14 @@ func TestAPlanTriggersOnlyWhenItsWholeConditionIsKnownToHold(t *testing.T) {
 	}
 }
 
+func TestAnATROfZeroIsUnknownAndSpendsNoPlan(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.create(draft(`{"atr_d1_max":20}`))
+	assert.Len(t, d.check(`{"context_atr_d1":0}`).Pending, 1)
+	assert.Len(t, d.check(`{"context_atr_d1":0.0001}`).Triggered, 1)
+}
+
 func TestAPlanStaysArmedUntilItTriggersExpiresOrIsCancelled(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
