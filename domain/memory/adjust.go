@@ -12,6 +12,9 @@ import (
 // adjustmentID starts the id of every adjustment.
 const adjustmentID = "adj"
 
+// maxResetLead allows for clocks that differ. A reset dated further ahead would forgive the losses made until then.
+const maxResetLead = time.Minute
+
 // Adjustment is a deposit, a withdrawal or a reset of the peak.
 type Adjustment struct {
 	Position
@@ -53,6 +56,10 @@ func (s *Service) resetPeak(ctx context.Context, call *op.Call, in ResetPeakInpu
 	state, err := s.State(ctx, call.Book)
 	if err != nil {
 		return AdjustmentOutput{}, err
+	}
+	if state.Last.At.After(call.Now.Add(maxResetLead)) {
+		return AdjustmentOutput{}, op.Errorf(op.Conflict, "the book's latest entry, %q, is dated %s, which is still to come: correct its time, or reset the peak after it",
+			state.Last.ID, state.Last.At.Format(time.RFC3339))
 	}
 	// The reset must follow every entry that the person saw, even one dated a little ahead.
 	at := call.Now

@@ -112,13 +112,17 @@ func TestBrakesTriggerExactlyAndCashDoesNotMoveThem(t *testing.T) {
 
 func TestTwoServersLoseNoTrade(t *testing.T) {
 	d := newDesk(t)
-	second := *d.Desk
-	second.Replica = newReplica(t)
 	var writers sync.WaitGroup
-	for _, server := range []desk{d, {&second, t}} {
+	for _, server := range []desk{d, d.onAnotherReplica()} {
 		for range 100 {
 			writers.Go(func() {
 				_, err := try(server, memory.RememberTrade, usual+`"pnl":1`)
+				assert.NoError(t, err)
+			})
+		}
+		for range 10 {
+			writers.Go(func() {
+				_, err := try(server, memory.RecallMemories, `"symbol":"XAUUSD","market_context":"quiet"`)
 				assert.NoError(t, err)
 			})
 		}
@@ -127,5 +131,6 @@ func TestTwoServersLoseNoTrade(t *testing.T) {
 	state, chain := must(d, memory.GetAgentState, ""), d.Chain()
 	assert.Equal(t, "10200", state.CurrentEquity.String())
 	assert.Equal(t, 200, state.TradeCount)
+	assert.Equal(t, 200, d.recall(`"limit":1`).TradesSearched, "an index that caught up during the writes")
 	assert.EqualValues(t, len(chain), chain[len(chain)-1].Seq)
 }

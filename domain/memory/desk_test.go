@@ -62,8 +62,13 @@ func (d desk) recall(members string) memory.RecallOutput {
 }
 
 func TestDerivedFiguresIgnoreArrivalOrderAndAmendments(t *testing.T) {
+	for seed := range uint64(4) {
+		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) { compareOrderlyAndMessyBooks(t, rand.New(rand.NewPCG(seed, 2))) })
+	}
+}
+
+func compareOrderlyAndMessyBooks(t *testing.T, random *rand.Rand) {
 	const n = 150
-	random := rand.New(rand.NewPCG(1, 2))
 	trades, equity := make([]string, n), 10000
 	for i := range trades {
 		pnl := random.IntN(200) - 95

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 	"time"
@@ -67,10 +68,10 @@ func HoldBetween(entry, exit *time.Time) *decimal.Decimal {
 	return new(decimal.New(exit.UnixMicro()-entry.UnixMicro(), -6))
 }
 
-// R is the R multiple that statistics may use. One whose sign contradicts the
-// P&L is most often a loss sent as a size, and would count a loser as a winner.
+// R is the R multiple that statistics may use. One whose sign is not the P&L's is most
+// often a loss sent as a size, or a 0 sent for "unknown": either would hide a loser.
 func (f Facts) R() *float64 {
-	if f.PnLR == nil || *f.PnLR*float64(f.PnL.Sign()) < 0 {
+	if f.PnLR == nil || cmp.Compare(*f.PnLR, 0) != f.PnL.Sign() {
 		return nil
 	}
 	return f.PnLR
@@ -85,7 +86,7 @@ func (f Facts) Outcome() Outcome {
 func (f Facts) notes() []string {
 	var notes []string
 	if f.PnLR != nil && f.R() == nil {
-		notes = append(notes, "pnl_r and pnl have opposite signs, so pnl_r is stored but left out of every statistic; a loss has a negative pnl_r")
+		notes = append(notes, "pnl_r does not have the sign of pnl, so it is stored but left out of every statistic; a loss has a negative pnl_r, and only a flat trade has 0")
 	}
 	if f.EntryPrice.Sign() <= 0 || f.ExitPrice.IsNegative() {
 		notes = append(notes, "a price is zero or negative, which few instruments allow")

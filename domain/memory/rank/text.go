@@ -16,6 +16,7 @@ import (
 var unspaced = []*unicode.RangeTable{unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Hangul, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar}
 
 // terms counts a text's words, taking each pair of neighbouring characters as a word in unspaced scripts.
+// A Han character has a meaning alone, so it is a word as well.
 func terms(text string) map[string]int {
 	counts := map[string]int{}
 	var run []rune
@@ -24,6 +25,11 @@ func terms(text string) map[string]int {
 		if pairs && len(run) > 1 {
 			for i := range len(run) - 1 {
 				counts[string(run[i:i+2])]++
+			}
+			for _, r := range run {
+				if unicode.Is(unicode.Han, r) {
+					counts[string(r)]++
+				}
 			}
 		} else if len(run) > 0 {
 			counts[string(run)]++
