@@ -189,16 +189,16 @@ func bruteForce(book map[string]modelTrade, asked modelTrade, alpha float64, los
 		}
 	}
 	for id, trades := range beliefs {
-		var sim, words float64
+		var sim float64
 		for _, m := range trades {
-			sim, words = sim+m.sim(asked)/float64(len(trades)), words+m.words(asked, known)/float64(len(trades))
+			sim += m.sim(asked) / float64(len(trades))
 		}
 		whole, lately := posterior(trades), posterior(trades[max(0, len(trades)-20):])
 		q := weight(whole)
 		if (whole-0.5)*(lately-0.5) < 0 && math.Abs(whole-lately) > 0.15 {
 			q *= 0.7
 		}
-		scores[id] = (1-alpha)*q*sim*math.Pow(1+days(trades[len(trades)-1])/180, -0.3)*(1+whole)/2 + alpha*words
+		scores[id] = (1 - alpha) * q * sim * math.Pow(1+days(trades[len(trades)-1])/180, -0.3) * (1 + whole) / 2
 	}
 	return scores, severities, similar
 }

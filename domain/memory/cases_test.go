@@ -17,9 +17,13 @@ func TestRecallFindsTheOneTradeThatFits(t *testing.T) {
 		target, others, query string
 		n                     int
 	}{
-		"symbol":  {`"pnl_r":2`, `"symbol":"BTCUSDT"`, `"limit":5`, 50},
-		"regime":  {`"pnl_r":3,"context_regime":"volatile"`, `"pnl_r":1,"context_regime":"ranging"`, `"context_regime":"Volatile"`, 500},
-		"words":   {`"pnl_r":1,"market_context":"FOMC spike, thin book"`, `"pnl_r":1.1,"market_context":"quiet drift"`, `"market_context":"FOMC spike"`, 1},
+		"symbol": {`"pnl_r":2`, `"symbol":"BTCUSDT"`, `"limit":5`, 50},
+		"regime": {`"pnl_r":3,"context_regime":"volatile"`, `"pnl_r":1,"context_regime":"ranging"`, `"context_regime":"Volatile"`, 500},
+		"words":  {`"pnl_r":1,"market_context":"FOMC spike, thin book"`, `"pnl_r":1.1,"market_context":"quiet drift"`, `"market_context":"FOMC spike"`, 1},
+		"words, years later": {
+			`"pnl_r":1,"market_context":"FOMC spike, thin book","timestamp":"2022-03-01"`,
+			`"pnl_r":1.1,"market_context":"quiet drift","timestamp":"2022-03-01"`, `"market_context":"FOMC spike"`, 1,
+		},
 		"Chinese": {`"pnl_r":1,"market_context":"非农数据公布后急涨"`, `"pnl_r":1.1,"market_context":"亚洲盘窄幅震荡"`, `"market_context":"非农数据"`, 1},
 	} {
 		t.Run(name, func(t *testing.T) {

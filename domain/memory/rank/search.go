@@ -169,12 +169,14 @@ func (s *shelf) search(q *Query, book int, into *Result) {
 		confidence, last := b.confidence(), s.rows[b.latest[0]].closedAt
 		hit := Hit{
 			Book: book, Group: s.groups[g], ClosedAt: time.UnixMicro(last).UTC(), Confidence: confidence, SampleSize: b.n, Drifting: s.drifting(b),
-			Weight: q.weight(confidence), Sim: b.sim / float64(b.n), Rec: math.Pow(1+age(last)/180, -0.3), Conf: conf(confidence), Aff: 1, Words: b.words / float64(b.n),
+			Weight: q.weight(confidence), Sim: b.sim / float64(b.n), Rec: math.Pow(1+age(last)/180, -0.3), Conf: conf(confidence), Aff: 1,
 		}
 		if hit.Drifting {
 			hit.Weight *= driftDiscount
 		}
-		hit.Score, hit.Distance = q.blend(hit.Product(), hit.Words), distance(hit.Sim, hit.Words, b.shared, scale > 0)
+		// A belief has no words of its own. Lent those of its trades, it would outrank the one that matches, since it ages more slowly.
+		hit.Score = q.blend(hit.Product(), 0)
+		hit.Distance = distance(hit.Sim, b.words/float64(b.n), b.shared, scale > 0)
 		hit.Key = hit.Score
 		into.Memories = keep(into.Memories, q.Limit, hit)
 	}
