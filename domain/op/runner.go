@@ -150,9 +150,13 @@ func (o *Operation[In, Out]) attempt(ctx context.Context, r *Runner, actor Actor
 
 // log never names an argument: they hold passwords and users' text.
 func (r *Runner) log(ctx context.Context, name string, actor Actor, took time.Duration, err error) {
+	request := RequestFrom(ctx)
 	level, outcome := slog.LevelInfo, "ok"
+	if request.Channel == ChannelServer {
+		level = slog.LevelDebug
+	}
 	attrs := []slog.Attr{
-		slog.String("request_id", RequestFrom(ctx).ID),
+		slog.String("request_id", request.ID),
 		slog.String("operation", name),
 		slog.String("team_id", actor.TeamID),
 		slog.String("token_id", actor.TokenID),
