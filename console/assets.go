@@ -5,9 +5,11 @@ import (
 	"embed"
 	"fmt"
 	"io/fs"
+	"maps"
 	"mime"
 	"net/http"
 	"path"
+	"slices"
 	"strings"
 )
 
@@ -16,6 +18,19 @@ var assetFiles embed.FS
 
 // assetURLs gives each file an address that holds its content's hash, so a browser may keep it for good.
 var assetURLs = hashAssets()
+
+// styleSheets are all on every page: the two that the others build on, then the rest by name.
+var styleSheets = listStyleSheets()
+
+func listStyleSheets() []string {
+	sheets := []string{"shell.css", "components.css"}
+	for _, name := range slices.Sorted(maps.Keys(assetURLs)) {
+		if path.Ext(name) == ".css" && !slices.Contains(sheets, name) {
+			sheets = append(sheets, name)
+		}
+	}
+	return sheets
+}
 
 func hashAssets() map[string]string {
 	files, _ := fs.Glob(assetFiles, "assets/*") // the pattern is well formed
