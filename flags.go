@@ -17,6 +17,8 @@ type serveCommand struct {
 	Offline   bool       `env:"BALLAST_OFFLINE" help:"Contact only endpoints that are given explicitly."`
 	RateLimit int        `env:"BALLAST_RATE_LIMIT" default:"100" help:"Calls a second per token, from which the other limits scale. 0 turns them all off."`
 	LogLevel  slog.Level `env:"BALLAST_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
+
+	proofFlags
 }
 
 // Help adds the settings that have no flag: they are secrets, and any user of a machine can read a command line.

@@ -33,6 +33,10 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	slog.SetDefault(logger)
 	closing := func(closer func() error) { err = errors.Join(err, closer()) }
 
+	proof, err := c.proofSettings(c.Offline)
+	if err != nil {
+		return err
+	}
 	listener, err := net.Listen("tcp", c.Addr)
 	if err != nil {
 		return fmt.Errorf("%w: choose another address with --addr", err)
@@ -65,7 +69,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 
 	application, err := wire(parts{
 		db: db, redis: cache, secret: rootSecret, clock: time.Now, logger: logger,
-		publicURL: c.publicURL(listening), openSignup: c.openSignup(listening), rateLimit: c.RateLimit,
+		publicURL: c.publicURL(listening), openSignup: c.openSignup(listening), rateLimit: c.RateLimit, proof: proof,
 	})
 	if err != nil {
 		return err

@@ -32,6 +32,7 @@ type parts struct {
 	publicURL  string
 	openSignup bool
 	rateLimit  int
+	proof      proofSettings
 }
 
 // app is one replica, ready to listen.
@@ -41,6 +42,10 @@ type app struct {
 	teams   *team.Service
 	sweeps  []jobs.Sweep
 	handler http.Handler
+
+	// keys sign checkpoints and manifests, and timestamps judges an authority's tokens.
+	keys       *audit.Keyring
+	timestamps audit.TokenChecker
 }
 
 func wire(p parts) (*app, error) {
@@ -76,6 +81,7 @@ func (a *app) wireDomain() error {
 	a.sweeps = []jobs.Sweep{
 		{Name: "drop_expired", Every: time.Hour, Run: func(ctx context.Context) error { return a.db.DropExpired(ctx, a.clock.Now()) }},
 	}
+	a.wireProof()
 	return nil
 }
 

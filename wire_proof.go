@@ -1,0 +1,81 @@
+package main
+
+import (
+	"fmt"
+	"net/url"
+	"os"
+	"strings"
+
+	"github.com/ballast-desk/ballast/domain/audit"
+	"github.com/ballast-desk/ballast/infra/tsa"
+)
+
+const (
+	// defaultAuthority is explained in docs/anchoring.md.
+	defaultAuthority = "https://freetsa.org/tsr"
+	// retiredSecrets starts the name of each variable that holds a former BALLAST_SECRET.
+	// A secret may hold any character, so one variable could not list them.
+	retiredSecrets = "BALLAST_RETIRED_SECRET"
+	// checkpointKeys labels the secret from which signing keys come. It is permanent.
+	checkpointKeys = "checkpoint keys"
+)
+
+type proofFlags struct {
+	TSAURL     string `name:"tsa-url" env:"BALLAST_TSA_URL" placeholder:"URL|off" help:"The RFC 3161 authority that timestamps each day's root. Defaults to freetsa.org, or to off with --offline."`
+	TSARoots   string `name:"tsa-roots" env:"BALLAST_TSA_ROOTS" placeholder:"FILE" help:"The PEM certificates that the authority must chain to. Without them, timestamps are kept but never shown as verified."`
+	SigningKey int    `env:"BALLAST_SIGNING_KEY" default:"1" help:"The generation of the key that signs checkpoints. Raise it to rotate the key."`
+}
+
+// proofSettings say how checkpoints are signed and timestamped. The zero value signs with the first key and anchors nothing.
+type proofSettings struct {
+	authorityURL string
+	checker      tsa.Checker
+	generation   int
+	retired      []secret
+}
+
+func (f proofFlags) proofSettings(offline bool) (settings proofSettings, err error) {
+	if settings.generation = f.SigningKey; f.SigningKey < 1 {
+		return settings, fmt.Errorf("--signing-key must be 1 or more; got %d", f.SigningKey)
+	}
+	if settings.authorityURL, err = f.authorityURL(offline); err != nil {
+		return settings, err
+	}
+	if settings.checker, err = tsa.NewChecker(f.TSARoots); err != nil {
+		return settings, err
+	}
+	for _, variable := range os.Environ() {
+		if name, value, _ := strings.Cut(variable, "="); strings.HasPrefix(name, retiredSecrets) && value != "" {
+			retired, err := checkSecret(name, value)
+			if err != nil {
+				return settings, err
+			}
+			settings.retired = append(settings.retired, retired)
+		}
+	}
+	return settings, nil
+}
+
+// authorityURL is empty when anchoring is off.
+func (f proofFlags) authorityURL(offline bool) (string, error) {
+	switch {
+	case f.TSAURL == "off", f.TSAURL == "" && offline:
+		return "", nil
+	case f.TSAURL == "":
+		return defaultAuthority, nil
+	}
+	// The value is not quoted back: it may hold a password.
+	if parsed, err := url.Parse(f.TSAURL); err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") || parsed.Host == "" {
+		return "", fmt.Errorf("--tsa-url must be off, or an http or https address such as %s", defaultAuthority)
+	}
+	return f.TSAURL, nil
+}
+
+func (a *app) wireProof() {
+	var retired [][]byte
+	for _, former := range a.proof.retired {
+		retired = append(retired, former.key(checkpointKeys))
+	}
+	a.keys = audit.NewKeyring(max(a.proof.generation, 1), a.secret.key(checkpointKeys), retired...)
+	a.timestamps = a.proof.checker
+}
