@@ -88,6 +88,8 @@ func TestAPlanIsArmedAndCancelled(t *testing.T) {
 	d := newDesk(t)
 	refused := d.owner().get(d.home+"/plans/new").send("/plans/new", "reasoning", "Spreads widen")
 	assert.Contains(t, refused.text(), "The trigger has nothing to check.")
+	mistyped := refused.send("/plans/new", "trigger_condition.atr_d1_max", "4,5")
+	assert.Contains(t, mistyped.problemAt("trigger_condition.atr_d1_max"), "Daily ATR at most must be a finite number")
 	plans := refused.send("/plans/new", "trigger_condition.regime", "volatile", "trigger_condition.atr_d1_min", "40").mustBeOK()
 	assert.Contains(t, plans.text(), "Skip trade when regime is volatile and ATR ≥ 40")
 	assert.Contains(t, plans.send("/plans/cancel").follow("Active").text(), "No active plans")

@@ -2,6 +2,7 @@ package console
 
 import (
 	"encoding/json"
+	"errors"
 	"maps"
 	"slices"
 	"strings"
@@ -35,10 +36,9 @@ func createPlan(v *visit) error {
 	if err == nil {
 		return v.done(v.url("/plans"), "The plan is armed.")
 	}
-	if failure := op.AsError(err); failure.Field == "trigger_condition" {
-		// The message goes on to teach the JSON, which this form writes itself.
-		problem, _, _ := strings.Cut(strings.TrimPrefix(failure.Message, failure.Field), ". It is a JSON object")
-		err = op.Errorf(failure.Code, "the trigger%s", problem)
+	if errors.Is(err, plan.ErrEmptyTrigger) {
+		// Its own message teaches the JSON, which this form writes itself.
+		err = op.Errorf(op.InvalidArgument, "the trigger has nothing to check")
 	}
 	return v.refuse(err, showNewPlan)
 }

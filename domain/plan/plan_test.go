@@ -64,14 +64,24 @@ func (d desk) withStatus(status plan.Status) (ids []string) {
 func TestATriggerThatCouldNeverBeEvaluatedIsRefusedWithTheKeysThatWork(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)
-	for _, trigger := range []string{
-		`{"regim":"volatile"}`, `["ranging"]`, `volatile`, `{}`, `null`, `{"regime":""}`, `{"regime":["a","b"]}`,
-		`{"atr_d1_min":"high"}`, `{"atr_d1_max":-1}`, `{"atr_d1_min":5,"atr_d1_max":4}`, `{"regime":"volatile","drawdown":0.1}`,
+	const keys, parts = "regime, atr_d1_min and atr_d1_max", "regime, atr_d1_min, atr_d1_max"
+	for trigger, want := range map[string]struct{ part, says string }{
+		`["ranging"]`:                          {"", keys},
+		`volatile`:                             {"", keys},
+		`{}`:                                   {"", keys},
+		`null`:                                 {"", keys},
+		`{"regime":""}`:                        {"", keys},
+		`{"regim":"volatile"}`:                 {".regim", parts},
+		`{"regime":"volatile","drawdown":0.1}`: {".drawdown", parts},
+		`{"regime":["a","b"]}`:                 {".regime", "must be text"},
+		`{"atr_d1_min":"high"}`:                {".atr_d1_min", "a finite number"},
+		`{"atr_d1_max":-1}`:                    {".atr_d1_max", "more than 0"},
+		`{"atr_d1_min":5,"atr_d1_max":4}`:      {".atr_d1_min", "above the upper bound, 4"},
 	} {
 		_, err := plan.Create.Call(t.Context(), d.Runner, d.Owner, draft(trigger))
 		require.Error(t, err, trigger)
-		assert.Equal(t, "trigger_condition", op.AsError(err).Field, trigger)
-		assert.ErrorContains(t, err, "regime, atr_d1_min and atr_d1_max", trigger)
+		assert.Equal(t, "trigger_condition"+want.part, op.AsError(err).Field, trigger)
+		assert.ErrorContains(t, err, want.says, trigger)
 	}
 	in := draft(`{"regime":"volatile"}`)
 	in.PlannedAction = "skip it"

@@ -1,6 +1,8 @@
 package plan
 
 import (
+	"encoding/json"
+
 	"github.com/shopspring/decimal"
 
 	"github.com/ballast-desk/ballast/domain/memory"
@@ -26,29 +28,36 @@ type Market struct {
 	ATR    *decimal.Decimal
 }
 
+// triggerForm teaches a client that writes the JSON itself.
+const triggerForm = `a JSON object with one or more of the keys regime, atr_d1_min and atr_d1_max, such as {"regime": "volatile"}`
+
+// ErrEmptyTrigger refuses a trigger that has no parts.
+var ErrEmptyTrigger = op.Invalid("trigger_condition", "has nothing to check: send %s", triggerForm)
+
+// triggerArgument makes a fault in one part name that part, as in trigger_condition.regime.
+type triggerArgument struct {
+	Condition Condition `json:"trigger_condition,omitzero"`
+}
+
 // parseTrigger refuses a trigger that could never be evaluated, or never hold.
 func parseTrigger(text op.JSONText) (Trigger, error) {
-	const field = "trigger_condition"
-	refuse := func(problem string) (Trigger, error) {
-		return Trigger{}, op.Invalid(field, `%s. It is a JSON object with one or more of the keys regime, atr_d1_min and atr_d1_max, such as {"regime": "volatile"}`, problem)
+	if _, err := op.ParseArgs([]byte(text)); err != nil {
+		return Trigger{}, op.Invalid("trigger_condition", "must be %s", triggerForm)
 	}
-	args, err := op.ParseArgs([]byte(text))
+	argument, err := op.Bind[triggerArgument](op.Args{"trigger_condition": json.RawMessage(text)})
 	if err != nil {
-		return refuse("is not a JSON object")
+		return Trigger{}, err
 	}
-	condition, err := op.Bind[Condition](args)
-	if err == nil {
-		err = op.Validate(&condition)
+	if err := op.Validate(&argument); err != nil {
+		return Trigger{}, err
 	}
-	if err != nil {
-		return refuse("cannot be evaluated: " + err.Error())
-	}
+	condition := argument.Condition
 	trigger := Trigger{Regime: memory.NormalRegime(condition.Regime), MinATR: condition.MinATR.Optional(), MaxATR: condition.MaxATR.Optional()}
 	switch {
 	case trigger == Trigger{}:
-		return refuse("has nothing to check")
+		return Trigger{}, ErrEmptyTrigger
 	case trigger.MinATR != nil && trigger.MaxATR != nil && trigger.MinATR.GreaterThan(*trigger.MaxATR):
-		return refuse("could never hold: atr_d1_min is above atr_d1_max")
+		return Trigger{}, op.Invalid("trigger_condition.atr_d1_min", "must not be above the upper bound, %s, or the trigger could never hold", trigger.MaxATR)
 	}
 	return trigger, nil
 }
