@@ -83,3 +83,12 @@ func TestAResetOfThePeakNeverCoversLossesStillToCome(t *testing.T) {
 	d.SetTime(now.Add(3*time.Hour - 5*time.Second))
 	assert.Equal(t, memory.Normal, must(d, memory.ResetPeak, `"reason":"r"`).State.RecommendedAction, "clocks differ by seconds")
 }
+
+func TestALotSizeOfZeroIsUnknownAndAddsNoVariance(t *testing.T) {
+	d := newDesk(t)
+	for _, lot := range []int{4, 0, 6} {
+		d.remember(`"lot_size":%d`, lot)
+	}
+	// 4 and 6 each lie 1 from their mean: (1 + 1) / (2 - 1).
+	assert.Equal(t, new(2.0), must(d, memory.GetBehavioralAnalysis, "").Behaviors[0].LotSizingVariance)
+}

@@ -91,7 +91,8 @@ func (t *Tally) add(trade Trade) {
 		t.Multiples.add(millionths(*r))
 		t.PnLWithR = t.PnLWithR.Add(trade.PnL.Abs())
 	}
-	if lot := trade.LotSize; lot != nil {
+	// No position has a size of 0: clients send it for "unknown".
+	if lot := trade.LotSize; lot != nil && lot.IsPositive() {
 		t.Lots, t.LotSum, t.LotSquares = t.Lots+1, t.LotSum.Add(*lot), t.LotSquares.Add(lot.Mul(*lot))
 	}
 }
