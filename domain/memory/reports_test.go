@@ -92,3 +92,16 @@ func TestALotSizeOfZeroIsUnknownAndAddsNoVariance(t *testing.T) {
 	// 4 and 6 each lie 1 from their mean: (1 + 1) / (2 - 1).
 	assert.Equal(t, new(2.0), must(d, memory.GetBehavioralAnalysis, "").Behaviors[0].LotSizingVariance)
 }
+
+func TestAProfitAgainstThePriceIsNoted(t *testing.T) {
+	d := newDesk(t)
+	for members, notes := range map[string]int{
+		`"direction":"long","exit_price":99,"pnl":5`:   1,
+		`"direction":"short","exit_price":101,"pnl":5`: 1,
+		`"direction":"short","exit_price":99,"pnl":5`:  0,
+		`"direction":"long","exit_price":99,"pnl":-5`:  0,
+		`"direction":"long","exit_price":101,"pnl":-5`: 0, // fees do this every day
+	} {
+		assert.Len(t, d.remember(`"entry_price":100,%s`, members).Notes, notes, members)
+	}
+}

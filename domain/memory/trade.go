@@ -88,10 +88,20 @@ func (f Facts) notes() []string {
 	if f.PnLR != nil && f.R() == nil {
 		notes = append(notes, "pnl_r does not have the sign of pnl, so it is stored but left out of every statistic; a loss has a negative pnl_r, and only a flat trade has 0")
 	}
+	if f.PnL.IsPositive() && f.priceMovedAgainst() {
+		notes = append(notes, "pnl is a profit although the price moved against the position, which only income such as funding explains; a loss has a negative pnl")
+	}
 	if f.EntryPrice.Sign() <= 0 || f.ExitPrice.IsNegative() {
 		notes = append(notes, "a price is zero or negative, which few instruments allow")
 	}
 	return notes
+}
+
+func (f Facts) priceMovedAgainst() bool {
+	if f.Direction == Short {
+		return f.ExitPrice.GreaterThan(f.EntryPrice)
+	}
+	return f.ExitPrice.LessThan(f.EntryPrice)
 }
 
 // facts normalises the input, and checks what its tags cannot.
