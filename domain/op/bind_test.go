@@ -152,6 +152,22 @@ func TestATimeWithNoOffsetIsInTheGivenZone(t *testing.T) {
 	}
 }
 
+func TestATimeThatTheClocksSkippedMovesForward(t *testing.T) {
+	t.Parallel()
+	for _, test := range []struct{ zone, sent, want string }{
+		{"America/Santiago", "2025-09-07", "2025-09-07T01:00:00-03:00"},
+		{"America/New_York", "2026-03-08 02:30", "2026-03-08T03:30:00-04:00"},
+		{"America/New_York", "2026-03-08 01:30", "2026-03-08T01:30:00-05:00"},
+		{"Europe/Berlin", "2026-03-29 02:30", "2026-03-29T03:30:00+02:00"},
+	} {
+		zone, err := time.LoadLocation(test.zone)
+		require.NoError(t, err)
+		got, err := op.ParseTime("timestamp", test.sent, zone)
+		require.NoError(t, err)
+		assert.Equal(t, test.want, got.In(zone).Format(time.RFC3339))
+	}
+}
+
 func marshal(t *testing.T, value any) string {
 	t.Helper()
 	document, err := json.Marshal(value)
