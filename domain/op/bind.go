@@ -3,6 +3,7 @@ package op
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -26,7 +27,11 @@ func ParseArgs(document []byte) (Args, error) {
 	if isBlank(document) {
 		return args, nil
 	}
-	if err := json.Unmarshal(unquoteJSON(bytes.TrimSpace(document)), &args); err != nil || args == nil || !utf8.Valid(document) {
+	err := json.Unmarshal(unquoteJSON(bytes.TrimSpace(document)), &args)
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return nil, Errorf(InvalidArgument, `the arguments must be one JSON object, as in {"limit": 5}: at byte %d, %v`, syntax.Offset, syntax)
+	}
+	if err != nil || args == nil || !utf8.Valid(document) {
 		return nil, Errorf(InvalidArgument, `the arguments must be one JSON object in UTF-8, as in {"limit": 5}`)
 	}
 	return args, nil
@@ -149,7 +154,8 @@ func bindValue(target reflect.Value, raw json.RawMessage, path string) error {
 		target.SetInt(number.IntPart())
 	case reflect.Float64:
 		number, err := strconv.ParseFloat(strings.TrimSpace(text), 64)
-		if err != nil || math.IsNaN(number) || math.IsInf(number, 0) {
+		// ParseFloat also reads Go's own literals, in which 1_5 is 15.
+		if err != nil || math.IsNaN(number) || math.IsInf(number, 0) || strings.ContainsAny(text, "_xX") {
 			return refuse("a finite number, such as 1.5")
 		}
 		target.SetFloat(number)

@@ -89,6 +89,9 @@ func TestABadArgumentIsRefusedWithItsFieldAndTheFormThatWorks(t *testing.T) {
 		{`"limit":1e30`, "limit", "a whole number"},
 		{`"confidence":75`, "confidence", "from 0 to 1; got 75"},
 		{`"confidence":"NaN"`, "confidence", "a finite number"},
+		{`"confidence":"0_1"`, "confidence", "a finite number"},
+		{`"confidence":"0x1p-1"`, "confidence", "a finite number"},
+		{`"price":1e-45`, "price", "40 after"},
 		{`"price":"NaN"`, "price", "a finite number"},
 		{`"price":"1,5"`, "price", "a point for decimals"},
 		{`"price":"1e999999999"`, "price", "at most 15 digits"},
@@ -118,6 +121,8 @@ func TestArgumentsMustBeOneObject(t *testing.T) {
 		_, err := op.ParseArgs([]byte(document))
 		assert.True(t, op.Is(err, op.InvalidArgument), document)
 	}
+	_, err := op.ParseArgs([]byte(`{"limit": 5,}`))
+	assert.ErrorContains(t, err, "at byte 13, invalid character '}'")
 }
 
 func FuzzBindNeverFailsWithoutACode(f *testing.F) {

@@ -14,7 +14,7 @@ const (
 	maxWholeDigits  = 15
 	maxDecimalScale = 40
 
-	decimalForm = "a finite number with a point for decimals and at most 15 digits before it, such as -12.5"
+	decimalForm = "a finite number with a point for decimals and at most 15 digits before it and 40 after, such as -12.5"
 )
 
 // Decimal is an exact amount in an input or output: a JSON number on the wire.
