@@ -2,6 +2,7 @@ package op
 
 import (
 	"context"
+	"strings"
 	"time"
 
 	"github.com/shopspring/decimal"
@@ -43,6 +44,7 @@ type Books interface {
 // chooseBook applies the default and keeps an agent to its own book, which only
 // the team scope lets it look beyond.
 func chooseBook(actor Actor, effect Effect, name string) (string, error) {
+	name = strings.ToLower(strings.TrimSpace(name)) // as it was when the book was made
 	switch {
 	case actor.Kind == Person && name == "":
 		return DefaultBook, nil

@@ -138,6 +138,7 @@ func TestAnAgentLooksBeyondItsBookOnlyWithTheTeamScope(t *testing.T) {
 	}{
 		"its own by default":    {op.Writes, nil, "", "fx"},
 		"its own by name":       {op.Writes, nil, "fx", "fx"},
+		"its own in capitals":   {op.Writes, nil, "FX", "fx"},
 		"another":               {op.Reads, nil, "main", ""},
 		"another, with scope":   {op.Reads, []op.Scope{op.ScopeMemory, op.ScopeTeam}, "main", "main"},
 		"writing with it, even": {op.Writes, []op.Scope{op.ScopeMemory, op.ScopeTeam}, "main", ""},

@@ -3,6 +3,7 @@ package team
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/ballast-desk/ballast/domain/op"
@@ -19,6 +20,7 @@ func (s *Service) Authenticate(ctx context.Context, bearer, slug string) (op.Act
 	if bearer == "" {
 		return op.Actor{}, op.Errorf(op.Unauthenticated, "send a token as Authorization: Bearer TOKEN")
 	}
+	slug = strings.ToLower(slug) // as it was when the team was made
 	now := s.Clock.Now()
 	claimed, err := s.verify(bearer, now)
 	if err != nil {

@@ -91,3 +91,13 @@ func TestTokensAreListedInPagesWithTheirLastUse(t *testing.T) {
 	assert.Empty(t, last.NextCursor)
 	assert.Equal(t, op.InvalidArgument, codeOf(team.ListTokens.Call(t.Context(), desk.Runner, desk.Owner, op.Paging{Cursor: "page 2"})))
 }
+
+func TestATeamAnswersToItsNameAsItWasTyped(t *testing.T) {
+	t.Parallel()
+	replica, typed := pgtest.NewReplica(t), strings.ToUpper(pgtest.UniqueName())
+	signedIn, err := team.SignUp.Call(t.Context(), replica.Runner, anonymous, team.SignUpInput{Team: typed, Credentials: newCredentials()})
+	require.NoError(t, err)
+	owner, err := replica.Teams.Authenticate(t.Context(), signedIn.Token, typed)
+	require.NoError(t, err)
+	assert.Equal(t, signedIn.Team, owner.TeamSlug)
+}
