@@ -17,6 +17,10 @@ const maxBooks = 100
 
 var currencyPattern = regexp.MustCompile(`^[A-Z][A-Z0-9]{2,9}$`)
 
+// zonePattern keeps out names that, like Local, depend on the machine: localtime, and those
+// under posix/ and right/. Another replica might read one differently, or be unable to open the book.
+var zonePattern = regexp.MustCompile(`^[A-Z][^/]*(/[A-Z][^/]*)*$`)
+
 // BookStore holds the books of the open transaction's team.
 type BookStore interface {
 	op.Books
@@ -67,8 +71,7 @@ func (s BookSettings) applyTo(book op.Book) (op.Book, error) {
 	}
 	if s.Timezone != "" {
 		zone, err := time.LoadLocation(strings.TrimSpace(s.Timezone))
-		// Local would differ from one replica to the next.
-		if err != nil || zone == time.Local {
+		if err != nil || zone == time.Local || !zonePattern.MatchString(zone.String()) {
 			return op.Book{}, op.Invalid("timezone", "must be an IANA name, such as UTC or Europe/Berlin; got %q", s.Timezone)
 		}
 		book.Zone = zone

@@ -44,6 +44,8 @@ func TestABadSettingIsRefusedByName(t *testing.T) {
 		{"currency", team.BookSettings{Currency: "$"}},
 		{"timezone", team.BookSettings{Timezone: "Mars/Olympus"}},
 		{"timezone", team.BookSettings{Timezone: "Local"}},
+		{"timezone", team.BookSettings{Timezone: "localtime"}},
+		{"timezone", team.BookSettings{Timezone: "posix/Europe/Berlin"}},
 		{"starting_equity", team.BookSettings{StartingEquity: amount("0")}},
 		{"drawdown_limit", team.BookSettings{DrawdownLimit: amount("20")}},
 	} {
