@@ -41,8 +41,10 @@ func Mount(e *echo.Echo, config Config) error {
 		return fmt.Errorf("describe the API: %w", err)
 	}
 	e.GET("/openapi.json", func(c echo.Context) error { return c.JSONBlob(http.StatusOK, document) })
-	e.GET("/healthz", alive)
-	e.GET("/readyz", ready(config.Dependencies))
+	// Many uptime monitors probe with HEAD.
+	probes := []string{http.MethodGet, http.MethodHead}
+	e.Match(probes, "/healthz", alive)
+	e.Match(probes, "/readyz", ready(config.Dependencies))
 
 	toEcho := strings.NewReplacer("{", ":", "}", "")
 	for _, definition := range config.Runner.Definitions() {

@@ -138,6 +138,8 @@ func TestReadinessNamesWhatIsDownWhileLivenessHolds(t *testing.T) {
 		api.Dependency{Name: "postgres", Ping: pgtest.DB().Ping},
 		api.Dependency{Name: "redis", Ping: func(context.Context) error { return errors.New("refused") }})
 	assert.Equal(t, 200, s.send("GET /healthz", "").Code)
+	assert.Equal(t, 200, s.send("HEAD /healthz", "").Code)
+	assert.Equal(t, 503, s.send("HEAD /readyz", "").Code)
 	reply := s.send("GET /readyz", "")
 	assert.Equal(t, 503, reply.Code)
 	assert.JSONEq(t, `{"status":"unavailable","down":["redis"]}`, reply.Body.String())
