@@ -91,7 +91,7 @@ func TestOnlyCuttingWinnersEarlyIsFlagged(t *testing.T) {
 func TestBadInputNamesItsFieldAndStoresNothing(t *testing.T) {
 	d := newDesk(t)
 	for field, value := range map[string]string{
-		"timestamp": `"yesterday"`, "confidence": "75", "pnl": `"NaN"`, "decision_id": `"none"`,
+		"timestamp": `"yesterday"`, "confidence": "75", "pnl": `"NaN"`, "decision_id": `"none"`, "symbol": `"XAU\nUSD"`,
 		"exit_timestamp": `"2026-03-01","entry_timestamp":"2026-03-02"`,
 	} {
 		_, err := try(d, memory.RememberTrade, fmt.Sprintf("%s%q:%s", usual, field, value))

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode"
 
 	"github.com/shopspring/decimal"
 
@@ -113,6 +114,9 @@ func (in TradeInput) facts(zone *time.Location, now time.Time) (f Facts, err err
 		PnLR: in.PnLR, ATRD1: in.ContextATRD1, Confidence: *in.Confidence,
 		MarketContext: in.MarketContext, Regime: NormalRegime(in.ContextRegime), Reflection: in.Reflection,
 	}
+	if err := cmp.Or(oneLine("symbol", f.Symbol), oneLine("strategy_name", f.Strategy)); err != nil {
+		return Facts{}, err
+	}
 	for _, tag := range in.Tags {
 		if tag = strings.TrimSpace(tag); tag != "" && !slices.Contains(f.Tags, tag) {
 			f.Tags = append(f.Tags, tag)
@@ -135,6 +139,14 @@ func (in TradeInput) facts(zone *time.Location, now time.Time) (f Facts, err err
 		return Facts{}, op.Invalid(field, "must not be before entry_timestamp (%s); got %s", f.EntryAt.Format(time.RFC3339Nano), end.Format(time.RFC3339Nano))
 	}
 	return f, nil
+}
+
+// oneLine refuses a name that would look like another when shown.
+func oneLine(field, name string) error {
+	if strings.ContainsFunc(name, unicode.IsControl) {
+		return op.Invalid(field, "must be one line, with no tab or other control character; got %q", name)
+	}
+	return nil
 }
 
 func parsePastTime(field, text string, zone *time.Location, now time.Time) (*time.Time, error) {
