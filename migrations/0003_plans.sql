@@ -21,4 +21,5 @@ CREATE TABLE plans (
 );
 CREATE INDEX ON plans (book_id, id);
 CREATE INDEX plans_armed ON plans (book_id, expires_at) WHERE triggered_at IS NULL AND cancelled_at IS NULL;
+CREATE INDEX plans_triggered ON plans (book_id, triggered_at) WHERE triggered_at IS NOT NULL;
 CALL protect_team_table('plans', 'SELECT, INSERT, UPDATE');

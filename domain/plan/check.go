@@ -5,10 +5,14 @@ import (
 	"context"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/op"
 )
+
+// recently is how long a triggered plan stays in the answers, for an agent that lost the one that triggered it.
+const recently = time.Hour
 
 // CheckInput is the market now.
 type CheckInput struct {
@@ -22,6 +26,8 @@ type Checked struct {
 	ActiveCount int    `json:"active_count" doc:"How many plans were armed when the check began."`
 	Triggered   []View `json:"triggered" doc:"Act on these now. They are no longer armed."`
 	Pending     []View `json:"pending"`
+
+	RecentlyTriggered []View `json:"recently_triggered" doc:"Triggered by earlier checks in the last hour, newest first. Act on any that you have not seen."`
 }
 
 // CheckActive triggers the plans whose condition holds.
@@ -44,6 +50,9 @@ func (s *Service) checkActive(ctx context.Context, call *op.Call, in CheckInput)
 		market.ATR = nil // as in recall, 0 is unknown: it must not spend a plan that waits for calm
 	}
 	checked := Checked{ActiveCount: len(plans)}
+	if checked.RecentlyTriggered, err = s.recentlyTriggered(ctx, call); err != nil {
+		return Checked{}, err
+	}
 	for _, plan := range plans {
 		if !plan.Trigger.holds(market) {
 			checked.Pending = append(checked.Pending, plan.view(call.Now))
@@ -57,4 +66,13 @@ func (s *Service) checkActive(ctx context.Context, call *op.Call, in CheckInput)
 		checked.Triggered = append(checked.Triggered, plan.view(call.Now))
 	}
 	return checked, nil
+}
+
+func (s *Service) recentlyTriggered(ctx context.Context, call *op.Call) ([]View, error) {
+	plans, err := s.store.Plans(ctx, Filter{BookID: call.Book.ID, TriggeredAfter: new(call.Now.Add(-recently)), Limit: maxActive})
+	var views []View
+	for _, plan := range plans {
+		views = append(views, plan.view(call.Now))
+	}
+	return views, err
 }

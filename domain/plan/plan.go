@@ -83,6 +83,8 @@ type Filter struct {
 	// Status, if set, is judged at Now.
 	Status Status
 	Now    time.Time
+	// TriggeredAfter, if set, keeps only the plans that were triggered since.
+	TriggeredAfter *time.Time
 	// Before, if set, is the id of the last plan on the page before.
 	Before *string
 	Limit  int

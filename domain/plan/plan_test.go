@@ -152,6 +152,22 @@ func TestAPlanStaysArmedUntilItTriggersExpiresOrIsCancelled(t *testing.T) {
 	d.AssertGolden(t, d.Chain()[3:], "events.jsonl")
 }
 
+func TestAnAgentThatLostTheAnswerSeesTheTriggeredPlanForAnHour(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	id := d.create(draft(`{"regime":"volatile"}`))
+	assert.Empty(t, d.check(`{"context_regime":"volatile"}`).RecentlyTriggered)
+
+	d.SetTime(start.Add(59 * time.Minute))
+	retried := d.check(`{"context_regime":"volatile"}`)
+	assert.Empty(t, retried.Triggered)
+	require.Len(t, retried.RecentlyTriggered, 1)
+	assert.Equal(t, id, retried.RecentlyTriggered[0].PlanID)
+
+	d.SetTime(start.Add(time.Hour))
+	assert.Empty(t, d.check(`{}`).RecentlyTriggered)
+}
+
 func TestConcurrentChecksTriggerAPlanOnceAndOnlyInItsBook(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)

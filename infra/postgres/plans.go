@@ -78,6 +78,9 @@ func (Plans) Plans(ctx context.Context, filter plan.Filter) ([]plan.Plan, error)
 	case plan.Cancelled:
 		query = query.Where("cancelled_at IS NOT NULL")
 	}
+	if filter.TriggeredAfter != nil {
+		query = query.Where("triggered_at > ?", filter.TriggeredAfter)
+	}
 	var rows []planRow
 	err := query.Find(&rows).Error
 	return convert(rows, planRow.plan), err
