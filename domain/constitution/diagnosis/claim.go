@@ -16,6 +16,9 @@ type claim struct {
 // claimAt pairs the label at i with the figure after it, or else the one before.
 func claimAt(ts tokens, i int) (claim, bool) {
 	c := claim{label: ts[i].roles, about: ts[i].roles | lead(ts, i)}
+	if ts.at(i-1).roles == 0 {
+		c.about |= qualified
+	}
 	if at, between, found := figureAfter(ts, i); found {
 		var end int
 		c.figure, end = glossed(ts, at)
@@ -34,7 +37,7 @@ func claimAt(ts tokens, i int) (claim, bool) {
 // strategy is named do not make it a benchmark or a part.
 func lead(ts tokens, i int) role {
 	var roles role
-	ignored := metric | otherUnit | negative // these count only beside the label
+	ignored := metric | otherUnit | negative | denial // these count only beside the label
 	for j := i - 1; j >= i-reach && !ts.at(j).is(boundary|number); j-- {
 		t := ts[j]
 		if t.is(anyLabel) {
@@ -46,7 +49,7 @@ func lead(ts tokens, i int) role {
 		if ts[j+1:i].roles()&^(filler|total|annual) == 0 && !hasUnknown(ts[j+1:i]) {
 			roles |= t.roles & ignored
 		}
-		roles |= t.roles &^ ignored
+		roles |= t.roles &^ (ignored | recast)
 		switch {
 		case t.is(own):
 			ignored |= benchmark | ticker | fragment
@@ -69,7 +72,10 @@ func hasUnknown(ts tokens) bool {
 // trail is the roles of a qualifier that closes the clause at i, as in "-20%
 // for the benchmark" or "50% (limit)".
 func trail(ts tokens, i int) role {
-	const qualifier = benchmark | ticker | rule | period | fragment | annual
+	if ts.at(i).is(recast) {
+		return recast
+	}
+	qualifier := benchmark | ticker | limit | period | fragment | annual
 	var roles role
 	for j := i; j < i+reach; j++ {
 		switch t := ts.at(j); {
@@ -79,7 +85,9 @@ func trail(ts tokens, i int) role {
 			return roles
 		case t.is(link) && !t.is(preposition):
 			return roles &^ ticker
-		case !t.is(filler | preposition | opening):
+		case t.is(preposition): // "62% over the limit" is a result
+			qualifier &^= limit
+		case !t.is(filler | opening):
 			return 0
 		}
 	}
@@ -119,8 +127,12 @@ func figureAfter(ts tokens, i int) (at int, between role, found bool) {
 			linked = t.is(link) || t.is(filler) && ts[j-1].is(link)
 		case t.is(modifier | negative | anyLabel):
 			between |= t.roles
+		case t.is(position) && ts[i].is(zeroLabel):
+		case t.roles == 0 && ts[j-1].text == "a" && ts.at(j+1).is(number): // "was a brutal 62%"
+		case t.is(ticker) && (ts[j-1].text == "of" || ts.at(j-2).text == "of"):
+			return 0, 0, false
 		case aside, t.is(from):
-			between |= t.roles &^ (ticker | otherUnit)
+			between |= t.roles &^ (ticker | otherUnit | denial | recast)
 			aside, linked = true, false
 		default:
 			return 0, 0, false

@@ -112,7 +112,8 @@ type reading struct {
 type extent int
 
 const (
-	onePart extent = iota // one year, or one row of several
+	onePart   extent = iota // one year, or one row of several
+	uncertain               // "hedge return"
 	perYear
 	unstated
 	wholeRun

@@ -40,9 +40,7 @@ func joinFigures(ts tokens) tokens {
 		t.figure, after = readFigure(ts, i)
 		i = after - 1
 
-		if last := joined.at(len(joined) - 1); last.is(moneyUnit) && isSymbol(last) && t.figure.unit == bare {
-			joined, t.figure.unit, t.spaced = joined[:len(joined)-1], money, last.spaced
-		}
+		joined = takeCurrency(joined, &t) // -$5
 		switch {
 		case endsWithMinus(joined, t):
 			joined, t.figure.value = joined[:len(joined)-1], -t.figure.value
@@ -51,15 +49,21 @@ func joinFigures(ts tokens) tokens {
 		case t.figure.unit == bare && yearPattern.MatchString(t.text):
 			t.roles = period
 		}
-		if last := joined.at(len(joined) - 1); last.is(moneyUnit) && isSymbol(last) && t.figure.unit == bare {
-			joined, t.figure.unit = joined[:len(joined)-1], money
-		}
+		joined = takeCurrency(joined, &t) // $-5
 		joined = append(joined, t)
 	}
 	return joined
 }
 
-func isSymbol(t token) bool { return strings.ContainsAny(t.text, "$€£¥₹") }
+// takeCurrency moves a currency's symbol from the end of before into a figure.
+func takeCurrency(before tokens, t *token) tokens {
+	symbol := before.at(len(before) - 1)
+	if t.figure.unit != bare || !strings.ContainsAny(symbol.text, "$€£¥₹") {
+		return before
+	}
+	t.figure.unit, t.spaced = money, symbol.spaced
+	return before[:len(before)-1]
+}
 
 // endsWithMinus tells a minus sign before a number from a list's dash, a hyphen
 // and the dash in "Return - 12%".
@@ -115,6 +119,9 @@ func readFigure(ts tokens, i int) (figure, int) {
 	}
 	if math.IsNaN(f.value) {
 		return figure{unit: other}, next
+	}
+	if joiner.text == "-" && !joiner.spaced && second.is(separator|sentenceStop) { // a ledger's "12.50-"
+		f.value, next = -f.value, next+1
 	}
 	return f, next
 }

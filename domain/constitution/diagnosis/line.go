@@ -40,6 +40,9 @@ func (l line) below(header line) source {
 
 func (l line) blank() bool { return strings.TrimSpace(l.text) == "" }
 
+// ruled reports whether a line is blank or only draws a table's rule.
+func (l line) ruled() bool { return !strings.ContainsFunc(l.text, isAlphanumeric) }
+
 func (l line) indent() int { return len(l.raw) - len(strings.TrimLeft(l.raw, " \t")) }
 
 func (s source) quote() string {
@@ -112,19 +115,27 @@ func pieces(raw string) []string {
 }
 
 var (
-	camelHump    = regexp.MustCompile(`([a-z])([A-Z])`)
-	abbreviation = regexp.MustCompile(`\b(max|min|avg|ann|tot|cum|abs|rel|approx|vs|std|dev|exp)\.`)
-	numpyScalar  = regexp.MustCompile(`(?:np\.float\d*|decimal)\(['"]?([^()'"]*)['"]?\)`)
-	spellings    = strings.NewReplacer(
-		"_", " ", "*", "", "`", "", "│", "|", "┃", "|", "║", "|", "、", ",", "。", ". ", "【", "[", "】", "]",
-		"‐", "-", "‒", "-", "–", "-", "—", "-", "―", "-", "➖", "−", "˗", "−", "→", " -> ", "“", `"`, "”", `"`, "’", "'",
+	camelHump      = regexp.MustCompile(`([a-z])([A-Z])`)
+	abbreviation   = regexp.MustCompile(`\b(max|min|avg|ann|tot|cum|abs|rel|approx|vs|std|dev|exp)\.`)
+	numpyScalar    = regexp.MustCompile(`(?:np\.float\d*|decimal)\(['"]?([^()'"]*)['"]?\)`)
+	leaderDots     = regexp.MustCompile(`\.{3,}`)
+	chinesePercent = regexp.MustCompile(`百分之([\d.]+)`)
+	markup         = regexp.MustCompile(`</?(?:t[dhr]|b|i|p|br|em|strong|span|div|li)\b[^<>]*>`)
+	pictures       = regexp.MustCompile(`[\x{25a0}-\x{27bf}\x{2b00}-\x{2bff}\x{fe0f}\x{1f000}-\x{1faff}]`)
+	spellings      = strings.NewReplacer(
+		"</td>", "|", "</th>", "|", "_", " ", "*", "", "`", "", "│", "|", "┃", "|", "║", "|", "、", ",", "。", ". ", "【", "[", "】", "]",
+		"‐", "-", "‒", "-", "–", "-", "—", "-", "―", "-", "➖", "−", "˗", "−", "→", "->", "=>", "->", "“", `"`, "”", `"`, "’", "'",
 	)
 )
 
 // fold gives one spelling to what reads alike: case, width, dashes, table rules
-// and emphasis. A true minus sign stays apart from the dashes.
+// and markup. A true minus sign stays apart from the dashes.
 func fold(raw string) string {
 	text := strings.ToLower(camelHump.ReplaceAllString(norm.NFKC.String(raw), "$1 $2"))
 	text = abbreviation.ReplaceAllString(spellings.Replace(text), "$1")
+	text = markup.ReplaceAllString(text, "")
+	text = pictures.ReplaceAllString(text, "")
+	text = leaderDots.ReplaceAllString(text, "  ")
+	text = chinesePercent.ReplaceAllString(text, "$1%")
 	return numpyScalar.ReplaceAllString(text, "$1")
 }

@@ -4,7 +4,7 @@ import "math"
 
 // meaning is what a claim says of the strategy, if that is beyond doubt.
 func (c claim) meaning() (Kind, reading, bool) {
-	if c.about&(benchmark|ticker|rule|metric|otherUnit) != 0 {
+	if c.about&(benchmark|ticker|rule|denial|recast|metric|otherUnit) != 0 {
 		return "", reading{}, false
 	}
 	if c.figure.unit == bare && c.about&percentUnit != 0 {
@@ -33,8 +33,11 @@ func (c claim) fraction() (float64, bool) {
 }
 
 func (c claim) zeroRate() (float64, bool) {
-	if c.figure.unit == share {
-		return c.figure.value, true
+	switch f := c.figure; {
+	case f.unit == share:
+		return f.value, true
+	case f.unit == bare && f.value > 1 && c.label&rate != 0:
+		return f.value / 100, true
 	}
 	return c.fraction()
 }
@@ -65,6 +68,8 @@ func (c claim) extent() extent {
 		return perYear
 	case c.about&total != 0:
 		return wholeRun
+	case c.about&qualified != 0:
+		return uncertain
 	}
 	return unstated
 }

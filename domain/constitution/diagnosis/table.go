@@ -25,7 +25,7 @@ type row struct {
 // table reads the table whose header is the first line, if there is one, and
 // says how many lines it took.
 func (r *reader) table(lines []line) int {
-	if lines[0].tokens.has(number|date|openBrace|colon) || !lines[0].tokens.has(separator) {
+	if lines[0].ruled() || lines[0].tokens.has(number|date|openBrace|colon) || !lines[0].tokens.has(separator) {
 		return 0
 	}
 	for _, delimiter := range delimiters {
@@ -37,7 +37,7 @@ func (r *reader) table(lines []line) int {
 		if len(rows) == 0 {
 			continue
 		}
-		if !slices.ContainsFunc(rows, labelsItself) && header.tokens.has(anyLabel) {
+		if labelsColumns(header, rows) {
 			r.columns(header, rows)
 		} else {
 			r.rows(header, rows)
@@ -51,7 +51,7 @@ func (r *reader) table(lines []line) int {
 // first line of another shape or without a value.
 func body(header *row, lines []line, delimiter rune) (rows []row, used int) {
 	for i, l := range lines {
-		if !strings.ContainsFunc(l.text, isAlphanumeric) {
+		if l.ruled() {
 			continue
 		}
 		next := row{line: l, cells: cells(l, delimiter)}
@@ -69,6 +69,9 @@ func body(header *row, lines []line, delimiter rune) (rows []row, used int) {
 }
 
 func cells(l line, delimiter rune) []tokens {
+	if !strings.ContainsRune(l.text, delimiter) {
+		return nil
+	}
 	var texts []string
 	switch text := strings.TrimSpace(l.text); delimiter {
 	case aligned:
@@ -87,8 +90,29 @@ func cells(l line, delimiter rune) []tokens {
 	return row
 }
 
-// labelsItself reports whether a row is a label and its values.
-func labelsItself(r row) bool { return r.cells[0].has(anyLabel) }
+// labelsColumns reports whether the header has a label over values.
+func labelsColumns(header row, rows []row) bool {
+	for column, name := range header.cells {
+		if name.has(anyLabel) && hasValues(rows, column) {
+			return true
+		}
+	}
+	return false
+}
+
+func hasValues(rows []row, column int) bool {
+	return slices.ContainsFunc(rows, func(r row) bool { return isValue(r.cells[column]) })
+}
+
+// labelColumn is the first column in which some row has a label.
+func labelColumn(rows []row) int {
+	for column := range rows[0].cells {
+		if slices.ContainsFunc(rows, func(r row) bool { return r.cells[column].has(anyLabel) }) {
+			return column
+		}
+	}
+	return 0
+}
 
 // columns reads a table with labels in its header and a subject in each row.
 func (r *reader) columns(header row, rows []row) {
@@ -113,20 +137,26 @@ func (r *reader) columns(header row, rows []row) {
 
 // rows reads a table with a label in each row and a subject in each column.
 func (r *reader) rows(header row, rows []row) {
-	names := slices.Clone(header.cells[1:])
-	for column := range names {
-		if !slices.ContainsFunc(rows, func(r row) bool { return isValue(r.cells[column+1]) }) {
-			names[column] = tokens{{roles: metric}} // remarks are nobody's figures
+	labels := labelColumn(rows)
+	names := slices.Clone(header.cells)
+	for column, name := range names {
+		if column == labels || !hasValues(rows, column) || name.at(0).text == "#" {
+			names[column] = tokens{{roles: metric}} // labels, remarks and row numbers are nobody's figures
 		}
 	}
 	chosen, about := subjects(names)
+	units := make([]role, len(names))
+	for i, name := range names {
+		units[i] = name.roles() & (percentUnit | moneyUnit)
+	}
 	for _, row := range rows {
-		if !labelsItself(row) || len(row.cells[0]) > reach || row.cells[0].has(number) || slices.Concat(row.cells[1:]...).has(anyLabel) {
+		label := row.cells[labels]
+		if !label.has(anyLabel) || len(label) > reach || label.has(number) || slices.Concat(row.cells[labels+1:]...).has(anyLabel) {
 			r.prose(row.tokens, row.source())
 			continue
 		}
 		for _, i := range chosen {
-			r.pair(row.cells[0], row.cells[i+1], about|names[i].roles()&(percentUnit|moneyUnit), row.source())
+			r.pair(label, row.cells[i], about|units[i], row.source())
 		}
 	}
 }
@@ -135,15 +165,13 @@ func (r *reader) rows(header row, rows []row) {
 // for the strategy: a total, or else those called its own, or else all that are
 // not something else's. Each of several is only a part.
 func subjects(names []tokens) (chosen []int, about role) {
-	foreign := benchmark | rule | metric | average
-	if len(names) > 1 && slices.ContainsFunc(names, func(name tokens) bool { return !name.has(ticker) }) {
+	foreign := benchmark | rule | denial | metric | average
+	if slices.ContainsFunc(names, func(name tokens) bool { return !name.has(foreign | ticker) }) {
 		foreign |= ticker
 	}
 	for _, wanted := range []role{total, own, 0} {
 		for i, name := range names {
-			// A pair, as in BTC/USDT, is what was traded.
-			isForeign := name.has(foreign) && !name.has(own) && (!name.has(moneyUnit) || name.has(benchmark|rule))
-			if !isForeign && (wanted == 0 || name.has(wanted)) {
+			if !isOthers(name, foreign) && (wanted == 0 || name.has(wanted)) {
 				chosen = append(chosen, i)
 			}
 		}
@@ -155,6 +183,15 @@ func subjects(names []tokens) (chosen []int, about role) {
 		about = period
 	}
 	return chosen, about
+}
+
+// isOthers reports whether a name has a foreign role. A pair, as in BTC/USDT, is
+// what was traded, though it has a ticker and a slash.
+func isOthers(name tokens, foreign role) bool {
+	if name.has(moneyUnit) {
+		foreign &^= ticker | metric
+	}
+	return name.has(foreign) && !name.has(own)
 }
 
 func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

@@ -17,7 +17,12 @@ const (
 	own
 	benchmark
 	ticker // a benchmark, unless it only says what was traded
-	rule   // a limit, a target or a supposition
+
+	// Why it may not be a result at all.
+	limit       // or a target
+	supposition // anywhere before the label
+	denial      // right before the label
+	recast      // right after the figure: "60% lower"
 
 	// What it covers.
 	total
@@ -25,8 +30,10 @@ const (
 	period   // a named year, quarter or month
 	fragment // a day, a trade or a side
 	average
+	qualified // by an unknown word: "hedge return"
 
 	// Its unit.
+	rate // a label whose figure cannot be a count
 	percentUnit
 	moneyUnit
 	otherUnit
@@ -55,6 +62,7 @@ const (
 	number
 
 	anyLabel = drawdownLabel | zeroLabel | returnLabel | profitLabel | lossLabel
+	rule     = limit | supposition
 	boundary = separator | clauseEnd | sentenceStop | openBrace | closeBrace
 	// modifier is what may stand beside a label without making it another one.
 	modifier = filler | own | total | annual | period | date | percentUnit | moneyUnit
@@ -68,13 +76,14 @@ var phrases = []struct {
 }{
 	{drawdownLabel, `drawdown, drawdowns, draw down, dd, mdd, maxdd, maxdrawdown, account underwater, 回撤, 回撤率,
 		回落, 回档, 净值亏损, 结余亏损`},
-	{zeroLabel, `zero rate, zero ratio, zerorate, zeroed, worthless, worthless rate, expiry rate, went to zero,
-		ended at zero, expired at zero, 归零, 归零率, 清零率, 零值率`},
+	{zeroLabel, `zeroed, worthless, went to zero, ended at zero, ending at zero, expired at zero, 归零`},
+	{zeroLabel | rate, `zero rate, zero ratio, zerorate, zero value rate, worthless rate, expiry rate, zero/expiry rate,
+		归零率, 清零率, 零值率`},
 	{returnLabel, `return, returns, roi, rate of return, 收益率, 回报率, 报酬率, 盈利率, 回报, 报酬`},
 	{returnLabel | total, `profit total`},
 	{returnLabel | annual, `cagr, 年化收益, 年化`},
 	{returnLabel | narrative, `returned`},
-	{profitLabel, `pnl, pn l, p&l, p/l, 收益, 盈亏, 损益`},
+	{profitLabel, `profit, pnl, pn l, p&l, p/l, 收益, 盈亏, 损益`},
 	{profitLabel | total, `net profit, total profit, tot profit, absolute profit, 净利润, 净盈利, 净利, 总利润`},
 	{lossLabel | total, `net loss, overall loss, 净亏损, 累计亏损, 整体亏损`},
 	{lossLabel | narrative, `lost, 亏损`},
@@ -84,27 +93,33 @@ var phrases = []struct {
 		underlying, left open trades, 基准, 大盘, 买入持有, 买入并持有, 标的`},
 	{ticker, `market, index, spy, spx, qqq, s&p, s&p 500, s&p500, sp500, nasdaq, btc, bitcoin, eth, 市场, 指数,
 		沪深 300, 中证 500, 上证, 标普, 标普 500`},
-	{rule, `limit, limits, target, targets, threshold, thresholds, goal, goals, cap, budget, tolerance, tolerate,
-		allowed, allowable, acceptable, permitted, constraint, constraints, criteria, required, stop, halt, kill,
-		trigger, alert, minimal, if, unless, should, must, would, could, might, will, not, never, avoid, avoids,
-		avoided, keep, under, below, expected, assume, previous, prior, before, old, probability, chance, 目标,
-		限制, 上限, 阈值, 止损, 预警, 允许, 容忍, 预期, 如果, 若, 不超过, 避免, 以内, 以下, 概率`},
+	{limit, `limit, limits, target, targets, threshold, thresholds, goal, goals, cap, budget, tolerance, allowed,
+		allowable, acceptable, permitted, constraint, constraints, criteria, required, minimal, expected,
+		目标, 限制, 上限, 阈值, 止损线, 预警, 允许, 容忍, take profit, 预期, 以内, 以下`},
+	{supposition, `if, unless, should, must, will, not, never, avoid, avoids, avoided, keep, tolerate, assume, stop at,
+		stop when, stop trading, halt, alert, probability, chance, 如果, 若, 不超过, 避免, 概率`},
+	{supposition | recast, `would, could, might`},
+	{recast, `of the time, lower, higher, smaller, larger, less, more, better, worse`},
+	{denial, `no, non, before, previous, prior, old`},
 	{total, `total, tot, net, overall, cumulative, cum, final, all, 总, 累计, 累积, 净, 整体, 最终, 合计, 总计`},
 	{annual, `annual, annualized, annualised, ann, yearly, per year, per annum, compounding, compound, 年度, 年均`},
 	{period, `january, february, march, april, june, july, august, september, october, november, december, q1, q2,
-		q3, q4, ytd, mtd, in sample`},
+		q3, q4, may, jan, feb, mar, apr, jun, jul, aug, sep, oct, nov, dec,
+		ytd, mtd, in sample`},
 	{fragment, `worst, best, daily, weekly, monthly, day, week, month, quarter, trade, long, short, longs, shorts,
 		min, minimum, lowest, rolling, unrealized, unrealised, open, 日, 月, 周, 单笔, 最差, 最低, 多头, 空头`},
 	{average, `avg, average, mean, median, 平均`},
 	{percentUnit, `%, pct, percent, percentage, per cent, 百分比`},
 	{moneyUnit, `$, €, £, ¥, ₹, usd, usdt, usdc, eur, gbp, jpy, cny, rmb, dollars, euros, abs, absolute, amount,
 		元, 美元, 万, 万元, 金额, 绝对`},
-	{otherUnit, `days, weeks, months, years, hours, bars, candles, pips, points, ticks, bps, times, duration, 天,
+	{otherUnit, `days, weeks, months, years, hours, bars, candles, pips, points, ticks, bps, times, duration,
+		in drawdown, 天,
 		个月, 小时, 点, 倍, 次, 笔`},
 	{filler, `the, a, an, its, their, s, max, maximum, maximal, peak, peak to trough, relative, rel, equity,
 		balance, value, about, around, roughly, approximately, approx, nearly, almost, only, just, still, up,
 		as high as, as much as, more than, huge, massive, severe, deep, steep, risk, report, results, result,
-		statistics, stats, metrics, performance, -, #, early stop, stop loss, 最大, 约, 了, 的, 仅, 近, 幅度, 比例,
+		statistics, stats, metrics, performance, -, #, observed, experienced, recorded,
+		 最大, 约, 了, 的, 仅, 近, 幅度, 比例,
 		占比, 率, 相对, 风险, 风控, 表现`},
 	{link, `is, are, was, were, been, hit, hits, reached, reaches, reaching, exceeded, peaked, stood, came,
 		totalled, totaled, amounted, =, ~, ≈, 为, 是, 达, 达到, 高达, 超过, 至, 到`},
@@ -116,11 +131,12 @@ var phrases = []struct {
 	{preposition | filler, `over`},
 	{negative, `negative, minus, 负`},
 	{from, `from, 从, 由`},
-	{position, `positions, options, contracts, calls, puts, tokens, them, expired, expiring, expire, ended,
+	{position, `bought, sold, held, positions, options, contracts, calls, puts, tokens, them, expired, expiring, expire, ended,
 		finished, 期权, 仓位, 持仓, 合约, 头寸, 到期`},
 	{metric, `sharpe, sortino, calmar, ratio, win, rate, volatility, vol, std, deviation, exposure, alpha, beta,
 		factor, excess, active, skew, kurtosis, recovery, reduction, change, diff, difference, delta, percentile,
-		rank, score, weight, /, 胜率, 夏普, 波动率, 比率, 超额`},
+		rank, score, weight, /, fees, commission, slippage, gross profit,
+		胜率, 夏普, 波动率, 比率, 超额`},
 	{colon, `:`},
 	{clauseEnd, `and, but, while, whereas, with, so, because, vs, versus, against, than, 但, 但是, 而, 且`},
 	{sentenceStop, `., !, ?`},

@@ -24,27 +24,21 @@ func lexMQL(l *lexer) {
 }
 
 // mqlInclude reads a header's path, in which neither a backslash nor an
-// apostrophe is special. Its names are code in either form, as an import's are
-// in Python: including a banned library is using it.
+// apostrophe is special. In quotes it is a string; in angle brackets, code.
 func mqlInclude(l *lexer) {
 	l.skipBlanks()
-	start := l.pos
-	var closer byte
-	switch l.peek(0) {
-	case '<':
-		closer = '>'
-	case '"':
-		closer = '"'
-	default:
-		return
-	}
-	l.token()
-	for !l.atLineEnd() {
-		last := l.peek(0) == closer
-		l.token()
-		if last {
-			return
+	switch start := l.pos; {
+	case l.at("<"):
+		for !l.atLineEnd() && !l.at(">") {
+			l.token()
+		}
+	case l.accept(`"`):
+		l.literal()
+		for !l.atLineEnd() && !l.at(`"`) {
+			l.pos++
+		}
+		if !l.accept(`"`) {
+			l.report(start, openString)
 		}
 	}
-	l.report(start, openString)
 }
