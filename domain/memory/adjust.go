@@ -25,6 +25,11 @@ type Adjustment struct {
 	RecordedAt       time.Time
 }
 
+// Entry is how the adjustment moves the state.
+func (a Adjustment) Entry() Entry {
+	return Entry{Position: a.Position, Adjustment: a.Kind, Amount: a.Amount}
+}
+
 func (a Adjustment) view() AdjustmentView {
 	return AdjustmentView{
 		AdjustmentID: a.ID, Kind: a.Kind, Amount: op.Dec(a.Amount), Reason: a.Reason,
@@ -79,15 +84,15 @@ func (s *Service) adjust(ctx context.Context, call *op.Call, a Adjustment) (Adju
 	if err := s.store.InsertAdjustment(ctx, book.ID, a); err != nil {
 		return AdjustmentOutput{}, err
 	}
-	after, err := s.advance(ctx, book, before, Entry{Position: a.Position, Adjustment: a.Kind, Amount: a.Amount})
+	after, err := s.advance(ctx, book, before, a.Entry())
 	if err != nil {
 		return AdjustmentOutput{}, err
 	}
 	call.Record(op.Event{
 		Type: AdjustmentRecorded, BookID: book.ID, SubjectID: a.ID, OccurredAt: a.At,
-		Value: AdjustmentValue{Kind: a.Kind, Amount: a.Amount, Currency: book.Currency, Reason: a.Reason, Before: before.value(book)},
+		Value: AdjustmentValue{Kind: a.Kind, Amount: a.Amount, Currency: book.Currency, Reason: a.Reason, Before: before.Value(book)},
 	})
-	return AdjustmentOutput{AdjustmentView: a.view(), State: after.value(book).view()}, nil
+	return AdjustmentOutput{AdjustmentView: a.view(), State: after.Value(book).view()}, nil
 }
 
 func (s *Service) listAdjustments(ctx context.Context, call *op.Call, in ListAdjustmentsInput) (ListAdjustmentsOutput, error) {

@@ -169,13 +169,19 @@ type BeliefView struct {
 
 // DecisionView is a recall or check that a trade cites.
 type DecisionView struct {
-	DecisionID string        `json:"decision_id"`
-	Kind       string        `json:"kind"`
-	MadeAt     time.Time     `json:"made_at"`
-	Inferred   bool          `json:"inferred" doc:"The trade named none: this was its token's last for the symbol."`
-	Trades     []CitedTrade  `json:"trades" doc:"The trades that were recalled."`
-	Beliefs    []CitedBelief `json:"beliefs" doc:"The beliefs that were recalled."`
-	Warnings   []CitedTrade  `json:"warnings" doc:"The losses that were shown as warnings."`
+	DecisionID string    `json:"decision_id"`
+	Kind       string    `json:"kind"`
+	MadeAt     time.Time `json:"made_at"`
+	Inferred   bool      `json:"inferred" doc:"The trade named none: this was its token's last for the symbol."`
+	ShownView
+}
+
+// ShownView is what a recall or check put before its caller.
+type ShownView struct {
+	Check    *CheckView    `json:"check,omitempty" doc:"The question and the verdict. Absent from a recall."`
+	Trades   []CitedTrade  `json:"trades" doc:"The trades that were recalled."`
+	Beliefs  []CitedBelief `json:"beliefs" doc:"The beliefs that were recalled."`
+	Warnings []CitedTrade  `json:"warnings" doc:"The losses that were shown as warnings."`
 }
 
 // CitedTrade is a trade as a decision showed it.

@@ -14,7 +14,7 @@ const snapshotEvery = 128
 func (s *Service) State(ctx context.Context, book op.Book) (State, error) {
 	saved, err := s.store.State(ctx, book.ID)
 	if saved == nil {
-		return openingState(book), err
+		return OpeningState(book), err
 	}
 	return *saved, nil
 }
@@ -28,10 +28,10 @@ func (s *Service) Rederive(ctx context.Context, book op.Book) error {
 // advance takes a newly stored entry into the book's state: in one step if it is the latest, else by a replay.
 func (s *Service) advance(ctx context.Context, book op.Book, state State, entry Entry) (State, error) {
 	previous := state.Last
-	if entry.compare(previous) < 0 {
+	if entry.Compare(previous) < 0 {
 		return s.replayFrom(ctx, book, entry.Position)
 	}
-	state.apply(entry)
+	state.Apply(entry)
 	if state.Entries%snapshotEvery == 0 {
 		if err := s.store.ReplaceSnapshots(ctx, book.ID, previous, []State{state}); err != nil {
 			return State{}, err
@@ -49,7 +49,7 @@ func (s *Service) replayFrom(ctx context.Context, book op.Book, changed Position
 	start := state.Last
 	var snapshots []State
 	err = s.store.EachEntry(ctx, book.ID, start, nil, func(entry Entry) {
-		if state.apply(entry); state.Entries%snapshotEvery == 0 {
+		if state.Apply(entry); state.Entries%snapshotEvery == 0 {
 			snapshots = append(snapshots, state)
 		}
 	})
@@ -69,14 +69,14 @@ func (s *Service) stateAt(ctx context.Context, book op.Book, at time.Time) (Stat
 	if err != nil {
 		return State{}, err
 	}
-	err = s.store.EachEntry(ctx, book.ID, state.Last, &end, state.apply)
+	err = s.store.EachEntry(ctx, book.ID, state.Last, &end, state.Apply)
 	return state, err
 }
 
 func (s *Service) snapshotBefore(ctx context.Context, book op.Book, position Position) (State, error) {
 	snapshot, err := s.store.SnapshotBefore(ctx, book.ID, position)
 	if snapshot == nil {
-		return openingState(book), err
+		return OpeningState(book), err
 	}
 	return *snapshot, nil
 }
@@ -88,7 +88,7 @@ func (s *Service) Refresh(ctx context.Context, book op.Book, touched ...Trade) e
 	recounted := map[Cell]bool{}
 	var earliest *Position
 	for _, trade := range touched {
-		if at := (Position{trade.ClosedAt(), trade.ID}); trade.Provenance == Live && (earliest == nil || at.compare(*earliest) < 0) {
+		if at := (Position{trade.ClosedAt(), trade.ID}); trade.Provenance == Live && (earliest == nil || at.Compare(*earliest) < 0) {
 			earliest = &at
 		}
 		if cell := trade.cell(); !recounted[cell] {

@@ -112,13 +112,14 @@ type StateValue struct {
 	Trades            int             `json:"trades"`
 }
 
-func (s State) value(book op.Book) StateValue {
+// Value is the state as an event holds it.
+func (s State) Value(book op.Book) StateValue {
 	return StateValue{
 		Action: s.Action(book), Equity: s.Equity, Peak: s.Peak,
 		Drawdown: decimal.NewFromFloat(round(s.Drawdown())), DrawdownLimit: book.DrawdownLimit,
 		Confidence: decimal.NewFromFloat(round(s.Confidence)), RiskAppetite: decimal.NewFromFloat(round(s.RiskAppetite(book))),
 		ConsecutiveWins: s.ConsecutiveWins, ConsecutiveLosses: s.ConsecutiveLosses,
-		CutsWinnersEarly: s.Holds.cutsWinnersEarly(), Trades: s.Trades,
+		CutsWinnersEarly: s.Holds.CutsWinnersEarly(), Trades: s.Trades,
 	}
 }
 
@@ -155,6 +156,8 @@ type Shown struct {
 	Beliefs  []ShownBelief `json:"beliefs"`
 	Warnings []ShownTrade  `json:"warnings"`
 	BaseRate ShownBaseRate `json:"base_rate"`
+	// Check is absent from a recall.
+	Check *ShownCheck `json:"check,omitempty"`
 }
 
 // ShownTrade is a recalled trade.

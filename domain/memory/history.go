@@ -70,12 +70,7 @@ func (r DecisionRecord) view() *RecordView {
 		view.Belief = &BeliefView{b.Proposition, round(*quotient(b.Alpha, b.Alpha.Add(b.Beta))), b.SampleSize}
 	}
 	if d := r.Decision; d != nil {
-		view.Decision = &DecisionView{DecisionID: d.DecisionID, Kind: d.Kind, MadeAt: d.MadeAt.Time, Inferred: d.Inferred}
-		view.Decision.Trades, view.Decision.Warnings = cited(d.Shown.Trades), cited(d.Shown.Warnings)
-		for _, b := range d.Shown.Beliefs {
-			belief := BeliefView{b.Proposition, b.Confidence.InexactFloat64(), b.SampleSize}
-			view.Decision.Beliefs = append(view.Decision.Beliefs, CitedBelief{belief, b.Provenance})
-		}
+		view.Decision = &DecisionView{DecisionID: d.DecisionID, Kind: d.Kind, MadeAt: d.MadeAt.Time, Inferred: d.Inferred, ShownView: d.Shown.view()}
 	}
 	return view
 }

@@ -30,8 +30,8 @@ func (h Holds) disposition() *float64 {
 	return quotient(h.WinnerSeconds.Mul(whole(h.Losers)), h.LoserSeconds.Mul(whole(h.Winners)))
 }
 
-// cutsWinnersEarly flags one direction only: letting winners run is no fault.
-func (h Holds) cutsWinnersEarly() bool {
+// CutsWinnersEarly flags one direction only: letting winners run is no fault.
+func (h Holds) CutsWinnersEarly() bool {
 	if h.Winners < leastHolds || h.Losers < leastHolds {
 		return false
 	}

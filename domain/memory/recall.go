@@ -13,6 +13,8 @@ import (
 )
 
 const (
+	// recallKind is the kind of decision that a recall records.
+	recallKind = "recall"
 	// mostWarnings is few enough that an agent reads them all.
 	mostWarnings = 5
 	// recallAttempts bounds the retries when a ranked trade is amended before it is fetched.
@@ -21,15 +23,48 @@ const (
 
 var errAmended = &op.Error{Code: op.Unavailable, Message: "the recalled trades are being corrected: ask again", RetryAfter: time.Second}
 
-// recall must not run in a transaction that has written trades: only committed ones may enter an index.
 func (s *Service) recall(ctx context.Context, call *op.Call, in RecallInput) (RecallOutput, error) {
-	asOf, err := op.ParseOptionalTime("as_of", in.AsOf, call.Book.Zone)
+	r, err := s.recollect(ctx, call, in)
 	if err != nil {
 		return RecallOutput{}, err
 	}
+	out, shown := r.answer()
+	out.DecisionID = op.NewID("decision")
+	query := QueryValue{
+		Symbol: r.query.Symbol, MarketContext: in.MarketContext, ContextRegime: r.query.Regime, ContextATRD1: exact(in.ContextATRD1),
+		StrategyName: r.query.Strategy, MemoryTypes: r.types, Limit: in.Limit, UseHybrid: r.hybrid, HybridAlpha: *exact(in.HybridAlpha),
+		Order: in.Order, Scope: in.Scope,
+	}
+	if r.query.HideLater {
+		query.AsOf = op.OptionalAt(&r.query.Now)
+	}
+	call.Record(op.Event{Type: RecallAnswered, BookID: call.Book.ID, SubjectID: out.DecisionID, Value: RecallValue{Shown: shown, Query: query}})
+	decision := Decision{ID: out.DecisionID, Kind: recallKind, TokenID: call.Actor.TokenID, Symbol: r.query.Symbol, MadeAt: call.Now, Shown: shown}
+	return out, s.store.InsertDecision(ctx, call.Book.ID, decision)
+}
+
+// Recollect is a recall within another operation, which records what was shown and sets the DecisionID.
+func (s *Service) Recollect(ctx context.Context, call *op.Call, in RecallInput) (RecallOutput, Shown, error) {
+	if err := op.Validate(&in); err != nil {
+		return RecallOutput{}, Shown{}, err
+	}
+	r, err := s.recollect(ctx, call, in)
+	if err != nil {
+		return RecallOutput{}, Shown{}, err
+	}
+	out, shown := r.answer()
+	return out, shown, nil
+}
+
+// recollect must not run in a transaction that has written trades: only committed ones may enter an index.
+func (s *Service) recollect(ctx context.Context, call *op.Call, in RecallInput) (*recollection, error) {
+	asOf, err := op.ParseOptionalTime("as_of", in.AsOf, call.Book.Zone)
+	if err != nil {
+		return nil, err
+	}
 	books, err := s.booksInScope(ctx, call, in.Scope)
 	if err != nil {
-		return RecallOutput{}, err
+		return nil, err
 	}
 	var state State
 	if asOf == nil {
@@ -38,12 +73,12 @@ func (s *Service) recall(ctx context.Context, call *op.Call, in RecallInput) (Re
 		state, err = s.stateAt(ctx, call.Book, *asOf)
 	}
 	if err != nil {
-		return RecallOutput{}, err
+		return nil, err
 	}
 	if in.MemoryTypes = slices.Compact(slices.Sorted(slices.Values(in.MemoryTypes))); len(in.MemoryTypes) == 0 {
 		in.MemoryTypes = []string{Episodic, Semantic}
 	}
-	r := recollection{books: books, home: call.Book.ID, hybrid: *in.UseHybrid, query: rank.Query{
+	r := recollection{books: books, home: call.Book.ID, hybrid: *in.UseHybrid, order: in.Order, types: in.MemoryTypes, query: rank.Query{
 		Symbol: NormalSymbol(in.Symbol), Strategy: strings.TrimSpace(in.StrategyName), Regime: NormalRegime(in.ContextRegime),
 		Text: in.MarketContext, ATR: *cmp.Or(in.ContextATRD1, new(0.0)), Now: *cmp.Or(asOf, &call.Now), HideLater: asOf != nil,
 		Trades: slices.Contains(in.MemoryTypes, Episodic), Beliefs: slices.Contains(in.MemoryTypes, Semantic),
@@ -58,19 +93,7 @@ func (s *Service) recall(ctx context.Context, call *op.Call, in RecallInput) (Re
 			break
 		}
 	}
-	if err != nil {
-		return RecallOutput{}, err
-	}
-
-	out, shown := r.answer()
-	out.QueryContext, out.Order, out.MemoryTypesQueried, out.DecisionID = in.MarketContext, in.Order, in.MemoryTypes, op.NewID("decision")
-	call.Record(op.Event{Type: RecallAnswered, BookID: call.Book.ID, SubjectID: out.DecisionID, Value: RecallValue{Shown: shown, Query: QueryValue{
-		Symbol: r.query.Symbol, MarketContext: in.MarketContext, ContextRegime: r.query.Regime, ContextATRD1: exact(in.ContextATRD1),
-		StrategyName: r.query.Strategy, MemoryTypes: in.MemoryTypes, Limit: in.Limit, UseHybrid: r.hybrid, HybridAlpha: *exact(in.HybridAlpha),
-		Order: in.Order, AsOf: op.OptionalAt(asOf), Scope: in.Scope,
-	}}})
-	decision := Decision{ID: out.DecisionID, Kind: "recall", TokenID: call.Actor.TokenID, Symbol: r.query.Symbol, MadeAt: call.Now, Shown: shown}
-	return out, s.store.InsertDecision(ctx, call.Book.ID, decision)
+	return &r, err
 }
 
 func (s *Service) booksInScope(ctx context.Context, call *op.Call, scope string) ([]op.Book, error) {

@@ -14,6 +14,8 @@ const transitFrom, riskFrom, dangerFrom = 0.35, 0.55, 0.75
 type recollection struct {
 	query  rank.Query
 	hybrid bool
+	order  string
+	types  []string
 	books  []op.Book
 	// home is the id of the book that asked.
 	home string
@@ -38,12 +40,11 @@ func (r *recollection) answer() (RecallOutput, Shown) {
 	}
 	out := RecallOutput{
 		QuerySymbol: r.query.Symbol, QueryRegime: orNull(r.query.Regime), MatchesFound: len(r.result.Memories), TradesSearched: r.result.Searched,
+		QueryContext: r.query.Text, Order: r.order, MemoryTypesQueried: r.types,
 		AffectiveState: AffectiveState{round(r.query.Drawdown), r.query.ConsecutiveLosses}, BaseRate: rate,
 	}
-	shown := Shown{
-		Trades: []ShownTrade{}, Beliefs: []ShownBelief{}, Warnings: []ShownTrade{},
-		BaseRate: ShownBaseRate{rate.N, rate.NWithR, exact(rate.MeanR), exact(rate.Low), exact(rate.High)},
-	}
+	shown := NothingRecalled()
+	shown.BaseRate = ShownBaseRate{rate.N, rate.NWithR, exact(rate.MeanR), exact(rate.Low), exact(rate.High)}
 	for _, hit := range r.result.Memories {
 		m := r.memory(hit)
 		out.Memories = append(out.Memories, m)

@@ -32,7 +32,7 @@ func (s *Service) remember(ctx context.Context, call *op.Call, in RememberTradeI
 	}
 	call.Record(op.Event{
 		Type: TradeRecorded, BookID: call.Book.ID, SubjectID: trade.ID, OccurredAt: trade.ClosedAt(),
-		Value: DecisionRecord{Trade: trade.Value(), Currency: call.Book.Currency, Belief: belief, State: state.value(call.Book), Decision: citation},
+		Value: DecisionRecord{Trade: trade.Value(), Currency: call.Book.Currency, Belief: belief, State: state.Value(call.Book), Decision: citation},
 	})
 	return trade.stored(), nil
 }
@@ -112,7 +112,7 @@ func (s *Service) learn(ctx context.Context, book op.Book, trade Trade) (*Belief
 	}
 	state, err := s.State(ctx, book)
 	if err == nil && trade.Provenance == Live {
-		_, err = s.advance(ctx, book, state, trade.entry())
+		_, err = s.advance(ctx, book, state, trade.Entry())
 	}
 	return belief, state, err
 }

@@ -86,7 +86,7 @@ func (t Tally) behavior(equity decimal.Decimal) Behavior {
 		AvgHoldWinners:         roundOptional(quotient(t.Holds.WinnerSeconds, whole(t.Holds.Winners))),
 		AvgHoldLosers:          roundOptional(quotient(t.Holds.LoserSeconds, whole(t.Holds.Losers))),
 		DispositionRatio:       roundOptional(t.Holds.disposition()),
-		CutsWinnersEarly:       t.Holds.cutsWinnersEarly(),
+		CutsWinnersEarly:       t.Holds.CutsWinnersEarly(),
 		LotSizingVariance:      t.lotVariance(),
 		KellyFractionSuggested: kelly, KellySampleSize: t.Multiples.count(),
 	}
@@ -102,5 +102,10 @@ func (s *Service) agentState(ctx context.Context, call *op.Call, _ StateInput) (
 	if err != nil {
 		return StateOutput{}, err
 	}
-	return StateOutput{Status: "ok", StateView: state.value(call.Book).view(), Reason: state.reason(call.Book), Currency: call.Book.Currency}, nil
+	return state.Report(call.Book), nil
+}
+
+// Report is the state as get_agent_state gives it.
+func (s State) Report(book op.Book) StateOutput {
+	return StateOutput{Status: "ok", StateView: s.Value(book).view(), Reason: s.reason(book), Currency: book.Currency}
 }

@@ -32,6 +32,8 @@ func (s *Service) Register(runner *op.Runner) {
 	op.Handle(runner, GetAgentState, s.agentState)
 	op.Handle(runner, ListTrades, s.listTrades)
 	op.Handle(runner, GetTrade, s.getTrade)
+	op.Handle(runner, ListDecisions, s.listDecisions)
+	op.Handle(runner, GetDecision, s.getDecision)
 	op.Handle(runner, CorrectTrade, s.correct)
 	op.Handle(runner, VoidTrade, s.void)
 	op.Handle(runner, RecordCashMovement, s.moveCash)

@@ -29,7 +29,8 @@ type Position struct {
 	ID string    `json:"id"`
 }
 
-func (p Position) compare(other Position) int {
+// Compare orders positions by time, then id.
+func (p Position) Compare(other Position) int {
 	return cmp.Or(p.At.Compare(other.At), cmp.Compare(p.ID, other.ID))
 }
 
@@ -43,7 +44,8 @@ type Entry struct {
 	Hold   *decimal.Decimal
 }
 
-func (t Trade) entry() Entry {
+// Entry is how a live trade moves the state.
+func (t Trade) Entry() Entry {
 	return Entry{Position: Position{t.ClosedAt(), t.ID}, Amount: t.PnL, Hold: t.Hold()}
 }
 
@@ -58,11 +60,13 @@ type State struct {
 	Holds                              Holds
 }
 
-func openingState(book op.Book) State {
+// OpeningState is the state of a book with no entries.
+func OpeningState(book op.Book) State {
 	return State{Equity: book.StartingEquity, Peak: book.StartingEquity, Confidence: startingConfidence}
 }
 
-func (s *State) apply(entry Entry) {
+// Apply folds in the entry that follows Last.
+func (s *State) Apply(entry Entry) {
 	s.Last = entry.Position
 	s.Entries++
 	switch entry.Adjustment {
@@ -143,7 +147,7 @@ func (s State) RiskAppetite(book op.Book) float64 {
 	}
 	used := s.Drawdown() / book.DrawdownLimit.InexactFloat64()
 	appetite := 1 - used*used
-	if s.Holds.cutsWinnersEarly() {
+	if s.Holds.CutsWinnersEarly() {
 		appetite *= cutEarlyAppetite
 	}
 	return max(leastAppetite, appetite)

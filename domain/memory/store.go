@@ -79,4 +79,9 @@ type DecisionStore interface {
 	InsertDecision(ctx context.Context, bookID string, decision Decision) error
 	Decision(ctx context.Context, bookID, id string) (*Decision, error)
 	LastDecision(ctx context.Context, bookID, tokenID, symbol string) (*Decision, error)
+	// PageDecisions returns up to limit decisions from before an id, the latest first.
+	PageDecisions(ctx context.Context, bookID string, filter DecisionFilter, before *string, limit int) ([]Decision, error)
 }
+
+// DecisionFilter chooses decisions. A blank field matches all.
+type DecisionFilter struct{ Kind, NotKind, Symbol string }

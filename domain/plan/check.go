@@ -38,17 +38,38 @@ var CheckActive = op.Define[CheckInput, Checked](op.Definition{
 	Method: http.MethodPost, Path: "/plan-checks",
 })
 
-func (s *Service) checkActive(ctx context.Context, call *op.Call, in CheckInput) (Checked, error) {
-	plans, err := s.active(ctx, call)
-	if err != nil {
-		return Checked{}, err
-	}
-	slices.SortFunc(plans, func(a, b Plan) int { return cmp.Or(b.Priority.Cmp(a.Priority), cmp.Compare(a.ID, b.ID)) })
-
+func (in CheckInput) market() Market {
 	market := Market{Regime: memory.NormalRegime(in.ContextRegime), ATR: in.ContextATRD1.Optional()}
 	if market.ATR != nil && market.ATR.IsZero() {
 		market.ATR = nil // as in recall, 0 is unknown: it must not spend a plan that waits for calm
 	}
+	return market
+}
+
+func (s *Service) byPriority(ctx context.Context, call *op.Call) ([]Plan, error) {
+	plans, err := s.active(ctx, call)
+	slices.SortFunc(plans, func(a, b Plan) int { return cmp.Or(b.Priority.Cmp(a.Priority), cmp.Compare(a.ID, b.ID)) })
+	return plans, err
+}
+
+// Due returns the plans that [CheckActive] would trigger, and leaves them armed.
+func (s *Service) Due(ctx context.Context, call *op.Call, in CheckInput) (due []View, err error) {
+	plans, err := s.byPriority(ctx, call)
+	market := in.market()
+	for _, plan := range plans {
+		if plan.Trigger.holds(market) {
+			due = append(due, plan.view(call.Now))
+		}
+	}
+	return due, err
+}
+
+func (s *Service) checkActive(ctx context.Context, call *op.Call, in CheckInput) (Checked, error) {
+	plans, err := s.byPriority(ctx, call)
+	if err != nil {
+		return Checked{}, err
+	}
+	market := in.market()
 	checked := Checked{ActiveCount: len(plans)}
 	if checked.RecentlyTriggered, err = s.recentlyTriggered(ctx, call); err != nil {
 		return Checked{}, err

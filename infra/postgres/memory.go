@@ -90,3 +90,14 @@ func (Memory) LastDecision(ctx context.Context, bookID, tokenID, symbol string) 
 	query := ofBook(ctx, "decisions", decisionColumns, bookID).Where("token_id = ? AND symbol = ?", tokenID, symbol)
 	return firstRow(query.Order("made_at DESC, id DESC"), scanDecision)
 }
+
+// PageDecisions returns a page of matches, the latest first.
+func (Memory) PageDecisions(ctx context.Context, bookID string, filter memory.DecisionFilter, before *string, limit int) ([]memory.Decision, error) {
+	query := ofBook(ctx, "decisions", decisionColumns, bookID)
+	for _, match := range [][2]string{{"kind = ?", filter.Kind}, {"kind <> ?", filter.NotKind}, {"symbol = ?", filter.Symbol}} {
+		if match[1] != "" {
+			query = query.Where(match[0], match[1])
+		}
+	}
+	return allRows(query.Scopes(newestFirst("id", before, limit)), scanDecision)
+}
