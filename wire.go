@@ -11,6 +11,7 @@ import (
 	"github.com/ballast-desk/ballast/api"
 	"github.com/ballast-desk/ballast/console"
 	"github.com/ballast-desk/ballast/domain/audit"
+	"github.com/ballast-desk/ballast/domain/gate"
 	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/plan"
@@ -68,7 +69,9 @@ func (a *app) wireDomain() error {
 
 	memories := memory.NewService(postgres.Memory{}, postgres.Chain{})
 	memories.Register(a.runner)
-	plan.NewService(postgres.Plans{}).Register(a.runner)
+	plans := plan.NewService(postgres.Plans{})
+	plans.Register(a.runner)
+	gate.NewService(gate.Ports{Store: postgres.Checks{}, Decisions: postgres.Memory{}, Memory: memories, Plans: plans}).Register(a.runner)
 
 	a.teams = team.NewService(
 		team.Config{PublicURL: a.publicURL, SigningKey: a.secret.key("tokens"), OpenSignup: a.openSignup, RateLimit: a.rateLimit},

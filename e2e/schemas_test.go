@@ -61,6 +61,7 @@ func TestEveryToolsResultFitsItsOutputSchema(t *testing.T) {
 	c := newStrictClient(t)
 	exerciseMemory(t, c)
 	exercisePlans(t, c)
+	exerciseChecks(t, c)
 	assert.ElementsMatch(t, slices.Collect(maps.Keys(c.schemas)), slices.Collect(maps.Keys(c.called)), "a new tool needs calls here")
 }
 

@@ -30,6 +30,8 @@ const (
 
 // scenarios has one entry for each file that measures something.
 var scenarios = map[string]func(context.Context, *bench) error{
+	"advice": measureAdvice,
+	"checks": measureChecks,
 	"memory": measureMemory,
 }
 

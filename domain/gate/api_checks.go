@@ -1,0 +1,161 @@
+package gate
+
+import (
+	"net/http"
+
+	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/op"
+)
+
+// CheckLegitimacy asks what size a strategy's record has earned.
+var CheckLegitimacy = op.Define[LegitimacyInput, LegitimacyOutput](op.Definition{
+	Name:  "check_trade_legitimacy",
+	Title: "Check legitimacy",
+	Description: "Ask what size a strategy's record has earned in a symbol and regime: full, reduced or skip. " +
+		"A probably negative edge or the book's drawdown overrides the score. pre_trade_brief includes this check.",
+	Scope: op.ScopeGate, Effect: op.Records, Tool: true, Idempotent: true,
+	Method: http.MethodPost, Path: "/legitimacy-checks",
+})
+
+// LegitimacyInput is the input of [CheckLegitimacy].
+type LegitimacyInput struct {
+	op.InBook
+	StrategyName  string           `json:"strategy_name" doc:"The strategy. Letter case matters."`
+	Symbol        string           `json:"symbol,omitempty" default:"XAUUSD" maxLength:"64" doc:"The instrument."`
+	CurrentRegime string           `json:"current_regime,omitempty" maxLength:"64" doc:"The regime now, such as trending_up, trending_down, ranging or volatile."`
+	CurrentATRD1  *float64         `json:"current_atr_d1,omitempty" minimum:"0" maximum:"1e15" doc:"The daily average true range now. It is only recorded."`
+	Direction     memory.Direction `json:"direction,omitempty" enum:"long,short" alias:"buy=long,sell=short" doc:"The side. Without it, the answer is for the usual mix."`
+}
+
+// Advice is what every check says of its verdict.
+type Advice struct {
+	PositionMultiplier float64   `json:"position_multiplier" doc:"Multiply the planned size by this: 1, 0.5 or 0."`
+	Recommendation     string    `json:"recommendation" doc:"What to do, and why."`
+	Reasons            []string  `json:"reasons" doc:"All that was found, the evidence first."`
+	LimitedBy          []Finding `json:"limited_by" doc:"The codes of the findings that hold the size down. Empty at full size."`
+	WouldChange        string    `json:"would_change" doc:"What would change the answer."`
+}
+
+// Evidence is the estimated edge behind a verdict.
+type Evidence struct {
+	Live          *Edge `json:"live,omitempty" doc:"From live trades. Absent if the strategy has none."`
+	WithSimulated *Edge `json:"with_simulated,omitempty" doc:"From paper and backtest trades as well. Absent if the strategy has none."`
+	SetupTrades   int   `json:"setup_trades" doc:"The strategy's live trades in this very symbol, regime and direction."`
+}
+
+// Edge is the estimated mean result of the next trade. Where trades have no pnl_r, 1R is the usual loss.
+type Edge struct {
+	MeanR               float64 `json:"mean_r" doc:"Shrunk toward the wider record and toward zero, so it is not the plain mean."`
+	Low                 float64 `json:"low" doc:"The lower end of a 90% interval for mean_r."`
+	High                float64 `json:"high" doc:"The upper end."`
+	ProbabilityPositive float64 `json:"probability_positive" doc:"From 0 to 1."`
+	StrategyTrades      int     `json:"strategy_trades" doc:"The strategy's trades, in any symbol and regime."`
+	EffectiveTrades     float64 `json:"effective_trades" doc:"What they weigh after fading."`
+}
+
+// LegitimacyOutput is the output of [CheckLegitimacy].
+type LegitimacyOutput struct {
+	Tier Tier `json:"tier" enum:"full,reduced,skip"`
+	Advice
+	LegitimacyScore float64           `json:"legitimacy_score" doc:"From 0 to 1: the factors' weighted sum. It does not measure profit, so follow the tier."`
+	Factors         LegitimacyFactors `json:"factors"`
+	Evidence        Evidence          `json:"evidence"`
+	Context         LegitimacyContext `json:"context"`
+	DecisionID      string            `json:"decision_id" doc:"Pass this to remember_trade."`
+}
+
+// LegitimacyFactors each run from 0 to 1.
+type LegitimacyFactors struct {
+	SampleSufficiency float64 `json:"sample_sufficiency" doc:"How many live trades there are."`
+	MemoryQuality     float64 `json:"memory_quality" doc:"How fresh they are."`
+	RegimeConfidence  float64 `json:"regime_confidence" doc:"How many were in this regime."`
+	StreakState       float64 `json:"streak_state" doc:"Falls with the book's losing streak."`
+	DrawdownState     float64 `json:"drawdown_state" doc:"The share of the drawdown limit that is left."`
+}
+
+// LegitimacyContext is the question, and the counts behind the factors.
+type LegitimacyContext struct {
+	Symbol            string           `json:"symbol"`
+	Strategy          string           `json:"strategy"`
+	Direction         memory.Direction `json:"direction,omitempty"`
+	Regime            *string          `json:"regime"`
+	ATRD1             *float64         `json:"atr_d1"`
+	WinRate           *float64         `json:"win_rate" doc:"From 0 to 1, of total_trades."`
+	TotalTrades       int              `json:"total_trades" doc:"The strategy's live trades in the symbol."`
+	RegimeTrades      int              `json:"regime_trades" doc:"Those in the regime, or 0 if none was given."`
+	ConsecutiveLosses int              `json:"consecutive_losses"`
+	DrawdownPct       float64          `json:"drawdown_pct" doc:"From 0 to 100."`
+}
+
+// ComputeQuality scores a proposed trade.
+var ComputeQuality = op.Define[ProposalInput, QualityOutput](op.Definition{
+	Name:  "compute_dqs",
+	Title: "Decision quality",
+	Description: "Score a proposed trade on regime, size, process, risk and history: go, caution or skip. " +
+		"A probably negative edge, drawdown or an outsize lot overrides the score. pre_trade_brief includes this check.",
+	Scope: op.ScopeGate, Effect: op.Records, Tool: true, Idempotent: true,
+	Method: http.MethodPost, Path: "/quality-checks",
+})
+
+// ProposalInput is the input of [ComputeQuality] and [PreTradeBrief].
+type ProposalInput struct {
+	op.InBook
+	Symbol          string           `json:"symbol" maxLength:"64" doc:"The instrument."`
+	StrategyName    string           `json:"strategy_name" doc:"The strategy. Letter case matters."`
+	Direction       memory.Direction `json:"direction" enum:"long,short" alias:"buy=long,sell=short" doc:"The side of the position."`
+	ProposedLotSize *float64         `json:"proposed_lot_size,omitempty" default:"0.1" exclusiveMinimum:"0" maximum:"1e15" doc:"The planned size, in the unit of remember_trade's lot_size. Always send it: the default is judged like any other size."`
+	MarketContext   string           `json:"market_context,omitempty" maxLength:"4000" doc:"The market now, in words."`
+	ContextRegime   string           `json:"context_regime,omitempty" maxLength:"64" doc:"The regime now, such as trending_up, trending_down, ranging or volatile."`
+	ContextATRD1    *float64         `json:"context_atr_d1,omitempty" minimum:"0" maximum:"1e15" doc:"The daily average true range now, in price units."`
+}
+
+// QualityTier is a [Tier] as compute_dqs names it.
+type QualityTier string
+
+// The quality tiers.
+const (
+	Go          QualityTier = "go"
+	Caution     QualityTier = "caution"
+	QualitySkip QualityTier = "skip"
+)
+
+func (t Tier) asQuality() QualityTier {
+	return map[Tier]QualityTier{Full: Go, Reduced: Caution, Skip: QualitySkip}[t]
+}
+
+// QualityOutput is the output of [ComputeQuality].
+type QualityOutput struct {
+	Tier QualityTier `json:"tier" enum:"go,caution,skip"`
+	Advice
+	DQSScore   float64        `json:"dqs_score" doc:"From 0 to 10: the factors' sum. The tier may be lower than it suggests."`
+	Factors    QualityFactors `json:"factors"`
+	Evidence   Evidence       `json:"evidence"`
+	Context    QualityContext `json:"context"`
+	DecisionID string         `json:"decision_id" doc:"Pass this to remember_trade."`
+}
+
+// QualityFactors are the parts of a quality score.
+type QualityFactors struct {
+	RegimeMatch       Factor `json:"regime_match"`
+	PositionSizing    Factor `json:"position_sizing"`
+	ProcessAdherence  Factor `json:"process_adherence"`
+	RiskState         Factor `json:"risk_state"`
+	HistoricalPattern Factor `json:"historical_pattern"`
+}
+
+// Factor is one part of a quality score.
+type Factor struct {
+	Score       float64 `json:"score" doc:"From 0 to 2. 1 means no evidence."`
+	Max         float64 `json:"max"`
+	Description string  `json:"description"`
+}
+
+// QualityContext is the proposal as it was understood.
+type QualityContext struct {
+	Symbol      string           `json:"symbol"`
+	Strategy    string           `json:"strategy"`
+	Direction   memory.Direction `json:"direction"`
+	ProposedLot float64          `json:"proposed_lot"`
+	Regime      *string          `json:"regime"`
+	ATRD1       *float64         `json:"atr_d1"`
+}

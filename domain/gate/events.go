@@ -1,0 +1,92 @@
+package gate
+
+import (
+	"context"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/op"
+)
+
+// CheckAnswered is the type of a check's event, whose subject is the decision's
+// id. It and the JSON of [CheckValue] are a released format that a golden file pins.
+const CheckAnswered = "check.answered"
+
+// The kinds of decision that the checks record.
+const (
+	KindLegitimacy = "legitimacy"
+	KindQuality    = "quality"
+	KindBrief      = "brief"
+)
+
+// CheckValue is the value of check.answered.
+type CheckValue struct {
+	Kind          string            `json:"kind"`
+	Symbol        string            `json:"symbol"`
+	MarketContext string            `json:"market_context"`
+	ContextATRD1  *decimal.Decimal  `json:"context_atr_d1"`
+	State         memory.StateValue `json:"state"`
+	// Shown has the rest of the question, the verdict, and what a brief recalled.
+	Shown memory.Shown `json:"shown"`
+}
+
+// answer is a check as it is kept.
+type answer struct {
+	kind   string
+	setup  Setup
+	lot    *float64
+	market string
+	atr    *float64
+	state  memory.State
+
+	tier       Tier
+	advice     Advice
+	evidence   Evidence
+	legitimacy float64
+	quality    *float64
+
+	recalled *memory.Shown
+	planIDs  []string
+}
+
+// keep records a check in the chain, and as a decision that a trade can cite.
+func (s *Service) keep(ctx context.Context, call *op.Call, a answer) (decisionID string, err error) {
+	shown := memory.NothingRecalled()
+	if a.recalled != nil {
+		shown = *a.recalled
+	}
+	shown.Check = &memory.ShownCheck{
+		StrategyName: a.setup.Strategy, Direction: a.setup.Direction, ContextRegime: a.setup.Regime, ProposedLotSize: exact(a.lot),
+		Verdict: string(a.tier), PositionMultiplier: decimal.NewFromFloat(a.tier.Multiplier()),
+		LimitedBy: []string{}, Reasons: a.advice.Reasons, WouldChange: a.advice.WouldChange,
+		LegitimacyScore: decimal.NewFromFloat(a.legitimacy), QualityScore: exact(a.quality),
+		Edge: a.evidence.Live.shown(), EdgeWithSimulated: a.evidence.WithSimulated.shown(), PlanIDs: append([]string{}, a.planIDs...),
+	}
+	for _, finding := range a.advice.LimitedBy {
+		shown.Check.LimitedBy = append(shown.Check.LimitedBy, string(finding))
+	}
+	decision := memory.Decision{ID: op.NewID("decision"), Kind: a.kind, TokenID: call.Actor.TokenID, Symbol: a.setup.Symbol, MadeAt: call.Now, Shown: shown}
+	call.Record(op.Event{Type: CheckAnswered, BookID: call.Book.ID, SubjectID: decision.ID, Value: CheckValue{
+		Kind: a.kind, Symbol: a.setup.Symbol, MarketContext: a.market, ContextATRD1: exact(a.atr), State: a.state.Value(call.Book), Shown: shown,
+	}})
+	return decision.ID, s.ports.Decisions.InsertDecision(ctx, call.Book.ID, decision)
+}
+
+func (e *Edge) shown() *memory.ShownEdge {
+	if e == nil {
+		return nil
+	}
+	return &memory.ShownEdge{
+		MeanR: decimal.NewFromFloat(e.MeanR), Low: decimal.NewFromFloat(e.Low), High: decimal.NewFromFloat(e.High),
+		ProbabilityPositive: decimal.NewFromFloat(e.ProbabilityPositive), StrategyTrades: e.StrategyTrades,
+	}
+}
+
+// exact is the shortest decimal that reads back as the same float64.
+func exact(x *float64) *decimal.Decimal {
+	if x == nil {
+		return nil
+	}
+	return new(decimal.NewFromFloat(*x))
+}

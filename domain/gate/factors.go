@@ -1,0 +1,95 @@
+package gate
+
+import (
+	"fmt"
+	"strings"
+)
+
+// factors describes each part of a quality score.
+func (j judge) factors(p Proposal, q quality) QualityFactors {
+	factor := func(score float64, description string) Factor { return Factor{score, maxFactor, description} }
+	return QualityFactors{
+		RegimeMatch:       factor(q.regime, describeRegime(p, q)),
+		PositionSizing:    factor(q.size, describeSizing(p, q.sizing)),
+		ProcessAdherence:  factor(q.process, describeProcess(p, q)),
+		RiskState:         factor(q.risk, j.describeRiskState()),
+		HistoricalPattern: factor(q.history, describeHistory(p, q)),
+	}
+}
+
+// simulatedNote is for the factors that paper and backtest trades have entered.
+func simulatedNote(q quality) string {
+	if q.simulated() {
+		return " This counts paper and backtest trades, so it scores 1 at most."
+	}
+	return ""
+}
+
+func describeRegime(p Proposal, q quality) string {
+	switch {
+	case p.Regime == "":
+		return "No regime was given."
+	case q.inRegime.Trades == 0:
+		return fmt.Sprintf("%s has no live trades in the regime %s.", p.Strategy, p.Regime)
+	default:
+		return fmt.Sprintf("In the regime %s, %s makes %s.%s", p.Regime, p.Strategy, describeEdge(q.inRegime), simulatedNote(q))
+	}
+}
+
+func describeSizing(p Proposal, s sizing) string {
+	switch {
+	case s.usual == 0:
+		return fmt.Sprintf("Fewer than %d live trades in %s have a lot_size, so the size cannot be judged.", lotsForHabit, p.Symbol)
+	case s.risk == 0:
+		return s.describeTimes() + " The live record gives no Kelly fraction to hold it to."
+	default:
+		return s.describeTimes() + " " + s.describeRisk()
+	}
+}
+
+func describeProcess(p Proposal, q quality) string {
+	if q.Live.Trades < tradesToKnow {
+		return fmt.Sprintf("%s has %s, too few to show a process.", p.Strategy, trades(q.Live.Trades, "live"))
+	}
+	sentences := []string{"The strategy has practised this symbol and direction."}
+	if !q.conduct.practised {
+		sentences[0] = fmt.Sprintf("Going %s in %s is outside what the strategy has practised.", p.Direction, p.Symbol)
+	}
+	if !q.conduct.described {
+		sentences = append(sentences, "Neither the market nor its regime was described.")
+	}
+	if q.conduct.cutsWinners {
+		sentences = append(sentences, "The book holds winners less than half as long as losers.")
+	}
+	if q.conduct.chases {
+		sentences = append(sentences, "The size is going up during a losing streak.")
+	}
+	return strings.Join(sentences, " ")
+}
+
+func (j judge) describeRiskState() string {
+	switch {
+	case !j.state.Equity.IsPositive():
+		return "The book has no equity left."
+	case j.state.Trades == 0:
+		return "The book has no live trades."
+	case j.state.ConsecutiveLosses > 1:
+		return fmt.Sprintf("Drawdown is %s, with a limit of %s, after %d straight losses.", j.drawdown(), j.limit(1), j.state.ConsecutiveLosses)
+	default:
+		return fmt.Sprintf("Drawdown is %s, with a limit of %s.", j.drawdown(), j.limit(1))
+	}
+}
+
+func describeHistory(p Proposal, q quality) string {
+	switch {
+	case q.simulated():
+		return fmt.Sprintf("%s makes %s.%s", p.Setup, describeEdge(q.WithSimulated), simulatedNote(q))
+	case q.Live.Trades == 0:
+		return p.Strategy + " has no live trades."
+	case !q.conduct.practised:
+		return fmt.Sprintf("%s has %s in %s, so it scores 1 at most. Its wider record suggests %s.",
+			p.Strategy, trades(q.Experience.Symbol.On(p.side()), "live "+string(p.Direction)), p.Symbol, describeEdge(q.Live))
+	default:
+		return fmt.Sprintf("%s makes %s.", p.Setup, describeEdge(q.Live))
+	}
+}

@@ -1,0 +1,221 @@
+package gate
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/shopspring/decimal"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/op"
+)
+
+var gold = Setup{Strategy: "Breakout", Symbol: "XAUUSD", Direction: memory.Long}
+
+// story is a book of 10,000 with a limit of 20%, whose trades close a minute apart.
+type story struct {
+	*Replay
+	now  time.Time
+	risk float64
+}
+
+func newStory() *story {
+	book := op.Book{StartingEquity: decimal.NewFromInt(10_000), DrawdownLimit: decimal.New(2, -1)}
+	return &story{Replay: NewReplay(book), now: time.Date(2026, 1, 1, 0, 0, 0, 0, time.UTC), risk: 10}
+}
+
+func (s *story) add(setup Setup, provenance memory.Provenance, rounds int, multiples ...float64) *story {
+	for _, r := range slices.Repeat(multiples, rounds) {
+		s.now = s.now.Add(time.Minute)
+		s.Trade(memory.Trade{RecordedAt: s.now, Facts: memory.Facts{
+			Strategy: setup.Strategy, Symbol: setup.Symbol, Regime: setup.Regime, Direction: setup.Direction, Provenance: provenance,
+			PnL: decimal.NewFromFloat(r * s.risk), PnLR: &r, LotSize: new(decimal.NewFromInt(1)),
+		}})
+	}
+	return s
+}
+
+func (s *story) live(rounds int, multiples ...float64) *story {
+	return s.add(gold, memory.Live, rounds, multiples...)
+}
+
+func (s *story) after(years int) *story {
+	s.now = s.now.AddDate(years, 0, 0)
+	return s
+}
+
+func (s *story) judge() judge { return judge{s.record, s.book, s.state, s.now} }
+
+func TestWhatEachKindOfRecordEarns(t *testing.T) {
+	fade := Setup{Strategy: "Fade", Symbol: "ES", Direction: memory.Long}
+	picker := newStory()
+	for i := range 30 {
+		picker.add(Setup{Strategy: gold.Strategy, Symbol: fmt.Sprint("STOCK", i), Direction: memory.Long}, memory.Live, 1, -1, 2)
+	}
+	for name, c := range map[string]struct {
+		*story
+		tier    Tier
+		finding Finding
+	}{
+		"+0.2R over 40 trades":                    {newStory().live(8, -1, 2, -1, -1, 2), Full, PositiveEdge},
+		"break-even":                              {newStory().live(30, -1, 2, -1), Reduced, UncertainEdge},
+		"a lucky start":                           {newStory().live(8, 3), Reduced, FewTrades},
+		"an unlucky start":                        {newStory().live(5, -1), Reduced, FewTrades},
+		"one huge win among losses":               {newStory().live(30, -1).live(1, 100), Skip, NegativeEdge},
+		"many small wins, and losses beyond them": {newStory().live(6, 0.2, 0.2, 0.2, 0.2, 0.2, 0.2, -3), Skip, NegativeEdge},
+		"a long record that turned":               {newStory().live(500, -1, 2).live(30, -1), Skip, NegativeEdge},
+		"a bad record that recovered":             {newStory().live(20, -1, -1, -1, -1, 2).live(40, -1, 2, 2), Full, PositiveEdge},
+		"a good record, ten years old":            {newStory().live(20, -1, 2).after(10), Reduced, StaleRecord},
+		"a bad record, a year old":                {newStory().live(30, -1).after(1), Skip, NegativeEdge},
+		"a loser among another's winners":         {newStory().live(30, -1).add(fade, memory.Live, 1000, -1, 2), Skip, NegativeEdge},
+		"a new strategy beside a loser":           {newStory().add(fade, memory.Live, 90, -1), Reduced, FewTrades},
+		"a stock picker's next stock":             {picker, Full, PositiveEdge},
+		"only backtest winners":                   {newStory().add(gold, memory.Backtest, 500, 2), Reduced, FewTrades},
+		"only paper losers":                       {newStory().add(gold, memory.Paper, 30, -1), Skip, SimulatedLosses},
+		"live winners, then paper losers":         {newStory().live(20, -1, 2).add(gold, memory.Paper, 60, -1), Reduced, SimulatedDoubt},
+		"a fine backtest that fails live":         {newStory().add(gold, memory.Backtest, 500, -1, 2).live(5, -1, -1, -1, -1, 2, -1, -1, -1, -1, -1), Skip, NegativeEdge},
+		"another strategy's paper winners":        {newStory().live(30, -1).add(fade, memory.Paper, 500, 2), Skip, NegativeEdge},
+	} {
+		verdict := c.Legitimacy(gold, c.now)
+		assert.Equal(t, []any{c.tier, c.finding}, []any{verdict.Tier, verdict.Findings[0]}, "%s: %+v", name, verdict.Live)
+	}
+}
+
+func TestDrawdownOverridesASoundRecordFromExactlyHalfItsLimit(t *testing.T) {
+	for loss, want := range map[float64]Tier{1019.99: Full, 1020: Reduced, 2039.99: Reduced, 2040: Skip} {
+		s := newStory().live(20, -1, 2) // the peak is 10,200
+		s.risk = loss
+		s.add(Setup{Strategy: "Fade", Symbol: "ES"}, memory.Live, 1, -1)
+		assert.Equal(t, want, s.Legitimacy(gold, s.now).Tier, loss)
+
+		s.Adjust(memory.Adjustment{Kind: memory.PeakReset})
+		assert.Equal(t, Full, s.Legitimacy(gold, s.now).Tier, "after a reset of the peak")
+	}
+}
+
+// boldStory makes 0.24R a trade with a mean square of 2.2, so its plain Kelly fraction is 11%. A lot risks 3,000 of 40,000.
+func boldStory() *story {
+	s := newStory()
+	s.book.DrawdownLimit, s.risk = decimal.NewFromInt(1), 3000
+	return s.live(8, 2, -1, 2, -1, -1).live(1, 2)
+}
+
+func TestAnOrdinarySizeThatIsOverKellyIsReduced(t *testing.T) {
+	s := boldStory()
+	assert.Equal(t, []Finding{OverKelly}, s.Quality(Proposal{Setup: gold, Lot: 1.5}, s.now).limitedBy())
+	assert.Equal(t, Full, s.Quality(Proposal{Setup: gold, Lot: 0.1}, s.now).Tier)
+}
+
+func pick[T any](random *rand.Rand, from ...T) T { return from[random.IntN(len(from))] }
+
+func anySetup(random *rand.Rand) Setup {
+	return Setup{pick(random, "A", "A", "A", "B"), pick(random, "X", "X", "X", "X", "Y"), pick(random, "", "calm", "wild"), pick(random, memory.Long, memory.Long, memory.Long, memory.Short)}
+}
+
+func anyStory(random *rand.Rand) *story {
+	s := newStory()
+	s.risk = pick(random, 1e-9, 10, 10, 100, 400)
+	for range random.IntN(4) {
+		provenance, winRate := pick(random, memory.Live, memory.Live, memory.Live, memory.Paper), random.Float64()*0.7
+		for range random.IntN(60) {
+			r := pick(random, -1.0, -1, -1, 0)
+			if random.Float64() < winRate {
+				r = 3 * random.Float64()
+			}
+			s.add(anySetup(random), provenance, 1, r)
+		}
+		s.after(pick(random, 0, 0, 0, 0, 0, 6))
+	}
+	return s
+}
+
+func TestTierMultiplierSentenceAndStateNeverContradict(t *testing.T) {
+	words := map[float64]string{1: "full size", 0.5: "reduced size", 0: "skip"}
+	multipliers := map[Tier]float64{"full": 1, "reduced": 0.5, "skip": 0}
+	ceilings := map[memory.Action]float64{"normal": 1, "reduce_size": 0.5, "stop_trading": 0}
+	random, seen := rand.New(rand.NewPCG(1, 2)), map[Finding]bool{}
+	for i := range 800 {
+		s, p := anyStory(random), Proposal{anySetup(random), pick(random, 1e-30, 1, 1, 2, 5, 1e14), random.IntN(2) == 0}
+		if i%10 == 0 {
+			s, p = boldStory().add(p.Setup, memory.Live, random.IntN(8), -0.01), Proposal{Setup: gold, Lot: 0.1 + random.Float64()}
+		}
+		j := s.judge()
+		l, q := j.legitimacy(p.Setup), j.quality(p)
+		require.LessOrEqual(t, multipliers[q.Tier], multipliers[l.Tier])
+		require.False(t, l.Tier == Full && l.score < 0.7 || q.Tier == Full && q.score < 5, "full size on a low score")
+
+		for _, a := range []account{j.accountOfLegitimacy(p.Setup, l), j.accountOfQuality(p.Setup, q)} {
+			advice := a.advice()
+			require.Equal(t, multipliers[a.verdict.Tier], advice.PositionMultiplier)
+			require.LessOrEqual(t, advice.PositionMultiplier, ceilings[j.state.Report(j.book).RecommendedAction])
+			said := strings.ToLower(advice.Recommendation + strings.Join(advice.Reasons, " "))
+			for multiplier, word := range words {
+				require.Equal(t, multiplier == advice.PositionMultiplier, strings.Contains(said, word), said)
+			}
+			require.NotEmpty(t, advice.WouldChange)
+			require.Equal(t, a.verdict.Tier == Full, len(advice.LimitedBy) == 0)
+
+			text, err := json.Marshal([]any{advice, l.factors, j.factors(p, q), q.evidence(p.Setup)})
+			require.NoError(t, err)
+			require.NotRegexp(t, garbled, string(text))
+			for _, finding := range a.verdict.Findings {
+				seen[finding] = true
+			}
+		}
+	}
+	assert.Len(t, seen, 18, "the stories must reach every finding: %v", seen)
+}
+
+var (
+	garbled     = regexp.MustCompile(`NaN|Inf|%!`)
+	promisedRun = regexp.MustCompile(`\((\d+) straight (wins|losses) of 1R would do it\)`)
+)
+
+func TestThePromisedRunOfResultsChangesTheAnswerAndNoShorterOneDoes(t *testing.T) {
+	random, promises := rand.New(rand.NewPCG(5, 6)), 0
+	for range 300 {
+		s, setup := anyStory(random), anySetup(random)
+		before := s.judge().legitimacy(setup)
+		promise := promisedRun.FindStringSubmatch(s.judge().accountOfLegitimacy(setup, before).wouldChange())
+		if promise == nil {
+			continue
+		}
+		promises++
+		n, err := strconv.Atoi(promise[1])
+		require.NoError(t, err)
+		r, provenance := map[string]float64{"wins": 1, "losses": -1}[promise[2]], memory.Paper
+		if before.Findings[0] == PositiveEdge || before.Findings[0] == UncertainEdge {
+			provenance = memory.Live
+		}
+		moved := func() bool {
+			return r*(s.Legitimacy(setup, s.now).Findings[0].Allows().Multiplier()-before.Findings[0].Allows().Multiplier()) > 0
+		}
+		s.add(setup, provenance, n-1, r)
+		require.False(t, moved(), promise[0])
+		s.add(setup, provenance, 1, r)
+		require.True(t, moved(), promise[0])
+	}
+	assert.Greater(t, promises, 50)
+}
+
+func TestTheCacheDropsTheBookCheckedLongestAgo(t *testing.T) {
+	c := newCache(2 * new(follower).bytes())
+	visits := func(book string) (n int64) {
+		require.NoError(t, c.use(bookKey{"team", book}, func(f *follower) error {
+			f.revision++
+			n = f.revision
+			return nil
+		}))
+		return n
+	}
+	assert.Equal(t, []int64{1, 1, 2, 1, 3, 1}, []int64{visits("a"), visits("b"), visits("a"), visits("c"), visits("a"), visits("b")})
+}

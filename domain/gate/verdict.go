@@ -1,0 +1,136 @@
+package gate
+
+import (
+	"github.com/ballast-desk/ballast/domain/gate/edge"
+	"github.com/ballast-desk/ballast/domain/memory"
+)
+
+// Setup is the kind of trade that is asked about, with its symbol and regime in memory's normal form.
+// A blank symbol, regime or direction means the strategy's usual mix.
+type Setup struct {
+	Strategy, Symbol, Regime string
+	Direction                memory.Direction
+}
+
+func (s Setup) cell() edge.Cell {
+	return edge.Cell{Strategy: s.Strategy, Symbol: s.Symbol, Regime: s.Regime}
+}
+
+func (s Setup) side() edge.Side {
+	switch s.Direction {
+	case memory.Long:
+		return edge.Long
+	case memory.Short:
+		return edge.Short
+	default:
+		return edge.Either
+	}
+}
+
+// Proposal is a setup with a size.
+type Proposal struct {
+	Setup
+	Lot float64
+	// Described means that the market was put in words.
+	Described bool
+}
+
+// Tier is the size that a trade has earned.
+type Tier string
+
+// The tiers.
+const (
+	Full    Tier = "full"
+	Reduced Tier = "reduced"
+	Skip    Tier = "skip"
+)
+
+// Multiplier is the share of its planned size that a trade should take.
+func (t Tier) Multiplier() float64 {
+	switch t {
+	case Full:
+		return 1
+	case Reduced:
+		return 0.5
+	default:
+		return 0
+	}
+}
+
+// Finding is a fact that bears on a verdict. Each allows one tier at most.
+type Finding string
+
+// The findings on the evidence, of which a verdict has exactly one.
+const (
+	PositiveEdge  Finding = "positive_edge"
+	UncertainEdge Finding = "uncertain_edge"
+	NegativeEdge  Finding = "negative_edge"
+	FewTrades     Finding = "few_trades"
+	StaleRecord   Finding = "stale_record"
+	NewSymbol     Finding = "new_symbol"
+	NewDirection  Finding = "new_direction"
+	// SimulatedGains lift a negative live record, SimulatedDoubt lowers a positive one, and SimulatedLosses stop an unproven one.
+	SimulatedGains  Finding = "simulated_gains"
+	SimulatedDoubt  Finding = "simulated_doubt"
+	SimulatedLosses Finding = "simulated_losses"
+)
+
+// The findings on the book, the size and the scores.
+const (
+	DrawdownHalfway Finding = "drawdown_halfway"
+	DrawdownAtLimit Finding = "drawdown_at_limit"
+	LargeSize       Finding = "large_size"
+	ExtremeSize     Finding = "extreme_size"
+	OverKelly       Finding = "over_kelly"
+	LowLegitimacy   Finding = "low_legitimacy"
+	LowQuality      Finding = "low_quality"
+	PoorQuality     Finding = "poor_quality"
+)
+
+// Allows is the highest tier that a verdict with this finding can have.
+func (f Finding) Allows() Tier {
+	switch f {
+	case PositiveEdge:
+		return Full
+	case NegativeEdge, SimulatedLosses, DrawdownAtLimit, ExtremeSize, PoorQuality:
+		return Skip
+	default:
+		return Reduced
+	}
+}
+
+// Verdict is the answer about one setup.
+type Verdict struct {
+	// Tier is the lowest that any finding allows.
+	Tier Tier
+	// Findings start with the one on the evidence.
+	Findings []Finding
+	// Live rests on live trades, and WithSimulated on paper and backtest trades as well.
+	Live, WithSimulated edge.Estimate
+	// Experience counts live trades.
+	Experience edge.Experience
+}
+
+func (v *Verdict) add(finding Finding) {
+	if len(v.Findings) == 0 || finding.Allows().Multiplier() < v.Tier.Multiplier() {
+		v.Tier = finding.Allows()
+	}
+	v.Findings = append(v.Findings, finding)
+}
+
+// limitedBy lists the findings that hold the verdict below full size where it is.
+func (v Verdict) limitedBy() []Finding {
+	limits := []Finding{}
+	for _, finding := range v.Findings {
+		if v.Tier != Full && finding.Allows() == v.Tier {
+			limits = append(limits, finding)
+		}
+	}
+	return limits
+}
+
+// simulated reports whether paper or backtest trades decided the finding on the evidence.
+func (v Verdict) simulated() bool {
+	finding := v.Findings[0]
+	return finding == SimulatedGains || finding == SimulatedDoubt || finding == SimulatedLosses
+}

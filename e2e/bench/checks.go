@@ -1,0 +1,98 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math/rand/v2"
+	"time"
+
+	"github.com/ballast-desk/ballast/domain/gate"
+	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/e2e/harness"
+)
+
+// measureChecks times the checks in a large book and a small one. It shares the memory scenario's data.
+func measureChecks(ctx context.Context, b *bench) (err error) {
+	server, err := b.serve("memory")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, server.Close()) }()
+	large, err := b.loadBook(ctx, server, b.keptAccount(), b.Trades)
+	if err != nil {
+		return err
+	}
+	small, err := b.loadBook(ctx, server, harness.NewAccount(), b.Baseline)
+	if err != nil {
+		return err
+	}
+
+	random := rand.New(rand.NewPCG(b.Seed, b.Seed))
+	var calls [2][]memoryCall
+	var cold [2]time.Duration
+	var probes []*probe
+	for i, book := range []book{large, small} {
+		session, err := book.agent.Connect(ctx)
+		if err != nil {
+			return err
+		}
+		defer session.Close()
+		if cold[i], err = legitimacyProbe(session, random, book.trades).once(ctx); err != nil {
+			return err
+		}
+		// The floor, and remember_trade, which gives the checks new trades to take in.
+		calls[i] = append(memoryCalls(session, book.trades, random)[:2], checkCalls(session, book.trades, random)...)
+		for _, call := range calls[i] {
+			probes = append(probes, call.probe)
+		}
+	}
+	if err := interleave(ctx, random, b.Rounds, probes); err != nil {
+		return err
+	}
+	b.reportCalls(calls[0], calls[1])
+	fmt.Printf("\nFirst check after a start: %s, and %s at %d trades.\n", ms(milliseconds(cold[0])), ms(milliseconds(cold[1])), b.Baseline)
+	return nil
+}
+
+func checkCalls(session *harness.Session, trades int, random *rand.Rand) []memoryCall {
+	proposal := func() gate.ProposalInput {
+		market := inventRecall(random)
+		return gate.ProposalInput{
+			Symbol: market.Symbol, StrategyName: pick(random, strategies), Direction: pick(random, []memory.Direction{memory.Long, memory.Short}),
+			ProposedLotSize: new(around(random, 3, 0.3)),
+			MarketContext:   market.MarketContext, ContextRegime: market.ContextRegime, ContextATRD1: market.ContextATRD1,
+		}
+	}
+	return []memoryCall{
+		{"check_trade_legitimacy", 8, flat, legitimacyProbe(session, random, trades)},
+		{"compute_dqs", 25, flat, toolProbe(session, "compute_dqs", proposal,
+			func(out gate.QualityOutput) error { return coversStrategy(out.Evidence, trades) })},
+		{"pre_trade_brief", 25, noTarget, toolProbe(session, "pre_trade_brief", proposal,
+			func(out gate.Brief) error {
+				if out.Recall == nil {
+					return errors.New("the brief has no recall")
+				}
+				return errors.Join(coversStrategy(out.Evidence, trades), atLeast("the trades searched", out.Recall.TradesSearched, leastOfStrategy(trades)))
+			})},
+	}
+}
+
+func legitimacyProbe(session *harness.Session, random *rand.Rand, trades int) *probe {
+	return toolProbe(session, "check_trade_legitimacy",
+		func() gate.LegitimacyInput {
+			return gate.LegitimacyInput{StrategyName: pick(random, strategies), Symbol: mainMarket.symbol, CurrentRegime: pick(random, regimes)}
+		},
+		func(out gate.LegitimacyOutput) error { return coversStrategy(out.Evidence, trades) })
+}
+
+// leastOfStrategy is half of a strategy's even share of a book.
+func leastOfStrategy(trades int) int { return trades / len(strategies) / 2 }
+
+func coversStrategy(evidence gate.Evidence, trades int) error {
+	behind := 0
+	if evidence.Live != nil {
+		behind = evidence.Live.StrategyTrades
+	}
+	return atLeast("the trades behind the edge", behind, leastOfStrategy(trades))
+}
