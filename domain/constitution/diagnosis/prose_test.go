@@ -1,6 +1,14 @@
 package diagnosis_test
 
-import "testing"
+import (
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+
+	"github.com/ballast-desk/ballast/domain/constitution/diagnosis"
+)
 
 func TestADrawdownIsReadHoweverItIsWritten(t *testing.T) {
 	assertAll(t, "drawdown 0.625",
@@ -98,5 +106,22 @@ func TestWhatOnlyLooksBadAddsNothing(t *testing.T) {
 	}
 	for name, reports := range groups {
 		t.Run(name, func(t *testing.T) { assertAll(t, "", reports...) })
+	}
+}
+
+func TestNoMixOfWordsMakesAFindingOfHealthyFigures(t *testing.T) {
+	words := strings.Split("drawdown,return,zero rate,回撤,max,total,of,the,a,was,from,to,in,limit,spy,other,days,%,$,/,:,(,),{,},|,\t,\n,.,12%,0.3%,7", ",")
+	random := rand.New(rand.NewPCG(1, 2))
+	for range 3000 {
+		var report strings.Builder
+		for range 1 + random.IntN(12) {
+			report.WriteString(words[random.IntN(len(words))] + " ")
+		}
+		for _, finding := range diagnosis.Read(report.String()) {
+			// Brackets can be a minus sign, and "7 of 7" is a share.
+			explained := finding.Kind == diagnosis.NegativeReturn && strings.Contains(finding.Quote, "(") ||
+				finding.Kind == diagnosis.ZeroRate && strings.Count(finding.Quote, "7") > 1
+			assert.True(t, explained, "%s in %q", finding.Description(), report.String())
+		}
 	}
 }
