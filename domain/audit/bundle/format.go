@@ -1,0 +1,78 @@
+// Package bundle writes and verifies the zip that carries a range of a team's
+// audit chain to someone who trusts neither the team nor the server. Both
+// directions stream. docs/audit.md is the format's specification.
+package bundle
+
+import (
+	_ "embed" // for the guide
+	"fmt"
+	"regexp"
+	"strconv"
+
+	"github.com/ballast-desk/ballast/domain/audit"
+)
+
+// The files of a bundle, besides those of its checkpoints and keys.
+const (
+	eventsFile    = "events.jsonl"
+	chainFile     = "chain.txt"
+	importsFile   = "imports.jsonl"
+	decisionsFile = "decisions.csv"
+	guideFile     = "README.html"
+	manifestFile  = "manifest.json"
+	signatureFile = "manifest.sig"
+)
+
+// ImportType is the event that stands for many trades. Its value holds
+// "records_count" and "records_root", the [audit.Tree] of their records' exact
+// bytes. A record is one line of JSON, shaped as the value of trade.recorded.
+const ImportType = "trades.imported"
+
+// Limits that keep a verifier's time and memory in proportion to the zip.
+const (
+	// MaxCheckpoints is one a day for fifty years.
+	MaxCheckpoints = 18_300
+	// maxFiles allows three for each checkpoint, and thousands of keys.
+	maxFiles = 60_000
+	// maxDirectory is the zip's list of maxFiles names, with room to spare.
+	maxDirectory = 8 << 20
+	// maxLine is four times the largest request that can become an event.
+	maxLine     = 16 << 20
+	maxManifest = 16 << 20
+	// maxSmallFile bounds a checkpoint, signature, token, key or the guide. A token is some 6 kB.
+	maxSmallFile = 1 << 20
+	// A bundle unpacks to about ten times its size, and a bomb to a thousand.
+	maxExpansion  = 200
+	freeExpansion = 64 << 20
+)
+
+// guide tells a reader what to run, so the verifier accepts no other text: it
+// is as permanent as the rest of the format, and states nothing about one bundle.
+//
+//go:embed README.html
+var guide []byte
+
+const keyIDPattern = `[1-9][0-9]{0,9}-[0-9a-f]{32}`
+
+var (
+	keyID          = regexp.MustCompile(`^` + keyIDPattern + `$`)
+	keyName        = regexp.MustCompile(`^keys/(` + keyIDPattern + `)\.pem$`)
+	checkpointName = regexp.MustCompile(`^(checkpoints/\d{4}-\d\d-\d\d-\d{1,16}-(?:final|interim))\.(json|sig|tsr)$`)
+)
+
+func keyFile(id string) string { return "keys/" + id + ".pem" }
+
+// checkpointStem takes .json for the checkpoint, .sig for its signature and .tsr for its token.
+func checkpointStem(day audit.Day, lastSeq int64, final bool) string {
+	kind := "interim"
+	if final {
+		kind = "final"
+	}
+	return fmt.Sprintf("checkpoints/%s-%d-%s", day, lastSeq, kind)
+}
+
+// appendLink adds a line of chain.txt, without its line feed.
+func appendLink(line []byte, seq int64, dataHash string) []byte {
+	line = append(strconv.AppendInt(line, seq, 10), ' ')
+	return append(line, dataHash...)
+}
