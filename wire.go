@@ -11,6 +11,7 @@ import (
 	"github.com/ballast-desk/ballast/api"
 	"github.com/ballast-desk/ballast/console"
 	"github.com/ballast-desk/ballast/domain/audit"
+	"github.com/ballast-desk/ballast/domain/audit/export"
 	"github.com/ballast-desk/ballast/domain/gate"
 	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/op"
@@ -85,6 +86,7 @@ func (a *app) wireDomain() error {
 		{Name: "drop_expired", Every: time.Hour, Run: func(ctx context.Context) error { return a.db.DropExpired(ctx, a.clock.Now()) }},
 	}
 	a.wireProof()
+	export.NewService(postgres.Chain{}, a.keys).Register(a.runner)
 	return nil
 }
 

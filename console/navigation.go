@@ -21,6 +21,9 @@ var navigation = []navGroup{
 		{"Recall", "/recall", "M2.5 8a5.5 5.5 0 1 0 1.6-3.9L2.5 5.7M2.5 2.7v3h3M8 5.2V8l2 1.3"},
 		{"Plans", "/plans", "M3.5 14V2.5M3.5 3h9l-2 3 2 3h-9"},
 	}},
+	{"Proof", []navItem{
+		{"Exports", "/exports", "M8 2v8M4.8 7 8 10.2 11.2 7M2.5 10.5v3h11v-3"},
+	}},
 	{"Desk", []navItem{
 		{"Agents", "/agents", "M3 5.5h10v7.5H3zM8 5.5v-3M6 8.5v1.5M10 8.5v1.5M1 9.2h2M13 9.2h2"},
 		{"Team", "/team", "M6 7.5a2.3 2.3 0 1 0 0-4.6 2.3 2.3 0 0 0 0 4.6M1.5 13.5c0-5 9-5 9 0M11 3a2.3 2.3 0 0 1 0 4.4M12.5 10c1.3.6 2 1.8 2 3.5"},

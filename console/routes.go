@@ -6,6 +6,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/ballast-desk/ballast/domain/audit/export"
 	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/plan"
 	"github.com/ballast-desk/ballast/domain/team"
@@ -40,6 +41,10 @@ func teamRoutes() []route {
 		get("/plans/new", onlyIf(plan.Create, showNewPlan)),
 		post("/plans/new", createPlan),
 		post("/plans/cancel", cancelPlan),
+
+		get("/exports", showExports),
+		post("/exports/bundle", download(export.Bundle, showExports)),
+		post("/exports/records", download(export.Records, showExports)),
 
 		get("/agents", showAgents),
 		get("/agents/new", showNewToken),

@@ -1,0 +1,139 @@
+package export
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/ballast-desk/ballast/domain/audit"
+	"github.com/ballast-desk/ballast/domain/audit/trail"
+	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/op"
+)
+
+// Format is a kind of file of decision records.
+type Format string
+
+// The formats.
+const (
+	CSV  Format = "csv"
+	JSON Format = "json"
+)
+
+var contentTypes = map[Format]string{CSV: "text/csv; charset=utf-8", JSON: "application/json"}
+
+// RecordsInput chooses trades by what was first recorded of them.
+type RecordsInput struct {
+	op.InBook
+	Format   Format `json:"format,omitempty" default:"csv" enum:"csv,json"`
+	Strategy string `json:"strategy,omitempty" doc:"Only this strategy's trades."`
+	Start    string `json:"start,omitempty" doc:"Only trades dated from this ISO 8601 day or time. With no offset it is in the book's zone."`
+	End      string `json:"end,omitempty" doc:"Only trades dated before this time, or up to the end of this day."`
+}
+
+// Records downloads a book's decision records.
+var Records = op.Define[RecordsInput, op.Download](op.Definition{
+	Name: "download_decision_records", Title: "Download decision records",
+	Description: "A book's decision records as they were frozen, in the order of the chain, each followed by its corrections and void. " +
+		"The download is itself an event.",
+	Scope: op.ScopeAudit, Effect: op.Records,
+	Method: http.MethodGet, Path: "/audit/records/download", Produces: []string{"text/csv", "application/json"},
+})
+
+func (s *Service) records(ctx context.Context, call *op.Call, in RecordsInput) (op.Download, error) {
+	wanted, err := in.filter(call.Book.Zone)
+	if err != nil {
+		return op.Download{}, err
+	}
+	head, err := s.log.Head(ctx)
+	if err != nil {
+		return op.Download{}, err
+	}
+	call.Record(op.Event{Type: RecordsDownloaded, BookID: call.Book.ID, SubjectID: op.NewID("download"), Value: recordsValue{
+		Format: in.Format, Strategy: wanted.strategy, From: op.OptionalAt(wanted.from), Before: op.OptionalAt(wanted.before), LastSeq: head.Seq,
+	}})
+	write := func(ctx context.Context, w io.Writer) error {
+		file, err := newRecordFile(in.Format, w)
+		if err != nil {
+			return err
+		}
+		if err := s.eachTrade(ctx, call, head.Seq, wanted, file.add); err != nil {
+			return err
+		}
+		return file.finish()
+	}
+	name := fmt.Sprintf("%s-%s-decisions-%s.%s", call.Actor.TeamSlug, call.Book.Name, audit.DayOf(call.Now), in.Format)
+	return op.Download{Name: name, ContentType: contentTypes[in.Format], Write: write}, nil
+}
+
+// trade is a decision record, with its event and those that amended it.
+type trade struct {
+	record     trail.Record
+	event      []byte
+	amendments [][]byte
+}
+
+// eachTrade visits the book's wanted trades as the chain had them at lastSeq.
+func (s *Service) eachTrade(ctx context.Context, call *op.Call, lastSeq int64, wanted filter, visit func(trade) error) error {
+	amendedAt := map[string][]int64{}
+	err := s.eachLink(ctx, call, 1, lastSeq, func(link audit.Link) error {
+		if link.BookID == call.Book.ID && (link.Type == memory.TradeCorrected || link.Type == memory.TradeVoided) {
+			amendedAt[link.SubjectID] = append(amendedAt[link.SubjectID], link.Seq)
+		}
+		return nil
+	})
+	if err != nil {
+		return err
+	}
+	return s.eachLink(ctx, call, 1, lastSeq, func(link audit.Link) error {
+		if link.BookID != call.Book.ID || link.Type != memory.TradeRecorded {
+			return nil
+		}
+		record, err := trail.RecordOf(link.Body)
+		if err != nil || !wanted.matches(record) {
+			return err
+		}
+		found := trade{record: record, event: link.Body}
+		for _, seq := range amendedAt[link.SubjectID] {
+			err := s.eachLink(ctx, call, seq, seq, func(amendment audit.Link) error {
+				found.amendments = append(found.amendments, amendment.Body)
+				return nil
+			})
+			if err != nil {
+				return err
+			}
+		}
+		return visit(found)
+	})
+}
+
+type filter struct {
+	strategy     string
+	from, before *time.Time
+}
+
+func (in RecordsInput) filter(zone *time.Location) (f filter, err error) {
+	f.strategy = strings.TrimSpace(in.Strategy)
+	if f.from, err = op.ParseOptionalTime("start", in.Start, zone); err != nil {
+		return f, err
+	}
+	if f.before, err = op.ParseOptionalTime("end", in.End, zone); err != nil || f.before == nil {
+		return f, err
+	}
+	if len(strings.TrimSpace(in.End)) == len(time.DateOnly) {
+		f.before = new(f.before.In(zone).AddDate(0, 0, 1).UTC())
+	}
+	if f.from != nil && !f.before.After(*f.from) {
+		return f, op.Invalid("end", "must be after start (%s); got %s", in.Start, in.End)
+	}
+	return f, nil
+}
+
+func (f filter) matches(record trail.Record) bool {
+	return (f.strategy == "" || record.Strategy == f.strategy) &&
+		(f.from == nil || !record.Timestamp.Before(*f.from)) &&
+		(f.before == nil || record.Timestamp.Before(*f.before))
+}

@@ -1,0 +1,52 @@
+// Package export hands a team's audit trail out as files: a bundle that can be
+// verified offline, and decision records as CSV or JSON. Each download is an event.
+package export
+
+import (
+	"context"
+
+	"github.com/ballast-desk/ballast/domain/audit"
+	"github.com/ballast-desk/ballast/domain/op"
+)
+
+// Service runs the downloads.
+type Service struct {
+	log  audit.Log
+	keys *audit.Keyring
+}
+
+// NewService signs manifests with the ring's current key.
+func NewService(log audit.Log, keys *audit.Keyring) *Service { return &Service{log: log, keys: keys} }
+
+// Register attaches the operations.
+func (s *Service) Register(runner *op.Runner) {
+	op.Handle(runner, Bundle, s.bundle)
+	op.Handle(runner, Records, s.records)
+}
+
+// batchSize is about a megabyte of usual events.
+const batchSize = 500
+
+// eachLink reads each batch in a transaction of its own and visits it afterwards,
+// so that a slow client holds no connection. Events never change, so no snapshot is needed.
+func (s *Service) eachLink(ctx context.Context, call *op.Call, first, last int64, visit func(audit.Link) error) error {
+	batch := make([]audit.Link, 0, batchSize)
+	for ; first <= last; first += batchSize {
+		batch = batch[:0]
+		err := call.Read(ctx, func(ctx context.Context) error {
+			return s.log.EachLink(ctx, first, min(last, first+batchSize-1), func(link audit.Link) error {
+				batch = append(batch, link)
+				return nil
+			})
+		})
+		if err != nil {
+			return err
+		}
+		for _, link := range batch {
+			if err := visit(link); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
