@@ -74,6 +74,9 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := application.trail.PublishKey(ctx); err != nil {
+		return err
+	}
 	banner, err := application.banner(ctx, c.Demo)
 	if err != nil {
 		return err

@@ -17,6 +17,7 @@ var contractTools = []string{
 	"remember_trade", "recall_memories", "get_trade_reflection", "get_strategy_performance", "get_behavioral_analysis", "get_agent_state",
 	"create_trading_plan", "check_active_plans", "cancel_trading_plan",
 	"check_trade_legitimacy", "compute_dqs", "pre_trade_brief",
+	"export_audit_trail", "verify_audit_hash", "verify_audit_chain", "get_daily_root",
 }
 
 func TestTheToolsAreTheContractsAndHavePlainSchemas(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"github.com/ballast-desk/ballast/console"
 	"github.com/ballast-desk/ballast/domain/audit"
 	"github.com/ballast-desk/ballast/domain/audit/export"
+	"github.com/ballast-desk/ballast/domain/audit/trail"
 	"github.com/ballast-desk/ballast/domain/gate"
 	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/op"
@@ -48,6 +49,7 @@ type app struct {
 	// keys sign checkpoints and manifests, and timestamps judges an authority's tokens.
 	keys       *audit.Keyring
 	timestamps audit.TokenChecker
+	trail      *trail.Service
 }
 
 func wire(p parts) (*app, error) {

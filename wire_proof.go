@@ -7,12 +7,15 @@ import (
 	"strings"
 
 	"github.com/ballast-desk/ballast/domain/audit"
+	"github.com/ballast-desk/ballast/domain/audit/trail"
+	"github.com/ballast-desk/ballast/infra/jobs"
+	"github.com/ballast-desk/ballast/infra/postgres"
 	"github.com/ballast-desk/ballast/infra/tsa"
 )
 
 const (
 	// defaultAuthority is explained in docs/anchoring.md.
-	defaultAuthority = "https://freetsa.org/tsr"
+	defaultAuthority = "https://timestamp.sigstore.dev/api/v1/timestamp"
 	// retiredSecrets starts the name of each variable that holds a former BALLAST_SECRET.
 	// A secret may hold any character, so one variable could not list them.
 	retiredSecrets = "BALLAST_RETIRED_SECRET"
@@ -21,7 +24,7 @@ const (
 )
 
 type proofFlags struct {
-	TSAURL     string `name:"tsa-url" env:"BALLAST_TSA_URL" placeholder:"URL|off" help:"The RFC 3161 authority that timestamps each day's root. Defaults to freetsa.org, or to off with --offline."`
+	TSAURL     string `name:"tsa-url" env:"BALLAST_TSA_URL" placeholder:"URL|off" help:"The RFC 3161 authority that timestamps each day's root. Defaults to Sigstore's, or to off with --offline."`
 	TSARoots   string `name:"tsa-roots" env:"BALLAST_TSA_ROOTS" placeholder:"FILE" help:"The PEM certificates that the authority must chain to. Without them, timestamps are kept but never shown as verified."`
 	SigningKey int    `env:"BALLAST_SIGNING_KEY" default:"1" help:"The generation of the key that signs checkpoints. Raise it to rotate the key."`
 }
@@ -78,4 +81,15 @@ func (a *app) wireProof() {
 	}
 	a.keys = audit.NewKeyring(max(a.proof.generation, 1), a.secret.key(checkpointKeys), retired...)
 	a.timestamps = a.proof.checker
+
+	ports := trail.Ports{
+		Transactor: a.db, Clock: a.clock, Store: postgres.Chain{}, Trades: postgres.Memory{}, Books: postgres.Books{},
+		Keys: a.keys, Checker: a.timestamps, RootsGiven: a.proof.checker.Roots != nil,
+	}
+	if a.proof.authorityURL != "" {
+		ports.Authority = tsa.Client{URL: a.proof.authorityURL}
+	}
+	a.trail = trail.NewService(ports)
+	a.trail.Register(a.runner)
+	a.sweeps = append(a.sweeps, jobs.Sweep{Name: "seal_days", Every: trail.SweepInterval, Run: a.trail.Sweep})
 }

@@ -62,6 +62,7 @@ func TestEveryToolsResultFitsItsOutputSchema(t *testing.T) {
 	exerciseMemory(t, c)
 	exercisePlans(t, c)
 	exerciseChecks(t, c)
+	exerciseAudit(t, c)
 	assert.ElementsMatch(t, slices.Collect(maps.Keys(c.schemas)), slices.Collect(maps.Keys(c.called)), "a new tool needs calls here")
 }
 

@@ -10,7 +10,7 @@ type Anchor struct {
 	// Attempts counts the requests made, and Failure says why the last one gave no token.
 	Attempts int
 	Failure  string
-	// NextAttemptAt is when a seal with no token is tried again.
+	// NextAttemptAt is when a seal with no token, or with one from an unknown root, is tried again.
 	NextAttemptAt *time.Time
 }
 

@@ -79,19 +79,8 @@ func (in ListTradesInput) filter(zone *time.Location) (filter TradeFilter, err e
 		Direction: in.Direction, Outcome: in.Outcome, Voided: in.Voided,
 		Regime: NormalRegime(in.Regime), Tag: strings.TrimSpace(in.Tag), Text: strings.TrimSpace(in.Text),
 	}
-	if filter.Start, err = op.ParseOptionalTime("start", in.Start, zone); err != nil {
-		return filter, err
-	}
-	if filter.End, err = op.ParseOptionalTime("end", in.End, zone); err != nil || filter.End == nil {
-		return filter, err
-	}
-	if len(strings.TrimSpace(in.End)) == len(time.DateOnly) {
-		filter.End = new(filter.End.In(zone).AddDate(0, 0, 1).UTC())
-	}
-	if filter.Start != nil && !filter.End.After(*filter.Start) {
-		return filter, op.Invalid("end", "must be after start (%s); got %s", in.Start, in.End)
-	}
-	return filter, nil
+	filter.Start, filter.End, err = op.ParsePeriod(in.Start, in.End, zone)
+	return filter, err
 }
 
 // IsEmpty reports whether the book has never had a trade, even a voided one, or an adjustment.

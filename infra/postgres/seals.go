@@ -8,13 +8,24 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/ballast-desk/ballast/domain/audit"
+	"github.com/ballast-desk/ballast/domain/audit/trail"
 )
+
+// thisSeal finds a seal's row in any of its tables, from the values of sealKey.
+const thisSeal = "day = ?::date AND last_seq = ? AND final = ?"
+
+func sealKey(seal audit.Seal, more ...any) []any {
+	return append([]any{string(seal.Day), seal.LastSeq, seal.Final}, more...)
+}
 
 func seals(ctx context.Context) *gorm.DB {
 	return tx(ctx).Table("checkpoints").
 		Select("day, last_seq, final, body, signature, token, coalesce(attempts, 0), coalesce(failure, ''), next_attempt_at").
-		Joins("LEFT JOIN anchors USING (team_id, day, last_seq, final)").
-		Joins("LEFT JOIN anchor_requests USING (team_id, day, last_seq, final)")
+		Joins("LEFT JOIN anchor_requests USING (team_id, day, last_seq, final)").
+		Joins(`LEFT JOIN LATERAL (
+			SELECT token FROM anchors a
+			WHERE (a.day, a.last_seq, a.final) = (checkpoints.day, checkpoints.last_seq, checkpoints.final)
+			ORDER BY trusted DESC LIMIT 1) best ON true`)
 }
 
 func scanSeal(rows *sql.Rows) (s audit.Seal, err error) {
@@ -22,4 +33,83 @@ func scanSeal(rows *sql.Rows) (s audit.Seal, err error) {
 	err = rows.Scan(&day, &s.LastSeq, &s.Final, &s.Body, &s.Signature, &s.Token, &s.Attempts, &s.Failure, &s.NextAttemptAt)
 	s.Day = audit.DayOf(day)
 	return s, err
+}
+
+// Fence waits for the writer that holds the head, if that one may still be in an earlier day.
+func (Chain) Fence(ctx context.Context, midnight time.Time) error {
+	return tx(ctx).Exec(`UPDATE chain_heads SET not_before = ? WHERE not_before < ?`, midnight, midnight).Error
+}
+
+// AddSeal stores a checkpoint, unless it is there or its day already has a final one.
+func (Chain) AddSeal(ctx context.Context, seal audit.Seal) (bool, error) {
+	result := tx(ctx).Exec(`INSERT INTO checkpoints (day, last_seq, final, body, signature) VALUES (?::date, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
+		sealKey(seal, seal.Body, seal.Signature)...)
+	return result.RowsAffected == 1, result.Error
+}
+
+// FinalBefore returns the last final seal of the days before this one, or nil.
+func (Chain) FinalBefore(ctx context.Context, day audit.Day) (*audit.Seal, error) {
+	return firstRow(seals(ctx).Where("final AND day < ?::date", string(day)).Order("day DESC"), scanSeal)
+}
+
+// SealsFrom returns the seals of the first day, from this one on, that has any.
+func (Chain) SealsFrom(ctx context.Context, day audit.Day) ([]audit.Seal, error) {
+	return allRows(seals(ctx).Where("day = (SELECT min(day) FROM checkpoints WHERE day >= ?::date)", string(day)).Order("last_seq, final"), scanSeal)
+}
+
+// Unanchored counts the final seals with no token, and gives the first one's day.
+func (Chain) Unanchored(ctx context.Context) (count int, first audit.Day, err error) {
+	err = tx(ctx).Raw(`
+		SELECT count(*), coalesce(to_char(min(day), 'YYYY-MM-DD'), '')
+		FROM checkpoints LEFT JOIN anchors USING (team_id, day, last_seq, final)
+		WHERE final AND token IS NULL`).Row().Scan(&count, &first)
+	return count, first, err
+}
+
+// RequestAnchor queues a seal for its timestamp, unless it is queued.
+func (Chain) RequestAnchor(ctx context.Context, seal audit.Seal, at time.Time) error {
+	return tx(ctx).Exec(`INSERT INTO anchor_requests (day, last_seq, final, next_attempt_at) VALUES (?::date, ?, ?, ?) ON CONFLICT DO NOTHING`,
+		sealKey(seal, at)...).Error
+}
+
+// DueSeal returns the seal that has been due for longest, or nil.
+func (Chain) DueSeal(ctx context.Context, now time.Time) (*audit.Seal, error) {
+	return firstRow(seals(ctx).Where("next_attempt_at <= ?", now).Order("next_attempt_at, day, last_seq"), scanSeal)
+}
+
+// ClaimAttempt counts an attempt and sets the time of the next, unless another was counted since the seal was read.
+func (Chain) ClaimAttempt(ctx context.Context, seal audit.Seal, next time.Time) (bool, error) {
+	result := tx(ctx).Table("anchor_requests").Where(thisSeal+" AND attempts = ?", sealKey(seal, seal.Attempts)...).
+		Updates(map[string]any{"attempts": seal.Attempts + 1, "next_attempt_at": next})
+	return result.RowsAffected == 1, result.Error
+}
+
+// NoteFailure keeps why the last attempt failed.
+func (Chain) NoteFailure(ctx context.Context, seal audit.Seal, failure string) error {
+	return tx(ctx).Table("anchor_requests").Where(thisSeal, sealKey(seal)...).Update("failure", failure).Error
+}
+
+// AddToken keeps a seal's first trusted token, and its first other one.
+func (Chain) AddToken(ctx context.Context, seal audit.Seal, token []byte, trusted bool) error {
+	return tx(ctx).Exec(`INSERT INTO anchors (day, last_seq, final, trusted, token) VALUES (?::date, ?, ?, ?, ?) ON CONFLICT DO NOTHING`,
+		sealKey(seal, trusted, token)...).Error
+}
+
+// CloseRequest takes a seal off the queue.
+func (Chain) CloseRequest(ctx context.Context, seal audit.Seal) error {
+	return tx(ctx).Exec(`DELETE FROM anchor_requests WHERE `+thisSeal, sealKey(seal)...).Error
+}
+
+// TeamsDue lists the teams that a sweep has work in.
+func (Chain) TeamsDue(ctx context.Context, midnight, now time.Time) ([]trail.Due, error) {
+	query := tx(ctx).Raw(`SELECT team, to_seal, to_anchor FROM teams_due(?, ?)`, midnight, now)
+	return allRows(query, func(rows *sql.Rows) (due trail.Due, err error) {
+		err = rows.Scan(&due.TeamID, &due.ToSeal, &due.ToAnchor)
+		return due, err
+	})
+}
+
+// AddPublicKey keeps a key for handing out, unless it is there.
+func (Chain) AddPublicKey(ctx context.Context, key audit.PublicKey, now time.Time) error {
+	return tx(ctx).Exec(`INSERT INTO signing_keys (id, public_key, added_at) VALUES (?, ?, ?) ON CONFLICT DO NOTHING`, key.ID, []byte(key.Key), now).Error
 }

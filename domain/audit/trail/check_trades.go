@@ -1,0 +1,116 @@
+package trail
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/ballast-desk/ballast/domain/memory"
+)
+
+// claimBatch is how many trades are fetched together, which bounds a check's memory.
+const claimBatch = 500
+
+// tradeCheck holds trades' rows to the claims that a walk meets, and keeps the first that disagrees.
+type tradeCheck struct {
+	*Service
+	pending []claim
+	found   *Break
+	// amended means that the row at fault says it was corrected or voided, so a
+	// break further on may be the loss of the very event that it agrees with.
+	amended bool
+}
+
+func (c *tradeCheck) add(ctx context.Context, said claim) error {
+	if c.pending = append(c.pending, said); len(c.pending) < claimBatch {
+		return nil
+	}
+	return c.flush(ctx)
+}
+
+func (c *tradeCheck) flush(ctx context.Context) error {
+	claims := c.pending
+	if c.pending = nil; c.found != nil {
+		return nil
+	}
+	rows, err := c.rowsOf(ctx, claims)
+	if err != nil {
+		return err
+	}
+	for _, said := range claims {
+		row := rows[said.TradeKey]
+		found := compare(said, row)
+		if found == nil {
+			continue
+		}
+		links, err := c.vouchers(ctx, said.TradeKey)
+		if err != nil {
+			return err
+		}
+		if superseded := len(links) > 0 && links[len(links)-1].Seq > said.Seq; !superseded {
+			c.found, c.amended = found, row != nil && (row.Corrected || row.Voided)
+			return nil
+		}
+	}
+	return nil
+}
+
+func (s *Service) rowsOf(ctx context.Context, claims []claim) (map[TradeKey]*memory.Trade, error) {
+	ids := map[string][]string{}
+	for _, said := range claims {
+		ids[said.BookID] = append(ids[said.BookID], said.TradeID)
+	}
+	rows := map[TradeKey]*memory.Trade{}
+	for bookID, inBook := range ids {
+		trades, err := s.Trades.TradesByID(ctx, bookID, inBook...)
+		if err != nil {
+			return nil, err
+		}
+		for i, trade := range trades {
+			rows[TradeKey{bookID, trade.ID}] = &trades[i]
+		}
+	}
+	return rows, nil
+}
+
+// compare returns nil if the row, which is nil if there is none, is what the event says.
+func compare(said claim, row *memory.Trade) *Break {
+	var found *Break
+	switch {
+	case row == nil:
+		found = broken(said.Seq, BrokenTrade, "the trade of event %d is no longer stored", said.Seq)
+	case !finite(&row.Confidence) || !finite(row.PnLR) || !finite(row.ATRD1):
+		found = broken(said.Seq, BrokenTrade, "the stored trade differs from event %d: it holds a number that is not finite", said.Seq)
+	default:
+		fields := differences(said.Value, row.Value())
+		if len(fields) == 0 {
+			return nil
+		}
+		found = broken(said.Seq, BrokenTrade, "the stored trade differs from event %d in %s", said.Seq, strings.Join(fields, ", "))
+	}
+	found.Trade = said.TradeKey
+	return found
+}
+
+func finite(x *float64) bool { return x == nil || !math.IsNaN(*x) && !math.IsInf(*x, 0) }
+
+// differences names the fields that do not encode alike.
+func differences(a, b memory.TradeValue) []string {
+	// Strings, decimals and instants always encode, and what was just encoded decodes.
+	first, _ := json.Marshal(a)
+	second, _ := json.Marshal(b)
+	if bytes.Equal(first, second) {
+		return nil
+	}
+	var was, is map[string]json.RawMessage
+	_, _ = json.Unmarshal(first, &was), json.Unmarshal(second, &is)
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(was)), func(field string) bool { return bytes.Equal(was[field], is[field]) })
+}
+
+func unvouched(trade TradeKey) *Break {
+	return &Break{Kind: BrokenTrade, Trade: trade, Reason: "a stored trade has no event: it was added behind the chain's back, or its event was removed"}
+}

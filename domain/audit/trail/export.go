@@ -1,0 +1,137 @@
+package trail
+
+import (
+	"context"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/ballast-desk/ballast/domain/audit"
+	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/op"
+)
+
+// ExportInput chooses decision records by what they themselves say.
+type ExportInput struct {
+	TradeID  string `json:"trade_id,omitempty" maxLength:"128" doc:"Only this trade."`
+	Strategy string `json:"strategy,omitempty"`
+	Start    string `json:"start,omitempty" doc:"The earliest timestamp, inclusive. ISO 8601; with no offset, in the book's time zone."`
+	End      string `json:"end,omitempty" doc:"The timestamp to stop before. A bare date includes that whole day."`
+	op.InBook
+	op.Paging
+}
+
+// Export is a page of decision records.
+type Export struct {
+	Records []Record    `json:"records" doc:"The latest trade first."`
+	Count   int         `json:"count" doc:"The records on this page."`
+	Amended []Amendment `json:"amended" doc:"The later corrections and voids of these trades, which never change a record."`
+	op.Page
+}
+
+// Amendment points from a record to an event that changed its trade.
+type Amendment struct {
+	RecordID string `json:"record_id"`
+	Type     string `json:"type"`
+	Seq      int64  `json:"seq"`
+}
+
+// RecordFilter chooses records. Start is inclusive and End exclusive.
+type RecordFilter struct {
+	Strategy   string
+	Start, End *time.Time
+}
+
+// ExportAuditTrail reads decision records.
+var ExportAuditTrail = op.Define[ExportInput, Export](op.Definition{
+	Name: "export_audit_trail", Title: "Export decision records",
+	Description: "Each trade's decision record as it was frozen: the trade, the market, what memory had shown, and the risk state just before it.",
+	Scope:       op.ScopeAudit, Tool: true, Idempotent: true,
+	Method: http.MethodGet, Path: "/audit/trail",
+})
+
+// exported is a record with its trade's position and events.
+type exported struct {
+	memory.Position
+	record Record
+	links  []audit.Link
+}
+
+func (s *Service) export(ctx context.Context, call *op.Call, in ExportInput) (out Export, err error) {
+	filter := RecordFilter{Strategy: strings.TrimSpace(in.Strategy)}
+	if filter.Start, filter.End, err = op.ParsePeriod(in.Start, in.End, call.Book.Zone); err != nil {
+		return out, err
+	}
+	var found []exported
+	if id := strings.TrimSpace(in.TradeID); id != "" {
+		found, err = s.findRecord(ctx, call.Book, id, filter)
+	} else {
+		found, err = s.findRecords(ctx, call.Book, filter, in.Paging)
+	}
+	found, out.Page = op.CutPage(found, in.Limit, func(e exported) memory.Position { return e.Position })
+	for _, e := range found {
+		out.Records = append(out.Records, e.record)
+		for _, link := range e.links[1:] {
+			out.Amended = append(out.Amended, Amendment{RecordID: e.ID, Type: link.Type, Seq: link.Seq})
+		}
+	}
+	out.Count = len(out.Records)
+	return out, err
+}
+
+// findRecords returns one more than the limit, if there is one.
+func (s *Service) findRecords(ctx context.Context, book op.Book, filter RecordFilter, page op.Paging) (found []exported, err error) {
+	before, err := op.ReadCursor[memory.Position](page.Cursor)
+	for err == nil && len(found) <= page.Limit {
+		var candidates []memory.Position
+		if candidates, err = s.Store.PageCandidates(ctx, book.ID, filter, before, page.Limit+1); err != nil {
+			break
+		}
+		for _, candidate := range candidates {
+			matches, err := s.findRecord(ctx, book, candidate.ID, filter)
+			if op.Is(err, op.NotFound) {
+				err = unexportable(candidate.ID)
+			}
+			if err != nil {
+				return nil, err
+			}
+			if before = &candidate; len(matches) > 0 {
+				matches[0].Position = candidate
+				found = append(found, matches[0])
+			}
+		}
+		if len(candidates) <= page.Limit {
+			break
+		}
+	}
+	return found, err
+}
+
+// findRecord returns the trade's record if it matches, else none.
+func (s *Service) findRecord(ctx context.Context, book op.Book, id string, filter RecordFilter) ([]exported, error) {
+	links, err := s.vouchers(ctx, TradeKey{book.ID, id})
+	switch {
+	case err != nil:
+		return nil, err
+	case len(links) == 0:
+		return nil, noSuchTrade(book, id)
+	}
+	record, err := frozenRecord(links[0])
+	switch {
+	case err != nil:
+		return nil, unexportable(id)
+	case !filter.matches(record):
+		return nil, nil
+	}
+	return []exported{{Position: memory.Position{ID: id}, record: record, links: links}}, nil
+}
+
+func unexportable(id string) error {
+	return op.Errorf(op.Conflict, "the event that recorded trade %q is missing or unreadable: verify_audit_chain says where the chain is broken", id)
+}
+
+func (f RecordFilter) matches(record Record) bool {
+	return (f.Strategy == "" || f.Strategy == record.Strategy) &&
+		(f.Start == nil || !record.Timestamp.Before(*f.Start)) &&
+		(f.End == nil || record.Timestamp.Before(*f.End))
+}

@@ -1,0 +1,91 @@
+package trail
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"strings"
+	"time"
+
+	"github.com/ballast-desk/ballast/domain/audit"
+	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/op"
+)
+
+// TradeVerdict is the output of [VerifyAuditHash].
+type TradeVerdict struct {
+	TradeID string `json:"trade_id"`
+	Verdict
+	StoredHash     string       `json:"stored_hash" doc:"The content_hash stored with the event that recorded the trade."`
+	RecomputedHash string       `json:"recomputed_hash" doc:"The SHA-256 of that event's bytes as they are now."`
+	ChainEntry     *ChainEntry  `json:"chain_entry" doc:"That event's place in the chain."`
+	Events         []EventProof `json:"events" doc:"The trade's events, oldest first: its record, then any correction or void."`
+}
+
+// ChainEntry is an event's link.
+type ChainEntry struct {
+	SequenceNum int64     `json:"sequence_num"`
+	PrevHash    string    `json:"prev_hash"`
+	DataHash    string    `json:"data_hash"`
+	ChainedAt   time.Time `json:"chained_at"`
+}
+
+// VerifyAuditHash checks one trade.
+var VerifyAuditHash = op.Define[memory.TradeRef, TradeVerdict](op.Definition{
+	Name: "verify_audit_hash", Title: "Verify a trade",
+	Description: "Check that a trade was not edited: rehash its events, hold them to their neighbours and checkpoints, and compare the stored trade with the latest.",
+	Scope:       op.ScopeAudit, Tool: true, Idempotent: true,
+	Method: http.MethodGet, Path: "/trades/{trade_id}/proof",
+})
+
+func (s *Service) verifyTrade(ctx context.Context, call *op.Call, in memory.TradeRef) (TradeVerdict, error) {
+	key := TradeKey{call.Book.ID, strings.TrimSpace(in.TradeID)}
+	links, err := s.vouchers(ctx, key)
+	if err != nil {
+		return TradeVerdict{}, err
+	}
+	rows, err := s.rowsOf(ctx, []claim{{TradeKey: key}})
+	switch {
+	case err != nil:
+		return TradeVerdict{}, err
+	case len(links) == 0 && rows[key] == nil:
+		return TradeVerdict{}, noSuchTrade(call.Book, key.TradeID)
+	case len(links) == 0:
+		return TradeVerdict{TradeID: key.TradeID, Verdict: verdictOn(unvouched(key))}, nil
+	}
+
+	first := links[0]
+	out := TradeVerdict{
+		TradeID: key.TradeID, StoredHash: first.ContentHash, RecomputedHash: audit.ContentHash(first.Body),
+		ChainEntry: &ChainEntry{SequenceNum: first.Seq, PrevHash: first.PrevHash, DataHash: first.DataHash, ChainedAt: first.ChainedAt},
+	}
+	var found *Break
+	latest := claim{TradeKey: key}
+	for _, link := range links {
+		proof, fault, err := s.prove(ctx, call.Actor.TeamID, link, latest.follow)
+		if err != nil {
+			return TradeVerdict{}, err
+		}
+		out.Events, found = append(out.Events, proof), cmp.Or(found, fault)
+	}
+	out.Verdict = verdictOn(cmp.Or(found, compare(latest, rows[key])))
+	return out, nil
+}
+
+// follow moves on to the trade's claim in its next event, which must name the one that it replaces.
+func (c *claim) follow(link audit.Link, event audit.Event) error {
+	return eachClaim(link, event, func(next claim) error {
+		if next.TradeKey != c.TradeKey {
+			return nil
+		}
+		replaced := c.Seq
+		if *c = next; next.Replaces != replaced {
+			return broken(cmp.Or(next.Replaces, next.Seq), BrokenTrade, "event %d does not follow the trade's event before it", next.Seq)
+		}
+		return nil
+	})
+}
+
+func noSuchTrade(book op.Book, id string) error {
+	return op.Errorf(op.NotFound, "there is no trade %q in the book %q", id, book.Name)
+}
