@@ -31,13 +31,17 @@ type mark struct {
 	root string
 }
 
-// ReadKept reads a copy for [Trust]. JSON may have been indented since.
+// ReadKept reads a copy for [Trust]. JSON may have been indented since, and a checkpoint may still be in get_daily_root's result.
 func ReadKept(name string, file io.ReaderAt, size int64) (Kept, error) {
 	start, err := io.ReadAll(io.NewSectionReader(file, 0, min(size, maxManifest)))
 	if err != nil {
 		return Kept{}, err
 	}
 	if !bytes.HasPrefix(start, []byte("PK")) {
+		var result struct{ Checkpoint struct{ Body string } }
+		if json.Unmarshal(start, &result) == nil && result.Checkpoint.Body != "" {
+			start = []byte(result.Checkpoint.Body)
+		}
 		only, err := parseMark(start)
 		return Kept{Name: name, marks: []mark{only}}, err
 	}

@@ -3,6 +3,7 @@ package bundle_test
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 	"strings"
 	"testing"
 
@@ -44,6 +45,7 @@ func TestARewriteSignedWithTheSameKeyIsExposedByAnyKeptCopy(t *testing.T) {
 	require.NoError(t, json.Indent(&indented, []byte(earlier[interim+".json"]), "", "  "))
 	for kept, want := range map[string]string{
 		earlier[seal1+".json"]: "rewritten  3", indented.String(): "rewritten  5", earlier["manifest.json"]: "rewritten  8", string(earlier.zip(t)): "rewritten  3",
+		fmt.Sprintf(`{"verified":true,"checkpoint":{"body":%q}}`, earlier[seal2+".json"]): "rewritten  8",
 	} {
 		assert.Contains(t, places(f.verify(t, keep(t, s.trust(), kept))), want)
 		assert.Contains(t, codes(honest.bundle().verify(t, keep(t, honest.trust(), kept)).Proven), "history")
