@@ -32,6 +32,7 @@ const (
 var scenarios = map[string]func(context.Context, *bench) error{
 	"advice": measureAdvice,
 	"checks": measureChecks,
+	"bundle": measureBundle,
 	"memory": measureMemory,
 }
 
@@ -40,6 +41,7 @@ type bench struct {
 	Scenarios []string `arg:"" optional:"" name:"scenario" help:"Any of: ${scenarios}. Defaults to all."`
 	Trades    int      `default:"100000" help:"The trades in the large book."`
 	Baseline  int      `default:"1000" help:"The trades in the small book, which shows what grows with history."`
+	Events    int      `default:"1000000" help:"The events in the bundle."`
 	Rounds    int      `default:"500" help:"How often each call is timed."`
 	Clients   int      `default:"4" help:"The clients that load a book together."`
 	Seed      uint64   `default:"1" help:"Chooses the trades and the questions."`
@@ -77,8 +79,8 @@ func (b *bench) Validate() error {
 			return fmt.Errorf("there is no scenario %q: --help lists them", name)
 		}
 	}
-	if least := min(b.Trades, b.Baseline, b.Rounds, b.Clients); least < 1 {
-		return fmt.Errorf("--trades, --baseline, --rounds and --clients must be 1 or more; got %d", least)
+	if least := min(b.Trades, b.Baseline, b.Events, b.Rounds, b.Clients); least < 1 {
+		return fmt.Errorf("--trades, --baseline, --events, --rounds and --clients must be 1 or more; got %d", least)
 	}
 	return nil
 }
