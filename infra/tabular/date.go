@@ -1,0 +1,98 @@
+package tabular
+
+import (
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/ballast-desk/ballast/domain/imports"
+)
+
+const (
+	// maxDateText is longer than any date with its weekday and zone.
+	maxDateText = 80
+	// No market record is older or newer than this: such a year is a typing mistake.
+	earliestYear, latestYear = 1900, 2200
+)
+
+// writtenDate is a date as a cell has it, before the order of its numbers is known.
+type writtenDate struct {
+	// parts are the day, month and year, in the order written.
+	parts  [3]int
+	widths [3]int
+	count  int
+	// order is blank unless the spelling fixes it.
+	order     imports.DateOrder
+	separator byte
+
+	clock    time.Duration
+	hasClock bool
+	// offset is east of UTC, in seconds.
+	offset int
+	zoned  bool
+}
+
+// IsDate reports whether a cell spells a date. A plain number does not, though it may be read as one.
+func IsDate(cell string) bool {
+	written, ok := scanDate(cell)
+	return ok && !allDigits(cell) && written.orders() != 0
+}
+
+// IsClock reports whether a cell is a time of day with no date.
+func IsClock(cell string) bool {
+	written, ok := scanDate(cell)
+	return ok && written.count == 0 && written.hasClock
+}
+
+// date is midnight in UTC of the day that the parts make in an order.
+func (d *writtenDate) date(order imports.DateOrder) (time.Time, bool) {
+	y, m, day := 2, 1, 0
+	switch order {
+	case imports.MonthFirst:
+		m, day = 0, 1
+	case imports.YearFirst:
+		y, day = 0, 2
+	case imports.DayFirst:
+	}
+	year := d.parts[y]
+	if d.widths[y] == 2 {
+		// POSIX reads 69 to 99 as the last century.
+		year = 1969 + (year+31)%100
+	}
+	date := time.Date(year, time.Month(d.parts[m]), d.parts[day], 0, 0, 0, 0, time.UTC)
+	exists := d.parts[m] >= 1 && d.parts[m] <= 12 && d.parts[day] <= 31 && date.Day() == d.parts[day]
+	return date, d.count == 3 && exists && year >= earliestYear && year <= latestYear
+}
+
+// parseDate also reads plain numbers: 20260301, epochs from seconds to nanoseconds, and a spreadsheet's days.
+func parseDate(cell string) (writtenDate, bool) {
+	if written, ok := scanDate(cell); ok && written.orders() != 0 {
+		return written, true
+	}
+	whole, fraction, _ := strings.Cut(strings.Replace(cell, ",", ".", 1), ".")
+	count, err := strconv.ParseInt(whole, 10, 64)
+	if err != nil || !allDigits(whole+fraction) {
+		return writtenDate{}, false
+	}
+	part, _ := strconv.ParseFloat("0."+fraction, 64)
+	if count >= earliestSerial && count < latestSerial {
+		// Text keeps too few of a day's decimals for the milliseconds to mean anything.
+		return writtenAt(fromSerial(float64(count)+part).Round(time.Second), false), true
+	}
+	// Each unit covers 1973 to 2128, so no two overlap.
+	const earliest, latest = 100_000_000, 5_000_000_000
+	for perSecond := int64(1); perSecond <= 1e9; perSecond *= 1000 {
+		if seconds := count / perSecond; seconds >= earliest && seconds < latest {
+			nanoseconds := (float64(count%perSecond) + part) * float64(1e9/perSecond)
+			return writtenAt(time.Unix(seconds, int64(nanoseconds+0.5)).UTC(), true), true
+		}
+	}
+	return writtenDate{}, false
+}
+
+func writtenAt(t time.Time, zoned bool) writtenDate {
+	return writtenDate{
+		parts: [3]int{t.Year(), int(t.Month()), t.Day()}, widths: [3]int{4}, count: 3, order: imports.YearFirst,
+		clock: t.Sub(t.Truncate(24 * time.Hour)), hasClock: true, zoned: zoned,
+	}
+}

@@ -1,0 +1,116 @@
+package tabular
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"github.com/ballast-desk/ballast/domain/imports"
+)
+
+// Numbers reads the numbers of a section's columns.
+type Numbers struct {
+	marks map[int]imports.DecimalMark
+}
+
+// Read reads a cell of one of the columns.
+func (n Numbers) Read(row Row, column int) (Number, error) {
+	return ParseNumber(row.Cell(column), n.Mark(column))
+}
+
+// Mark is a column's decimal mark.
+func (n Numbers) Mark(column int) imports.DecimalMark { return cmp.Or(n.marks[column], imports.Point) }
+
+// markSigns is what some cells show of their decimal mark: the first that needs each, and the first that reads both ways.
+type markSigns struct{ point, comma, both example }
+
+type example struct {
+	line int
+	cell string
+}
+
+func (e example) found() bool { return e.cell != "" }
+
+func (e example) String() string { return fmt.Sprintf("%s on line %d", Quote(e.cell), e.line) }
+
+func (m *markSigns) see(line int, cell string) {
+	if !strings.ContainsAny(cell, ".,") || m.point.found() && !strings.Contains(cell, ",") {
+		return
+	}
+	switch point, comma := readsWith(cell); {
+	case point && comma:
+		m.both = cmp.Or(m.both, example{line, cell})
+	case point:
+		m.point = cmp.Or(m.point, example{line, cell})
+	case comma:
+		m.comma = cmp.Or(m.comma, example{line, cell})
+	}
+}
+
+// mark is blank unless the cells show one mark and not the other.
+func (m *markSigns) mark() imports.DecimalMark {
+	switch {
+	case m.point.found() == m.comma.found():
+		return ""
+	case m.point.found():
+		return imports.Point
+	default:
+		return imports.Comma
+	}
+}
+
+// Numbers decides each column's decimal mark: from its own cells, else the given mark, else the
+// rest of the table. If it is still open whether 1,234 is more than a thousand, it asks.
+func (s Section) Numbers(given imports.DecimalMark, columns ...int) (Numbers, error) {
+	numbers := Numbers{marks: map[int]imports.DecimalMark{}}
+	var usual imports.DecimalMark
+	for _, column := range columns {
+		var signs markSigns
+		for _, row := range s.Rows {
+			signs.see(row.Line, row.Cell(column))
+		}
+		mark := cmp.Or(signs.mark(), given)
+		switch {
+		case mark != "":
+		case signs.point.found():
+			return Numbers{}, askMark(fmt.Sprintf("One column has both %s and %s.", signs.point, signs.comma))
+		case signs.both.found():
+			if usual == "" {
+				usual = s.Table.usualMark()
+			}
+			if mark = usual; mark == "" {
+				return Numbers{}, askMark(fmt.Sprintf("%s reads with a decimal point or a decimal comma.", signs.both))
+			}
+		}
+		numbers.marks[column] = mark
+	}
+	return numbers, nil
+}
+
+// usualMark is the one that the whole table shows, else the point where nothing suggests another.
+func (t *Table) usualMark() imports.DecimalMark {
+	if t.Kind == XML {
+		return imports.Point
+	}
+	var signs markSigns
+	for _, row := range t.Rows {
+		for _, cell := range row.Cells {
+			signs.see(row.Line, cell)
+		}
+	}
+	// Where commas are decimal marks, they are not separators. A list of ids such as "1,2" shows nothing.
+	if t.separator == ',' && (!signs.comma.found() || signs.point.found()) {
+		return imports.Point
+	}
+	if t.separator == ',' {
+		return ""
+	}
+	return signs.mark()
+}
+
+func askMark(doubt string) error {
+	return imports.Ask(imports.Question{
+		Parameter: imports.AskDecimalMark, Text: doubt + " Which is the decimal mark? Give decimal_mark as point or comma.",
+		Choices: []imports.Choice{{Value: string(imports.Point), Label: "A point, as in 1,234.56"}, {Value: string(imports.Comma), Label: "A comma, as in 1.234,56"}},
+	})
+}

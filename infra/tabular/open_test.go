@@ -1,0 +1,212 @@
+package tabular_test
+
+import (
+	"archive/zip"
+	"bytes"
+	"compress/gzip"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/ncruces/go-sqlite3"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/encoding/japanese"
+	"golang.org/x/text/encoding/simplifiedchinese"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/infra/tabular"
+)
+
+func open(t *testing.T, content string) *tabular.File {
+	t.Helper()
+	file, err := tabular.Open(t.Context(), []byte(content), "")
+	require.NoError(t, err)
+	return file
+}
+
+// shown writes each table as its label, and its rows as line:cell|cell.
+func shown(file *tabular.File) string {
+	var parts []string
+	for _, table := range file.Tables {
+		if table.Label() != "" {
+			parts = append(parts, "["+table.Label()+"]")
+		}
+		for _, row := range table.Rows {
+			parts = append(parts, fmt.Sprintf("%d:%s", row.Line, strings.Join(row.Cells, "|")))
+		}
+	}
+	return strings.Join(parts, " ")
+}
+
+func zipped(namesAndContents ...string) string {
+	var packed bytes.Buffer
+	archive := zip.NewWriter(&packed)
+	for i := 0; i < len(namesAndContents); i += 2 {
+		member, _ := archive.Create(namesAndContents[i])
+		_, _ = member.Write([]byte(namesAndContents[i+1]))
+	}
+	_ = archive.Close()
+	return packed.String()
+}
+
+func gzipped(content string) string {
+	var packed bytes.Buffer
+	writer := gzip.NewWriter(&packed)
+	_, _ = writer.Write([]byte(content))
+	_ = writer.Close()
+	return packed.String()
+}
+
+func encoded(page encoding.Encoding, text string) string {
+	text, _ = page.NewEncoder().String(text)
+	return text
+}
+
+func workbook(properties, rows string) string {
+	return zipped(
+		"xl/workbook.xml", `<workbook xmlns:r="r"><workbookPr `+properties+`/><sheets><sheet name="Trades" r:id="a"/></sheets></workbook>`,
+		"xl/_rels/workbook.xml.rels", `<Relationships><Relationship Id="a" Target="worksheets/one.xml"/></Relationships>`,
+		"xl/styles.xml", `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="[Red]0.00&quot; days&quot;"/></numFmts><cellXfs><xf numFmtId="164"/><xf numFmtId="22"/></cellXfs></styleSheet>`,
+		"xl/sharedStrings.xml", `<sst><si><r><t>Pro</t></r><r><t>fit</t></r><rPh><t>x</t></rPh></si></sst>`,
+		"xl/worksheets/one.xml", encoded(unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), `<worksheet><sheetData>`+rows+`</sheetData></worksheet>`),
+	)
+}
+
+var readable = map[string]struct{ content, want string }{
+	"commas, with quotes and a line break": {"a,b\n\"x,\"\"y\"\"\",\"1\n2\"\n\n3,4", "1:a|b 2:x,\"y\"|1\n2 5:3|4"},
+	"semicolons with decimal commas":       {"1,5;2,5\n3,5;4,5\n", "1:1,5|2,5 2:3,5|4,5"},
+	"a semicolon inside every row":         {"t,a,b,c\n20190212;031052,1,2,3\n20190212;031053,1,2,3\n", "1:t|a|b|c 2:20190212;031052|1|2|3 3:20190212;031053|1|2|3"},
+	"one column of decimal commas":         {"return\n0,01\n-0,02\n", "1:return 2:0,01 3:-0,02"},
+	"one column of times":                  {"time\n2026-03-01 10:00\n2026-03-01 11:00\n", "1:time 2:2026-03-01 10:00 3:2026-03-01 11:00"},
+	"tabs under a title":                   {"Report, March\r\n\r\na\tb\r\n\t2\r\n", "1:Report, March 3:a|b 4:|2"},
+	"spaces":                               {"a  b\n1 2\n", "1:a|b 2:1|2"},
+	"a separator line":                     {"sep=|\na|b,c\r1|2,3", "2:a|b,c 3:1|2,3"},
+	"spaces around quotes":                 {"a, \"b,c\" , =\"007\", 5\" nail \n", "1:a|b,c|007|5\" nail"},
+	"a code fence":                         {"```csv\na,b\n1,2\n```\n", "2:a|b 3:1|2"},
+	"MetaTrader's bars":                    {"<DATE>\t<OPEN>\t<LOW>\n1\t2\t3\n", "1:<DATE>|<OPEN>|<LOW> 2:1|2|3"},
+	"a mark and a zero byte":               {"\ufeffa,b\x00\n1,\u00a02\n", "1:a|b 2:1|2"},
+	"UTF-16 with no mark":                  {encoded(unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM), "é,b\n1,2"), "1:é|b 2:1|2"},
+	"Western Windows":                      {encoded(charmap.Windows1252, "Stück;Gebühr €\n1;2"), "1:Stück|Gebühr € 2:1|2"},
+	"Cyrillic Windows":                     {encoded(charmap.Windows1251, "Цена;Объём\n1;2"), "1:Цена|Объём 2:1|2"},
+	"Japanese Windows":                     {encoded(japanese.ShiftJIS, "価格,数量\n1,2"), "1:価格|数量 2:1|2"},
+	"Chinese Windows":                      {encoded(simplifiedchinese.GBK, "价格,交易对\n1,2"), "1:价格|交易对 2:1|2"},
+	"a page with spans and hidden cells": {
+		"<html><title>R</title><table>\n<tr><td colspan=2><b>a</b>&nbsp;b<td class=hidden>x<td>c\n<tr><th>1</th></tr></table>", "[R] 2:a b||c 3:1"},
+	"XML":         {"<r>\n<t a=\"1\"/>\n<t b=\"2\"><c>3</c></t></r>", "[t] 0:a|b|c 2:1 3:|2|3"},
+	"JSON":        {`{"s": {"n": NaN, "m": 1, "rows": [{"a": 1.234}, {"b": "x", "a": null}]}}`, "[s] 0:n|m 1:|1 [s.rows] 0:a|b 1:1.2340 2:|x"},
+	"JSON arrays": {`[[1, "2"], [3, 4]]`, "1:1|2 2:3|4"},
+	"JSON lines":  {"{\"a\": 1}\n{\"a\": 2}\n", "0:a 1:1 2:2"},
+	"archives":    {gzipped(zipped("__MACOSX/._a", "\x00", "d/a.csv", "a,b\n1,2", "b.pdf", "%PDF")), "[d/a.csv] 1:a|b 2:1|2"},
+	"a workbook": {
+		workbook("", `<row r="2"><c r="B2" t="s"><v>0</v></c><c t="inlineStr"><is><t>x</t></is></c></row><row><c s="1"><v>46082.5</v></c><c><v>0.30000000000000004</v></c></row>`),
+		"[Trades] 2:|Profit|x 3:2026-03-01 12:00:00|0.3"},
+	"a workbook dated from 1904": {workbook(`date1904="1"`, `<row><c s="1"><v>44620</v></c></row>`), "[Trades] 1:2026-03-01 00:00:00"},
+}
+
+func TestFilesAreReadByTheirContent(t *testing.T) {
+	for name, c := range readable {
+		t.Run(name, func(t *testing.T) { assert.Equal(t, c.want, shown(open(t, c.content))) })
+	}
+}
+
+func TestAGivenCodePageIsUsed(t *testing.T) {
+	file, err := tabular.Open(t.Context(), []byte(encoded(charmap.Windows1250, "Ilość;b\n1;2")), "windows-1250")
+	require.NoError(t, err)
+	assert.Equal(t, "1:Ilość|b 2:1|2", shown(file))
+	assert.Empty(t, file.Warnings)
+}
+
+func TestADatabaseGivesOnlyWhatItStores(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "test.db")
+	db, err := sqlite3.Open(path)
+	require.NoError(t, err)
+	require.NoError(t, db.Exec(`PRAGMA journal_mode = wal;
+		CREATE TABLE t (a TEXT, "b c" REAL, d AS (a || a)); INSERT INTO t VALUES ('x', 0.1 + 0.2), (NULL, 2);
+		CREATE VIEW endless AS WITH RECURSIVE n(i) AS (SELECT 1 UNION ALL SELECT i + 1 FROM n) SELECT i FROM n`))
+	require.NoError(t, db.Close())
+	content, err := os.ReadFile(path)
+	require.NoError(t, err)
+
+	file := open(t, string(content))
+	assert.Equal(t, "[t] 0:a|b c 1:x|0.3 2:|2", shown(file))
+	assert.Contains(t, file.Warnings[0], "-wal")
+
+	_, err = tabular.Open(t.Context(), content[:len(content)/2], "")
+	assert.ErrorContains(t, err, "damaged")
+}
+
+func TestWhatCannotBeReadIsRefusedWithItsCause(t *testing.T) {
+	var claim bytes.Buffer
+	archive := zip.NewWriter(&claim)
+	_, err := archive.CreateRaw(&zip.FileHeader{Name: "a.csv", UncompressedSize64: 1 << 40})
+	require.NoError(t, err)
+	require.NoError(t, archive.Close())
+
+	for want, c := range map[string]struct {
+		content string
+		code    op.Code
+	}{
+		"no rows":                  {" \n,,\n", op.InvalidArgument},
+		"line 2 that is never":     {"a,b\n\"x,1\ny,2\n\"z\",3\n", op.InvalidArgument},
+		"PDF":                      {"%PDF-1.7", op.InvalidArgument},
+		"old Excel":                {"\xd0\xcf\x11\xe0", op.InvalidArgument},
+		"is not text":              {"\x89PNG\x01\x02\x03\x04\x05\x06", op.InvalidArgument},
+		"unexpected end of JSON":   {`{"a": [1, `, op.InvalidArgument},
+		"unexpected EOF":           {`<a><b c="1"/>`, op.InvalidArgument},
+		"cut short":                {zipped("a.csv", "a,b")[:40], op.InvalidArgument},
+		"archives within archives": {gzipped(gzipped(gzipped(gzipped("a,b")))), op.InvalidArgument},
+		"unpacks to more than":     {claim.String(), op.TooLarge},
+		"3000000 rows":             {strings.Repeat("1\n", 2*tabular.MaxRows+1), op.TooLarge},
+		"1000 columns":             {strings.Repeat("1,", tabular.MaxColumns+1), op.TooLarge},
+	} {
+		_, err := tabular.Open(t.Context(), []byte(c.content), "")
+		assert.ErrorContains(t, err, want)
+		assert.True(t, op.Is(err, c.code), want)
+	}
+}
+
+func TestSectionsAreFoundByTheirHeadings(t *testing.T) {
+	table := open(t, "Report\nPrix (EUR),QUANTITÉ,P&L %\n1,2,3\nbad,row,here\nPrix (EUR),QUANTITÉ,P&L %\n4,5,6\n\nOther,table,below\n7,8,9\n").Tables[0]
+	sections := table.Sections(func(h tabular.Header) bool { return h.Has("prix", "quantite") })
+	require.Len(t, sections, 1)
+	var lines []int
+	for _, row := range sections[0].Rows {
+		lines = append(lines, row.Line)
+	}
+	assert.Equal(t, []int{3, 4, 6}, lines)
+	assert.Equal(t, "EUR", sections[0].Currency(0))
+	assert.Equal(t, tabular.None, sections[0].Column("P&L"), "a percentage is not an amount")
+}
+
+func FuzzOpen(f *testing.F) {
+	for _, c := range readable {
+		f.Add([]byte(c.content))
+	}
+	f.Fuzz(func(t *testing.T, content []byte) {
+		file, err := tabular.Open(t.Context(), content, "")
+		if err != nil {
+			require.False(t, op.Is(err, op.Internal), "%v", err)
+			return
+		}
+		text := shown(file)
+		require.Equal(t, strings.ToValidUTF8(text, "?"), text)
+		require.NotContains(t, text, "\x00")
+		for _, table := range file.Tables {
+			table.Sections(func(h tabular.Header) bool { return h.Has("a") })
+		}
+	})
+}
+
+func FuzzSheet(f *testing.F) {
+	f.Add(`<row r="2"><c r="B2" t="s"><v>0</v></c><c s="1"><v>46082.5</v></c></row>`)
+	f.Fuzz(func(t *testing.T, rows string) {
+		_, err := tabular.Open(t.Context(), []byte(workbook("", rows)), "")
+		require.False(t, op.Is(err, op.Internal), "%v", err)
+	})
+}

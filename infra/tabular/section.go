@@ -1,0 +1,176 @@
+package tabular
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+)
+
+// None is the column of a heading that is not there. Its cells are all empty.
+const None = -1
+
+// maxHeadings bounds the search of a table that is all words. A real report has a few dozen.
+const maxHeadings = 5000
+
+// Header is a row of headings.
+type Header struct {
+	Row
+	// names are folded, and bare has them without a currency or zone at the end.
+	names, bare, units []string
+}
+
+type heading struct {
+	Header
+	index int
+}
+
+// NewHeader takes a row as headings.
+func NewHeader(row Row) Header {
+	header := Header{Row: row}
+	for _, cell := range row.Cells {
+		bare, unit := splitUnit(cell)
+		header.names, header.bare, header.units = append(header.names, Fold(cell)), append(header.bare, Fold(bare)), append(header.units, unit)
+	}
+	return header
+}
+
+// Column is the first column with the first of the names that any has, or [None]. Case, accents, spaces and
+// punctuation do not count, nor does a currency or zone at the end: "price" finds "Price (USD)".
+func (h Header) Column(names ...string) int {
+	if columns := h.Columns(names...); len(columns) > 0 {
+		return columns[0]
+	}
+	return None
+}
+
+// Columns is all the columns with the first of the names that any has.
+func (h Header) Columns(names ...string) []int {
+	var columns []int
+	for _, name := range names {
+		name = Fold(name)
+		for i := range h.names {
+			if name != "" && (h.names[i] == name || h.bare[i] == name) {
+				columns = append(columns, i)
+			}
+		}
+		if len(columns) > 0 {
+			break
+		}
+	}
+	return columns
+}
+
+// Has reports whether there is a column for each of the names.
+func (h Header) Has(names ...string) bool {
+	return !slices.ContainsFunc(names, func(name string) bool { return h.Column(name) == None })
+}
+
+// Unit is the currency, currency sign or zone at the end of a column's heading, in upper case.
+func (h Header) Unit(column int) string { return Row{Cells: h.units}.Cell(column) }
+
+// Fold reduces a word or heading to its lower-case letters and digits, and any percent sign.
+func Fold(text string) string {
+	if !isASCII(text) {
+		text = norm.NFKD.String(text)
+	}
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) || r == '%' {
+			return unicode.ToLower(r)
+		}
+		return -1
+	}, text)
+}
+
+func isASCII(text string) bool {
+	for i := range len(text) {
+		if text[i] > unicode.MaxASCII {
+			return false
+		}
+	}
+	return true
+}
+
+// splitUnit parts "Profit (EUR)" or "Date(UTC+8)" into a name and a unit.
+func splitUnit(heading string) (name, unit string) {
+	text := strings.TrimRight(norm.NFKC.String(heading), ")] ")
+	at := strings.LastIndexAny(text, "([ _")
+	unit = strings.ToUpper(text[at+1:])
+	if _, isZone := zoneOffset(unit); at > 0 && (isZone || IsCurrency(unit) || currencySigns[unit] != "") {
+		return text[:at], unit
+	}
+	return heading, ""
+}
+
+// Section is the rows under one header.
+type Section struct {
+	Header
+	Table *Table
+	Rows  []Row
+}
+
+// Headless is the whole table, for one that has no headings.
+func (t *Table) Headless() Section { return Section{Table: t, Rows: t.Rows} }
+
+// Sections finds the headers that wanted accepts, with their rows. A header is a row of words with
+// no number or date. The same header again continues its section. Another ends it, if
+// it is wanted too or is set apart by an empty row or a title; if not, it is just a bad row.
+func (t *Table) Sections(wanted func(Header) bool) []Section {
+	var sections []Section
+	from := None
+	end := func(at int) {
+		if from != None {
+			last := &sections[len(sections)-1]
+			if rows := slices.Clip(t.Rows[from:max(from, at)]); last.Rows == nil {
+				last.Rows = rows
+			} else {
+				last.Rows = append(last.Rows, rows...)
+			}
+		}
+		from = None
+	}
+	for _, h := range t.findHeadings() {
+		titled := h.index > 0 && len(t.Rows[h.index-1].Filled()) == 1
+		switch {
+		case wanted(h.Header):
+			end(h.index)
+			if len(sections) == 0 || !slices.Equal(sections[len(sections)-1].names, h.names) {
+				sections = append(sections, Section{Header: h.Header, Table: t})
+			}
+			from = h.index + 1
+		case len(h.Filled()) < 3:
+		case titled:
+			end(h.index - 1)
+		case h.afterGap:
+			end(h.index)
+		}
+	}
+	end(len(t.Rows))
+	return sections
+}
+
+func (t *Table) findHeadings() []heading {
+	if t.headings != nil {
+		return t.headings
+	}
+	t.headings = []heading{}
+	for i, row := range t.Rows {
+		// A lone word is a title, unless the table has one column.
+		lone := len(row.Cells) == 1 && i+1 < len(t.Rows) && len(t.Rows[i+1].Cells) > 1
+		if row.Line == 0 || !lone && row.IsWords() {
+			t.headings = append(t.headings, heading{NewHeader(row), i})
+		}
+		if row.Line == 0 || len(t.headings) == maxHeadings {
+			break
+		}
+	}
+	return t.headings
+}
+
+// IsWords reports whether the row has no number or date, and so may be a header.
+func (r Row) IsWords() bool {
+	return !slices.ContainsFunc(r.Cells, func(cell string) bool {
+		return strings.ContainsAny(cell, "0123456789") && (IsNumber(cell) || IsDate(cell))
+	})
+}

@@ -1,0 +1,195 @@
+// Package tabular reads files as people save them into tables of text, and reads the numbers and
+// dates in those tables. It decides from a file's content, never its name, and asks rather than guesses.
+//
+// [Open] gives the tables. [Table.Sections] finds the rows under the headings that a caller wants, and
+// [Section.Numbers] and [Section.Dates] decide how those are spelled. An error is either
+// [imports.Questions] or a coded refusal that can be shown to whoever sent the file.
+package tabular
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/ballast-desk/ballast/domain/op"
+)
+
+// The limits leave room for a million trades, at two rows each.
+const (
+	// MaxBytes bounds a file, and each file in an archive.
+	MaxBytes = 256 << 20
+	// MaxUnpackedBytes bounds all that comes out of archives and workbooks.
+	MaxUnpackedBytes = 1 << 30
+	MaxRows          = 3_000_000
+	MaxCells         = 40_000_000
+	// MaxColumns is three times the widest broker's report.
+	MaxColumns = 1000
+	// maxTables bounds sheets, archive members and kinds of record together.
+	maxTables = 10_000
+)
+
+// Kind is the kind of file that a table came from.
+type Kind string
+
+// The kinds.
+const (
+	Text     Kind = "text"
+	Workbook Kind = "xlsx"
+	HTML     Kind = "html"
+	XML      Kind = "xml"
+	JSON     Kind = "json"
+	SQLite   Kind = "sqlite"
+)
+
+// File is all that could be read of a file.
+type File struct {
+	// Tables has at least one table, and each of them a row.
+	Tables []*Table
+	// Warnings name a code page that was guessed, and archive members that were not read.
+	Warnings []string
+}
+
+// Table is a text file, a sheet, all the rows of a web page, a database's table, or the like records
+// of XML or JSON. The last three get a first row of headings, whose line is 0.
+type Table struct {
+	Kind Kind
+	// Member is the name of its file within an archive.
+	Member string
+	// Name is that of the sheet, page, table or element, or the dotted path of the JSON value.
+	Name string
+	// Rows leaves out the empty ones.
+	Rows []Row
+
+	separator byte
+	headings  []heading
+}
+
+// Label names the table to a person.
+func (t *Table) Label() string {
+	if t.Member != "" && t.Name != "" {
+		return t.Member + ": " + t.Name
+	}
+	return t.Member + t.Name
+}
+
+// Row is a row's cells, trimmed, up to the last that is not empty.
+type Row struct {
+	// Line is the line of a text file, the row of a sheet, or the record of JSON or a database, from 1.
+	Line  int
+	Cells []string
+
+	afterGap bool
+}
+
+// Cell is the text in a column, or "" if the row has no such column.
+func (r Row) Cell(column int) string {
+	if column < 0 || column >= len(r.Cells) {
+		return ""
+	}
+	return r.Cells[column]
+}
+
+// Filled lists the cells that are not empty.
+func (r Row) Filled() []string {
+	var filled []string
+	for _, cell := range r.Cells {
+		if cell != "" {
+			filled = append(filled, cell)
+		}
+	}
+	return filled
+}
+
+// loader holds one file's tables, and what they have used of the limits.
+type loader struct {
+	ctx      context.Context
+	encoding string
+	file     File
+	member   string
+
+	rows, cells, tables int
+	unpacked            int64
+	gap                 bool
+}
+
+func (l *loader) newTable(kind Kind, name string) (*Table, error) {
+	if l.tables++; l.tables > maxTables {
+		return nil, tooLarge("has more than %d sheets, files or kinds of record", maxTables)
+	}
+	table := &Table{Kind: kind, Member: l.member, Name: clean(name)}
+	l.file.Tables = append(l.file.Tables, table)
+	return table, nil
+}
+
+// add copies a row into a table, unless it is empty.
+func (l *loader) add(table *Table, line int, cells []string) error {
+	width := 0
+	for i, cell := range cells {
+		if cells[i] = clean(cell); cells[i] != "" {
+			width = i + 1
+		}
+	}
+	if width == 0 {
+		l.gap = true
+		return nil
+	}
+	l.rows++
+	l.cells += width
+	switch {
+	case l.rows > MaxRows:
+		return tooManyRows()
+	case l.cells > MaxCells:
+		return tooLarge("has more than %d cells", MaxCells)
+	case width > MaxColumns:
+		return tooWide()
+	}
+	table.Rows = append(table.Rows, Row{Line: line, Cells: append(make([]string, 0, width), cells[:width]...), afterGap: l.gap})
+	l.gap = false
+	return l.ctx.Err()
+}
+
+// clean trims a cell, and leaves it valid text with plain spaces and no control characters.
+func clean(cell string) string {
+	for i := range len(cell) {
+		if cell[i] < ' ' || cell[i] > '~' {
+			return strings.TrimSpace(strings.Map(plainRune, cell))
+		}
+	}
+	return strings.TrimSpace(cell)
+}
+
+func plainRune(r rune) rune {
+	switch {
+	case r == '\n':
+		return r
+	case r != '\r' && unicode.IsSpace(r):
+		return ' '
+	case unicode.IsControl(r), r == '\ufeff', r == '\u200b', r == '\u200e', r == '\u200f':
+		return -1
+	}
+	return r
+}
+
+// Quote shows a cell in a message, cut short if it is long.
+func Quote(cell string) string {
+	const most = 40
+	if utf8.RuneCountInString(cell) > most {
+		return fmt.Sprintf("%.*q…", most, cell)
+	}
+	return fmt.Sprintf("%q", cell)
+}
+
+// Refuse says what is wrong with the file. The format continues "the file".
+func Refuse(format string, args ...any) error {
+	return &op.Error{Code: op.InvalidArgument, Field: "file", Message: "the file " + fmt.Sprintf(format, args...)}
+}
+
+func tooLarge(format string, args ...any) error {
+	return &op.Error{Code: op.TooLarge, Field: "file", Message: "the file " + fmt.Sprintf(format, args...) + ": export less at a time"}
+}
+
+func tooManyRows() error { return tooLarge("has more than %d rows", MaxRows) }
+
+func tooWide() error { return tooLarge("has more than %d columns", MaxColumns) }
