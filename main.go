@@ -31,6 +31,10 @@ type commands struct {
 
 	Export cli.Export    `cmd:"" help:"Download an audit bundle, or decision records."`
 	Verify verifyCommand `cmd:"" help:"Check an audit bundle, with no server or network."`
+
+	Briefing cli.BriefingCommand `cmd:"" help:"Print the team's constitution, ready for a system prompt."`
+	Scan     cli.ScanCommand     `cmd:"" help:"Check code against the team's bans. Exits with 1 on a finding."`
+	Record   cli.RecordCommand   `cmd:"" help:"Record one attempt at a strategy."`
 }
 
 func main() {

@@ -13,6 +13,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/audit"
 	"github.com/ballast-desk/ballast/domain/audit/export"
 	"github.com/ballast-desk/ballast/domain/audit/trail"
+	"github.com/ballast-desk/ballast/domain/constitution"
 	"github.com/ballast-desk/ballast/domain/gate"
 	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/op"
@@ -75,6 +76,7 @@ func (a *app) wireDomain() error {
 	plans := plan.NewService(postgres.Plans{})
 	plans.Register(a.runner)
 	gate.NewService(gate.Ports{Store: postgres.Checks{}, Decisions: postgres.Memory{}, Memory: memories, Plans: plans}).Register(a.runner)
+	constitution.NewService(postgres.Constitution{}).Register(a.runner)
 
 	a.teams = team.NewService(
 		team.Config{PublicURL: a.publicURL, SigningKey: a.secret.key("tokens"), OpenSignup: a.openSignup, RateLimit: a.rateLimit},

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/ballast-desk/ballast/console"
+	"github.com/ballast-desk/ballast/domain/constitution"
 	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/plan"
@@ -41,6 +42,7 @@ func newDesk(t *testing.T, options ...func(*console.Config)) *desk {
 	replica := pgtest.NewReplica(t, func(_ *team.Config, ports *team.Ports) { ports.Ledger = memories })
 	memories.Register(replica.Runner)
 	plan.NewService(postgres.Plans{}).Register(replica.Runner)
+	constitution.NewService(postgres.Constitution{}).Register(replica.Runner)
 
 	config := console.Config{Runner: replica.Runner, Auth: replica.Teams, PublicURL: "http://ballast.test", OpenSignup: true, Clock: replica.Clock}
 	for _, option := range options {

@@ -78,6 +78,7 @@ func (c *console) mountRoutes(e *echo.Echo) {
 		get("/teams/new", showNewTeam), post("/teams/new", createTeam),
 	})
 	c.mount(e, "/t/:team", member, teamRoutes())
+	c.mount(e, "/t/:team", member, constitutionRoutes())
 }
 
 // mount also answers a GET wherever there is a POST, since a browser comes back

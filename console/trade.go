@@ -25,7 +25,11 @@ func showTrade(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.render(trade.Symbol+" trade", tradePage(v, trade, members))
+	lessons, err := v.lessonsOf(trade.TradeID)
+	if err != nil {
+		return err
+	}
+	return v.render(trade.Symbol+" trade", tradePage(v, trade, members, lessons))
 }
 
 func showCorrection(v *visit) error {

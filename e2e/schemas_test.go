@@ -63,6 +63,7 @@ func TestEveryToolsResultFitsItsOutputSchema(t *testing.T) {
 	exercisePlans(t, c)
 	exerciseChecks(t, c)
 	exerciseAudit(t, c)
+	exerciseConstitution(t, c)
 	assert.ElementsMatch(t, slices.Collect(maps.Keys(c.schemas)), slices.Collect(maps.Keys(c.called)), "a new tool needs calls here")
 }
 

@@ -41,6 +41,9 @@ func Ensure(ctx context.Context, runner *op.Runner, auth op.Authenticator, passw
 	if err := s.addPlan(ctx, agent); err != nil {
 		return team.NewToken{}, err
 	}
+	if err := s.addConstitution(ctx, agent); err != nil {
+		return team.NewToken{}, err
+	}
 	_, err = team.SignOut.Call(ctx, runner, s.owner, op.None{})
 	return token, err
 }
