@@ -18,6 +18,7 @@ type serveCommand struct {
 	RateLimit int        `env:"BALLAST_RATE_LIMIT" default:"100" help:"Calls a second per token, from which the other limits scale. 0 turns them all off."`
 	LogLevel  slog.Level `env:"BALLAST_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
 
+	pauseFlags
 	proofFlags
 }
 
@@ -30,6 +31,9 @@ func (*serveCommand) Help() string {
 func (c *serveCommand) Validate() error {
 	if c.Signup != "" && c.Signup != "open" && c.Signup != "invite" {
 		return fmt.Errorf("--signup must be open or invite; got %q", c.Signup)
+	}
+	if err := c.checkDemoCooldown(); err != nil {
+		return err
 	}
 	if c.RateLimit < 0 {
 		return fmt.Errorf("--rate-limit must be 0 or more; got %d", c.RateLimit)

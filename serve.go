@@ -68,7 +68,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	defer closing(cache.Close)
 
 	application, err := wire(parts{
-		db: db, redis: cache, secret: rootSecret, clock: time.Now, logger: logger,
+		db: db, redis: cache, secret: rootSecret, clock: time.Now, logger: logger, demoCooldown: c.DemoCooldown,
 		publicURL: c.publicURL(listening), openSignup: c.openSignup(listening), rateLimit: c.RateLimit, proof: proof,
 	})
 	if err != nil {

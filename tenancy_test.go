@@ -212,10 +212,11 @@ func idArguments(definition *op.Definition) []string {
 	})
 }
 
-// idsOf returns the first and last subject of each type of event in the team's chain, and its own book's name.
+// idsOf returns the first and last subject of each type of event in the team's chain, a preflight, and its own book's name.
 func idsOf(t *testing.T, of tenant) []string {
 	return append(column(t, `
 		SELECT min(subject_id) FROM events WHERE team_id = $1 GROUP BY type
+		UNION SELECT min(id) FROM preflights WHERE team_id = $1
 		UNION SELECT max(subject_id) FROM events WHERE team_id = $1 GROUP BY type`, of.owner.TeamID), victimBook)
 }
 

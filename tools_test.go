@@ -15,6 +15,7 @@ import (
 // contractTools are the only operations that MCP offers.
 var contractTools = []string{
 	"remember_trade", "recall_memories", "get_trade_reflection", "get_strategy_performance", "get_behavioral_analysis", "get_agent_state",
+	"get_quote", "capture_trade_intent", "run_preflight", "start_cooldown", "confirm_paper_order", "abandon_intent", "review_decision", "list_recent_intents",
 	"create_trading_plan", "check_active_plans", "cancel_trading_plan",
 	"check_trade_legitimacy", "compute_dqs", "pre_trade_brief",
 	"export_audit_trail", "verify_audit_hash", "verify_audit_chain", "get_daily_root",

@@ -33,10 +33,11 @@ type parts struct {
 	clock  op.Clock
 	logger *slog.Logger
 
-	publicURL  string
-	openSignup bool
-	rateLimit  int
-	proof      proofSettings
+	publicURL    string
+	openSignup   bool
+	rateLimit    int
+	demoCooldown time.Duration
+	proof        proofSettings
 }
 
 // app is one replica, ready to listen.
@@ -73,6 +74,7 @@ func (a *app) wireDomain() error {
 
 	memories := memory.NewService(postgres.Memory{}, postgres.Chain{})
 	memories.Register(a.runner)
+	ledger := a.wirePause(memories)
 	plans := plan.NewService(postgres.Plans{})
 	plans.Register(a.runner)
 	gate.NewService(gate.Ports{Store: postgres.Checks{}, Decisions: postgres.Memory{}, Memory: memories, Plans: plans}).Register(a.runner)
@@ -82,7 +84,7 @@ func (a *app) wireDomain() error {
 		team.Config{PublicURL: a.publicURL, SigningKey: a.secret.key("tokens"), OpenSignup: a.openSignup, RateLimit: a.rateLimit},
 		team.Ports{
 			Transactor: a.db, Clock: a.clock, Limiter: a.redis,
-			Accounts: postgres.Accounts{}, Members: postgres.Members{}, Books: postgres.Books{}, Tokens: postgres.Tokens{}, Ledger: memories,
+			Accounts: postgres.Accounts{}, Members: postgres.Members{}, Books: postgres.Books{}, Tokens: postgres.Tokens{}, Ledger: ledger,
 		})
 	a.teams.Register(a.runner)
 

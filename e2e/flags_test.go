@@ -70,6 +70,7 @@ func TestABadCommandExitsWith2AndSaysWhy(t *testing.T) {
 		{"BALLAST_TSA_ROOTS=missing.pem", "serve --offline", "--tsa-roots: open missing.pem"},
 		{"BALLAST_SIGNING_KEY=0", "serve --offline", "--signing-key must be 1 or more"},
 		{"BALLAST_RETIRED_SECRET=short", "serve --offline", "BALLAST_RETIRED_SECRET must be at least 16 characters"},
+		{"BALLAST_DEMO_COOLDOWN=21m", "serve --offline", "--demo-cooldown must be from 1s to 20m"},
 		{"", "serve --offline --log-level loud", "--log-level"},
 		{"BALLAST_PUBLIC_URL=ballast.example", "serve --offline", "--public-url must be a scheme and a host"},
 		{"BALLAST_ADDR=" + taken, "serve --offline", "choose another address with --addr"},

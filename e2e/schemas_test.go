@@ -60,6 +60,7 @@ func strictCall[Out any](c *strictClient, tool string, in any) Out {
 func TestEveryToolsResultFitsItsOutputSchema(t *testing.T) {
 	c := newStrictClient(t)
 	exerciseMemory(t, c)
+	exercisePause(t, c)
 	exercisePlans(t, c)
 	exerciseChecks(t, c)
 	exerciseAudit(t, c)

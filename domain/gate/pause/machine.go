@@ -1,0 +1,99 @@
+package pause
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/ballast-desk/ballast/domain/op"
+)
+
+// move is something that can happen to an intent.
+type move int
+
+const (
+	pass move = iota // a preflight that passes
+	fail             // a preflight that fails
+	cool
+	fill
+	abandon
+)
+
+// machine is every move that each status allows, and the stage that it leads
+// to. Nothing leads from held back to passed. Time makes the other two moves:
+// from cooling to ready, and from any of these to expired.
+var machine = map[Status]map[move]Status{
+	StatusCaptured: {pass: StatusPassed, fail: StatusHeld, abandon: StatusAbandoned},
+	StatusPassed:   {pass: StatusPassed, fail: StatusHeld, abandon: StatusAbandoned, fill: StatusFilled},
+	StatusHeld:     {pass: StatusHeld, fail: StatusHeld, abandon: StatusAbandoned, cool: StatusCooling},
+	StatusCooling:  {pass: StatusCooling, fail: StatusCooling, abandon: StatusAbandoned, cool: StatusCooling},
+	StatusReady:    {pass: StatusCooling, fail: StatusCooling, abandon: StatusAbandoned, cool: StatusCooling, fill: StatusFilled},
+}
+
+// obstacles is why each status allows no more than it does.
+var obstacles = map[Status]Reason{
+	StatusCaptured: PreflightRequired, StatusPassed: NotHeld, StatusHeld: CooldownNotStarted, StatusCooling: CooldownRunning,
+	StatusFilled: AlreadyFilled, StatusAbandoned: AlreadyAbandoned, StatusExpired: IntentExpired,
+}
+
+// turn is one call's work on one intent.
+type turn struct {
+	*Service
+	call   *op.Call
+	intent Intent
+	// timer is what was left on the intent's timer just before the transaction.
+	timer time.Duration
+	// attempt is what a rejection would record.
+	attempt rejectionValue
+}
+
+func (s *Service) begin(ctx context.Context, call *op.Call, intentID string, timer time.Duration, attempt rejectionValue) (*turn, error) {
+	intent, err := s.Store.Intent(ctx, call.Book.ID, intentID)
+	return &turn{Service: s, call: call, intent: intent, timer: timer, attempt: attempt}, err
+}
+
+func (t *turn) status() Status { return t.intent.status(t.call.Now, t.timer) }
+
+func (t *turn) remaining() int { return t.intent.Cooldown.remaining(t.call.Now, t.timer) }
+
+// obstacle is empty if the machine allows the move.
+func (t *turn) obstacle(m move) Reason {
+	if _, allowed := machine[t.status()][m]; allowed {
+		return ""
+	}
+	return obstacles[t.status()]
+}
+
+// advance is the only way that a stored intent changes: by the machine, and with its event.
+func (t *turn) advance(ctx context.Context, m move, eventType string, evidence stepValue) error {
+	next, allowed := machine[t.status()][m]
+	if !allowed {
+		return fmt.Errorf("pause: %s is not allowed for an intent that is %s", eventType, t.status())
+	}
+	t.intent.Stage = next
+	t.record(eventType, evidence)
+	return t.Store.SaveIntent(ctx, t.intent)
+}
+
+func (t *turn) record(eventType string, evidence stepValue) {
+	evidence.Intent, evidence.demoValue = t.intent.value(t.status()), t.demo()
+	t.call.Record(op.Event{Type: eventType, BookID: t.intent.BookID, SubjectID: t.intent.ID, Value: evidence})
+}
+
+// reject records the attempt, and leaves the intent as it is.
+func (t *turn) reject(reason Reason) Result {
+	t.attempt.Reason = reason
+	if reason == CooldownRunning {
+		t.attempt.RemainingSeconds = t.remaining()
+	}
+	t.record(StepRejected, stepValue{Rejection: new(t.attempt)})
+	return Result{IntentID: t.intent.ID, Status: StatusRejected, IntentStatus: t.status(), Reason: reason, Message: t.attempt.explain()}
+}
+
+// done reports a step that was taken, and adds what comes next.
+func (t *turn) done(message string) Result {
+	if next := nextSteps[t.status()]; next != "" {
+		message += " " + next
+	}
+	return Result{IntentID: t.intent.ID, Status: t.status(), IntentStatus: t.status(), Message: message}
+}

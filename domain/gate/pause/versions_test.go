@@ -1,0 +1,67 @@
+package pause_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ballast-desk/ballast/domain/gate/pause"
+	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/team"
+)
+
+func TestAnAgentMayTightenAPolicyAndOnlyAPersonLoosenIt(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	tightened := d.setPolicy(d.agent, pause.LimitChanges{CoolingList: &[]string{"doge", "Bitcoin", "BTC"}})
+	assert.Equal(t, []string{"BTC", "DOGE"}, tightened.Policy.CoolingList)
+	_, preflight := d.checked(modest)
+	assert.Equal(t, []string{"cooling_list"}, failed(preflight.Rules))
+
+	emptied := pause.LimitChanges{CoolingList: &[]string{}, MaxOrdersPerDay: new(1)}
+	assert.Equal(t, "rejected", d.setPolicy(d.trusted, emptied).Status)
+	current := run(d, pause.GetPolicy, d.agent, op.InBook{})
+	assert.Equal(t, []int{2, 5, 1200}, []int{current.Version, current.MaxOrdersPerDay, current.CooldownSeconds})
+	assert.Equal(t, "changed", d.setPolicy(d.Owner, emptied).Status)
+	assert.Equal(t, "unchanged", d.setPolicy(d.Owner, emptied).Status)
+	_, err := pause.SetPolicy.Call(t.Context(), d.Runner, d.Owner, pause.SetPolicyInput{Version: 2})
+	assert.True(t, op.Is(err, op.Conflict))
+
+	var history [][]pause.PolicyChange
+	in := pause.PageInput{Paging: op.Paging{Limit: 1}}
+	for more := true; more; more = in.Cursor != "" {
+		page := run(d, pause.ListPolicyVersions, d.agent, in)
+		history, in.Cursor = append(history, page.Versions[0].Changes), page.NextCursor
+	}
+	assert.Equal(t, [][]pause.PolicyChange{
+		{{Field: "max_orders_per_day", From: "5", To: "1"}, {Field: "cooling_list", From: "BTC, DOGE", Loosens: true}},
+		{{Field: "cooling_list", To: "BTC, DOGE"}},
+		{},
+	}, history)
+}
+
+func TestAPreflightIsBoundToItsPolicyVersion(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	ref, _ := d.checked(modest)
+	d.setPolicy(d.agent, pause.LimitChanges{MaxOrdersPerDay: new(4)})
+	assert.True(t, run(d, pause.GetIntent, d.agent, ref).PolicyChanged)
+	d.assertRejected(pause.PolicyChanged, d.confirm(d.Owner, ref).Result)
+	assert.Equal(t, 2, d.preflight(ref).PolicyVersion)
+	assert.Equal(t, pause.StatusFilled, d.confirm(d.Owner, ref).Status)
+}
+
+func TestOrdersAreCountedInTheBooksDay(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	run(d, team.UpdateBook, d.Owner, team.UpdateBookInput{BookSettings: team.BookSettings{Timezone: "Asia/Tokyo"}})
+	for range 5 {
+		d.trade("buy 1 NVDA stop 100")
+	}
+	_, preflight := d.checked("buy 1 AAPL stop 100")
+	require.Equal(t, []string{"daily_frequency"}, failed(preflight.Rules))
+	d.wait(55 * time.Minute) // 15:00 UTC is midnight in Tokyo
+	d.trade("buy 1 AAPL stop 100")
+}
