@@ -16,6 +16,7 @@ import (
 
 	"github.com/ballast-desk/ballast/console"
 	"github.com/ballast-desk/ballast/domain/constitution"
+	"github.com/ballast-desk/ballast/domain/gate"
 	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/plan"
@@ -41,8 +42,10 @@ func newDesk(t *testing.T, options ...func(*console.Config)) *desk {
 	memories := memory.NewService(postgres.Memory{}, postgres.Chain{})
 	replica := pgtest.NewReplica(t, func(_ *team.Config, ports *team.Ports) { ports.Ledger = memories })
 	memories.Register(replica.Runner)
-	plan.NewService(postgres.Plans{}).Register(replica.Runner)
 	constitution.NewService(postgres.Constitution{}).Register(replica.Runner)
+	plans := plan.NewService(postgres.Plans{})
+	plans.Register(replica.Runner)
+	gate.NewService(gate.Ports{Store: postgres.Checks{}, Decisions: postgres.Memory{}, Memory: memories, Plans: plans}).Register(replica.Runner)
 
 	config := console.Config{Runner: replica.Runner, Auth: replica.Teams, PublicURL: "http://ballast.test", OpenSignup: true, Clock: replica.Clock}
 	for _, option := range options {

@@ -21,6 +21,9 @@ var navigation = []navGroup{
 		{"Recall", "/recall", "M2.5 8a5.5 5.5 0 1 0 1.6-3.9L2.5 5.7M2.5 2.7v3h3M8 5.2V8l2 1.3"},
 		{"Plans", "/plans", "M3.5 14V2.5M3.5 3h9l-2 3 2 3h-9"},
 	}},
+	{"Gate", []navItem{
+		{"Check", "/check", "M8 1.5l5.5 2v4c0 3.5-2.5 5.8-5.5 7-3-1.2-5.5-3.5-5.5-7v-4zM5.7 7.8l1.7 1.7 3-3.2"},
+	}},
 	{"Research", []navItem{
 		{"Constitution", "/constitution", "M3 12.5v-9A1.5 1.5 0 0 1 4.5 2H13v9H4.5a1.5 1.5 0 0 0 0 3H13M6 5h4M6 7.5h2.5"},
 	}},

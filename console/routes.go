@@ -37,6 +37,10 @@ func teamRoutes() []route {
 		get("/recall", showRecall),
 		post("/recall", recall),
 
+		get("/check", showCheck),
+		post("/check", check),
+		get("/check/view", showRecordedCheck),
+
 		get("/plans", showPlans),
 		get("/plans/new", onlyIf(plan.Create, showNewPlan)),
 		post("/plans/new", createPlan),

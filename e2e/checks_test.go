@@ -33,3 +33,28 @@ func exerciseChecks(t *testing.T, c *strictClient) {
 	require.NotEmpty(t, brief.Recall.Warnings)
 	require.NotEmpty(t, brief.TriggeredPlans)
 }
+
+func TestAPersonChecksATradeInTheBrowser(t *testing.T) {
+	b, owner := newTab(t), newTeam(t, shared)
+	fillDesk(t, owner)
+	session := connect(t, newAgent(t, owner).Client)
+	for i := range 30 {
+		trade := plainTrade([]int64{-40, 70}[i%2])
+		trade.StrategyName, trade.ContextRegime, trade.LotSize = "London breakout", "volatile", new(whole(2))
+		call[harness.None](t, session, "remember_trade", trade)
+	}
+	b.signIn(owner)
+	page := shared.URL + "/t/" + owner.Team + "/check"
+	for _, c := range []struct{ size, verdict, picture string }{{"2", "Full size", "check-full"}, {"2000", "Skip this trade", "check-skip"}} {
+		b.open(page + "?context_atr_d1=45")
+		b.fill("strategy_name", "London breakout", "symbol", "xauusd", "proposed_lot_size", c.size, "context_regime", "volatile")
+		b.press("Check trade")
+		require.Equal(t, c.verdict, b.text(`//section[@role="status"]/h2`))
+		b.inspect(c.picture)
+	}
+	b.open(page)
+	b.inspect("check")
+	b.press("London breakout (long XAUUSD, volatile)")
+	require.Contains(t, b.text("//main"), "times the usual")
+	b.inspect("check-recorded")
+}

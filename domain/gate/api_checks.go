@@ -31,7 +31,7 @@ type LegitimacyInput struct {
 type Advice struct {
 	PositionMultiplier float64   `json:"position_multiplier" doc:"Multiply the planned size by this: 1, 0.5 or 0."`
 	Recommendation     string    `json:"recommendation" doc:"What to do, and why."`
-	Reasons            []string  `json:"reasons" doc:"All that was found, the evidence first."`
+	Reasons            []string  `json:"reasons" doc:"All that was found, starting with what decided the size."`
 	LimitedBy          []Finding `json:"limited_by" doc:"The codes of the findings that hold the size down. Empty at full size."`
 	WouldChange        string    `json:"would_change" doc:"What would change the answer."`
 }

@@ -94,6 +94,13 @@ func TestANewAgentCanEarnItsRecord(t *testing.T) {
 	assert.Contains(t, brief.WouldChange, "20 more live trades")
 }
 
+func TestAStrategyAskedForInAnotherLetterCaseIsPointedOut(t *testing.T) {
+	d := newDesk(t)
+	d.trade("", -1)
+	assert.Contains(t, d.legitimacy(`,"strategy_name":"breakout"`).Recommendation, "Breakout is another strategy")
+	assert.NotContains(t, d.legitimacy("").Recommendation, "another strategy")
+}
+
 func TestATradeCitesItsCheckByIDOrAsTheLastForItsSymbol(t *testing.T) {
 	d := newDesk(t)
 	first, second := d.legitimacy(""), d.quality(`,"proposed_lot_size":2`)

@@ -34,18 +34,21 @@ func (a account) advice() Advice {
 		PositionMultiplier: a.verdict.Tier.Multiplier(), Recommendation: a.recommendation(),
 		LimitedBy: a.verdict.limitedBy(), WouldChange: a.wouldChange(),
 	}
-	for _, finding := range a.verdict.Findings {
+	for _, finding := range a.verdict.deciding() {
 		advice.Reasons = append(advice.Reasons, a.reason(finding))
+	}
+	for _, finding := range a.verdict.Findings {
+		if finding.Allows() != a.verdict.Tier {
+			advice.Reasons = append(advice.Reasons, a.reason(finding))
+		}
 	}
 	return advice
 }
 
 func (a account) recommendation() string {
 	sentences := []string{headline(a.verdict.Tier)}
-	for _, finding := range a.verdict.Findings {
-		if finding.Allows() == a.verdict.Tier {
-			sentences = append(sentences, a.reason(finding))
-		}
+	for _, finding := range a.verdict.deciding() {
+		sentences = append(sentences, a.reason(finding))
 	}
 	return strings.Join(sentences, " ")
 }
@@ -74,7 +77,7 @@ func (a account) reason(finding Finding) string {
 	case NegativeEdge:
 		return fmt.Sprintf("The edge of %s is probably negative: %s.", a.setup, live)
 	case FewTrades:
-		return fmt.Sprintf("%s has %s in this book, too few to show an edge.", strategy, trades(v.Live.Trades, "live"))
+		return fmt.Sprintf("%s has %s in this book, too few to show an edge.%s", strategy, trades(v.Live.Trades, "live"), a.namesake())
 	case StaleRecord:
 		return fmt.Sprintf("The record of %s is too old to show an edge: its %s weigh as %.1f new ones.", strategy, trades(v.Live.Trades, "live"), math.Floor(10*v.Live.Weight)/10)
 	case NewSymbol:
@@ -97,7 +100,7 @@ func (a account) reason(finding Finding) string {
 	case LargeSize, ExtremeSize:
 		return a.sizing.describeTimes()
 	case OverKelly:
-		return a.sizing.describeRisk()
+		return "The proposed size is over the whole Kelly fraction. " + a.sizing.describeRisk()
 	case LowLegitimacy:
 		return fmt.Sprintf("The legitimacy score is %g, under %g.", a.legitimacy, legitimateFrom)
 	case LowQuality:
@@ -105,6 +108,16 @@ func (a account) reason(finding Finding) string {
 	default:
 		return fmt.Sprintf("The quality score is %g of 10, under %d.", a.quality, cautionFrom)
 	}
+}
+
+// namesake points out a strategy that the caller may have meant, since a slip in a name would hide its record.
+func (a account) namesake() string {
+	for _, name := range a.record.live.Strategies() {
+		if name != a.setup.Strategy && strings.EqualFold(name, a.setup.Strategy) {
+			return fmt.Sprintf(" Letter case matters: %s is another strategy, with its own record.", name)
+		}
+	}
+	return ""
 }
 
 // inSymbol names the symbol if practice is counted in it alone.
@@ -139,12 +152,12 @@ func (s Setup) String() string {
 }
 
 func describeEdge(e edge.Estimate) string {
-	return fmt.Sprintf("about %+.2fR a trade, and the chance that it is above zero is %s", e.Mean, chance(e.Positive()))
+	return fmt.Sprintf("about %+.2fR a trade, and the chance that it is above zero is %s", e.Mean, Chance(e.Positive()))
 }
 
-// chance rounds down, so that it never reads as having reached a bar that it has not, and claims no certainty.
-func chance(p float64) string {
-	switch percent := math.Floor(100 * p); {
+// Chance writes a probability. It rounds down, so that it never reads as having reached a bar that it has not, and claims no certainty.
+func Chance(p float64) string {
+	switch percent := math.Floor(100*p + 1e-9); {
 	case percent < 1:
 		return "under 1%"
 	case percent >= 99:
@@ -166,11 +179,14 @@ func trades(n int, kind string) string {
 }
 
 func (s sizing) describeTimes() string {
+	if figure(s.times) == "1" {
+		return "The proposed size is the usual one."
+	}
 	return fmt.Sprintf("The proposed size is %s times the usual %s.", figure(s.times), figure(s.usual))
 }
 
 func (s sizing) describeRisk() string {
-	return fmt.Sprintf("The proposed size risks about %s%% of equity, where the Kelly fraction is %s%%.", figure(100*s.risk), figure(100*s.kelly))
+	return fmt.Sprintf("That size risks about %s%% of equity, where a quarter of Kelly is %s%%.", figure(100*s.risk), figure(100*kellyShare*s.kelly))
 }
 
 // figure has three significant digits, and no exponent.

@@ -14,10 +14,8 @@ const longestRun = 200
 // wouldChange says what stands between the verdict and the next tier up, or from full size, the next one down.
 func (a account) wouldChange() string {
 	var sentences []string
-	for _, finding := range a.verdict.Findings {
-		if finding.Allows() == a.verdict.Tier {
-			sentences = append(sentences, a.remedy(finding))
-		}
+	for _, finding := range a.verdict.deciding() {
+		sentences = append(sentences, a.remedy(finding))
 	}
 	return strings.Join(sentences, " ")
 }
@@ -26,19 +24,19 @@ func (a account) remedy(finding Finding) string {
 	const live, paper = true, false
 	switch finding {
 	case PositiveEdge:
-		return fmt.Sprintf("Size falls when the chance of an edge drops under %s%s, or when drawdown reaches %s.", chance(fullFrom), a.run(-1, live), a.limit(0.5))
+		return fmt.Sprintf("Size falls when the chance of an edge drops under %s%s, or when drawdown reaches %s.", Chance(fullFrom), a.run(-1, live), a.limit(0.5))
 	case UncertainEdge:
 		return fmt.Sprintf("Size rises when the chance of an edge reaches %s%s. Trading stops when it drops under %s%s.",
-			chance(fullFrom), a.run(1, live), chance(skipBelow), a.run(-1, live))
+			Chance(fullFrom), a.run(1, live), Chance(skipBelow), a.run(-1, live))
 	case NegativeEdge:
 		return fmt.Sprintf("Trade it on paper, and record the trades with provenance paper. It may trade live again when they bring the chance of an edge to %s%s.",
-			chance(liftFrom), a.run(1, paper))
+			Chance(liftFrom), a.run(1, paper))
 	case SimulatedLosses, SimulatedDoubt:
-		return fmt.Sprintf("Further trades, on paper or otherwise, must bring the chance of an edge back to %s%s.", chance(skipBelow), a.run(1, paper))
+		return fmt.Sprintf("Further trades, on paper or otherwise, must bring the chance of an edge back to %s%s.", Chance(skipBelow), a.run(1, paper))
 	case SimulatedGains:
-		return fmt.Sprintf("Only live trades can lift it further: they must bring the live chance of an edge from %s to %s.", chance(a.verdict.Live.Positive()), chance(fullFrom))
+		return fmt.Sprintf("Only live trades can lift it further: they must bring the live chance of an edge from %s to %s.", Chance(a.verdict.Live.Positive()), Chance(fullFrom))
 	case FewTrades:
-		return fmt.Sprintf("Size can rise after %s, if the chance of an edge is then %s or more.", trades(tradesForFull-a.verdict.Live.Trades, "more live"), chance(fullFrom))
+		return fmt.Sprintf("Size can rise after %s, if the chance of an edge is then %s or more.", trades(tradesForFull-a.verdict.Live.Trades, "more live"), Chance(fullFrom))
 	case StaleRecord:
 		return fmt.Sprintf("Size can rise once new live trades bring the record's weight to %d.", leastWeight)
 	case NewSymbol:

@@ -1,7 +1,6 @@
 package gate
 
 import (
-	"cmp"
 	"math"
 )
 
@@ -77,8 +76,9 @@ func (j judge) sizing(p Proposal, v Verdict) (s sizing) {
 		return s
 	}
 	s.usual = math.Exp(h.logLots / h.weight)
-	// Rounded, so that exactly three times is not pushed over by the logarithms.
-	s.times = cmp.Or(round(p.Lot/s.usual), p.Lot/s.usual)
+	if s.times = p.Lot / s.usual; s.times > 1 {
+		s.times = round(s.times) // so that the logarithms do not push exactly three times over the line
+	}
 	if h.multiples > 0 && v.Live.Trades >= tradesForFull && !v.simulated() && j.state.Equity.IsPositive() {
 		s.risk, s.kelly = p.Lot*h.perLot/h.multiples/j.state.Equity.InexactFloat64(), v.Live.Kelly()
 	}

@@ -1,6 +1,8 @@
 package gate
 
 import (
+	"slices"
+
 	"github.com/ballast-desk/ballast/domain/gate/edge"
 	"github.com/ballast-desk/ballast/domain/memory"
 )
@@ -118,15 +120,17 @@ func (v *Verdict) add(finding Finding) {
 	v.Findings = append(v.Findings, finding)
 }
 
-// limitedBy lists the findings that hold the verdict below full size where it is.
+// deciding lists the findings that set the tier.
+func (v Verdict) deciding() []Finding {
+	return slices.DeleteFunc(slices.Clone(v.Findings), func(f Finding) bool { return f.Allows() != v.Tier })
+}
+
+// limitedBy lists the findings that hold the size down.
 func (v Verdict) limitedBy() []Finding {
-	limits := []Finding{}
-	for _, finding := range v.Findings {
-		if v.Tier != Full && finding.Allows() == v.Tier {
-			limits = append(limits, finding)
-		}
+	if v.Tier == Full {
+		return nil
 	}
-	return limits
+	return v.deciding()
 }
 
 // simulated reports whether paper or backtest trades decided the finding on the evidence.

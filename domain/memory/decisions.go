@@ -67,7 +67,18 @@ type CheckView struct {
 	WouldChange        string      `json:"would_change"`
 	LegitimacyScore    op.Decimal  `json:"legitimacy_score"`
 	DQSScore           *op.Decimal `json:"dqs_score"`
+	Edge               *EdgeView   `json:"edge,omitempty" doc:"From live trades."`
+	EdgeWithSimulated  *EdgeView   `json:"edge_with_simulated,omitempty" doc:"From paper and backtest trades as well."`
 	PlanIDs            []string    `json:"plan_ids" doc:"The plans that a brief found to apply."`
+}
+
+// EdgeView is the edge that a check estimated, with its 90% interval.
+type EdgeView struct {
+	MeanR               float64 `json:"mean_r"`
+	Low                 float64 `json:"low"`
+	High                float64 `json:"high"`
+	ProbabilityPositive float64 `json:"probability_positive"`
+	StrategyTrades      int     `json:"strategy_trades"`
 }
 
 // ShownCheck is the question and verdict of a check, as events hold them.
@@ -149,7 +160,15 @@ func (s Shown) view() ShownView {
 			StrategyName: c.StrategyName, Direction: c.Direction, ContextRegime: c.ContextRegime, ProposedLotSize: op.OptionalDec(c.ProposedLotSize),
 			Verdict: c.Verdict, PositionMultiplier: op.Dec(c.PositionMultiplier), LimitedBy: c.LimitedBy, Reasons: c.Reasons, WouldChange: c.WouldChange,
 			LegitimacyScore: op.Dec(c.LegitimacyScore), DQSScore: op.OptionalDec(c.QualityScore), PlanIDs: c.PlanIDs,
+			Edge: c.Edge.view(), EdgeWithSimulated: c.EdgeWithSimulated.view(),
 		}
 	}
 	return view
+}
+
+func (e *ShownEdge) view() *EdgeView {
+	if e == nil {
+		return nil
+	}
+	return &EdgeView{e.MeanR.InexactFloat64(), e.Low.InexactFloat64(), e.High.InexactFloat64(), e.ProbabilityPositive.InexactFloat64(), e.StrategyTrades}
 }

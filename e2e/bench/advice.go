@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -31,6 +32,8 @@ type world struct {
 	target float64
 	// withoutR records only the P&L, as an imported statement does.
 	withoutR bool
+	// win is what a winner pays in R, if not 2. A loser pays -1.
+	win float64
 }
 
 // gains are sums of true edges: weighted by the advice, over every trade, and over those that an oracle would take.
@@ -56,14 +59,17 @@ func goodIf(good bool, bad float64) float64 {
 
 func halfAndHalf(_, _, rank, _ int) float64 { return goodIf(rank%2 == 0, -0.3) }
 
+func modest(_, _, _, _ int) float64 { return 0.2 }
+
 var worlds = []world{
 	{name: "Six cells +0.3R, six -0.3R", edge: halfAndHalf, score: oraclesGain, target: 0.55},
-	{name: "All +0.2R", edge: func(_, _, _, _ int) float64 { return 0.2 }, score: profitKept, target: 0.90},
+	{name: "All +0.2R", edge: modest, score: profitKept, target: 0.90},
 	{name: "All +0.3R; one strategy turns to -0.4R halfway", score: oraclesGain, target: 0.35,
 		edge: func(strategy, _, _, trade int) float64 { return goodIf(strategy > 0 || trade < adviceTrades/2, -0.4) }},
 	{name: "The first, with two good regimes in each strategy", score: oraclesGain,
 		edge: func(strategy, regime, _, _ int) float64 { return goodIf((strategy+regime)%2 == 0, -0.3) }},
 	{name: "The first, with no pnl_r", edge: halfAndHalf, score: oraclesGain, withoutR: true},
+	{name: "All +0.2R, from one win of +11R in ten", edge: modest, score: profitKept, win: 11},
 	{name: "All -0.2R", edge: func(_, _, _, _ int) float64 { return -0.2 }, score: oraclesGain},
 }
 
@@ -128,10 +134,9 @@ func (w world) run(seed uint64) trial {
 		setup.Direction = memory.Long
 		t.brief.add(replay.Quality(gate.Proposal{Setup: setup, Lot: lot.InexactFloat64()}, now).Tier, edge)
 
-		// A trade pays +2R or -1R, so its mean is 3p - 1.
 		r := -1.0
-		if random.Float64() < (edge+1)/3 {
-			r = 2
+		if win := cmp.Or(w.win, 2); random.Float64() < (edge+1)/(win+1) {
+			r = win
 		}
 		facts := memory.Facts{
 			Strategy: setup.Strategy, Symbol: setup.Symbol, Regime: setup.Regime, Direction: memory.Long, Provenance: memory.Live,

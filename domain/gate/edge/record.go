@@ -108,6 +108,9 @@ func (r *Record) Excerpt(cell Cell) *Record {
 	return &excerpt
 }
 
+// Strategies lists those that have trades, in order of name.
+func (r *Record) Strategies() []string { return slices.Sorted(maps.Keys(r.strategies)) }
+
 // Outline lists each strategy, followed by its stated regimes, in order of name. Symbols are blank.
 func (r *Record) Outline() []Cell {
 	var cells []Cell
