@@ -5,17 +5,21 @@ import (
 	"bytes"
 	"encoding/json"
 	"io/fs"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/ballast-desk/ballast/api/cli"
 	"github.com/ballast-desk/ballast/domain/audit/bundle"
+	"github.com/ballast-desk/ballast/domain/audit/trail"
 	"github.com/ballast-desk/ballast/e2e/harness"
+	"github.com/ballast-desk/ballast/infra/tsa/tsatest"
 )
 
 // shell runs the binary's commands in one folder.
@@ -115,4 +119,25 @@ func TestAUsualTokenExportsItsRecordsButNoBundle(t *testing.T) {
 	table, err := os.ReadFile(filepath.Join(sh.folder, "late.csv"))
 	require.NoError(t, err)
 	assert.Equal(t, 2, strings.Count(string(table), "trade.recorded"))
+}
+
+func TestWhatTheServerSealsAndAnchorsIsProvenOffline(t *testing.T) {
+	authority := tsatest.Start(t)
+	server := serve(t, harness.Options{Flags: []string{"--rate-limit", "0", "--tsa-url", authority.URL, "--tsa-roots", authority.RootsFile}})
+	owner := newTeam(t, server)
+	fillDesk(t, owner)
+	sh := newShell(t, owner.Client)
+	root := call[json.RawMessage](t, connect(t, owner.Client), "get_daily_root", trail.DailyRootInput{Date: time.Now().UTC().Format(time.DateOnly), Rebuild: true})
+	require.NoError(t, os.WriteFile(filepath.Join(sh.folder, "root.json"), root, 0o600))
+	keys := rest[trail.KeyList](t, harness.Client{URL: server.URL}, http.MethodGet, "/api/v1/signing-keys", nil)
+	require.NoError(t, os.WriteFile(filepath.Join(sh.folder, "key.pem"), []byte(keys.Keys[0].PEM), 0o600))
+	sh.exits(0, "export", "-o", "bundle.zip")
+	require.NoError(t, server.Stop())
+
+	var verdict bundle.Verdict
+	output := sh.exits(0, "verify", "--json", "--key", "key.pem", "--tsa-roots", authority.RootsFile, "--checkpoint", "root.json", "bundle.zip")
+	require.NoError(t, json.Unmarshal([]byte(output), &verdict))
+	assert.Equal(t, verdict.LastSeq, verdict.TimestampedThrough)
+	assert.Contains(t, output, "is the one that root.json has")
+	assert.Contains(t, sh.exits(0, "verify", "bundle.zip"), "anyone could have made the timestamps")
 }

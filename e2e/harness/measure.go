@@ -3,6 +3,7 @@ package harness
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"time"
 )
@@ -32,8 +33,7 @@ func (b Binary) Measure(ctx context.Context, env []string, args ...string) ([]by
 		select {
 		case <-ctx.Done():
 			_ = command.Process.Kill() // it may have ended already
-			<-ended
-			return nil, usage, ctx.Err()
+			return nil, usage, errors.Join(ctx.Err(), <-ended)
 		case <-time.After(pollInterval):
 			if memory, err := memoryOf(command.Process.Pid); err == nil {
 				usage.Peak = memory.Peak

@@ -40,7 +40,7 @@ func TestTheCSVHasARowForEachTradeAmendmentAndImportedRecord(t *testing.T) {
 func TestACellIsNeverAFormula(t *testing.T) {
 	for text, want := range map[string]string{
 		`=HYPERLINK("x")`: `'=HYPERLINK("x")`, "+1": "'+1", "@SUM(A1)": "'@SUM(A1)", "-2+3": "'-2+3", "-1.5e3": "'-1.5e3", "-": "'-",
-		"\t=1": "'\t=1", "\r=1": "'\r=1", "\n=1": "'\n=1", " =1": "' =1", "＝1": "'＝1", "'quoted'": "''quoted'",
+		"\t=1": "'\t=1", "\r=1": "'\r=1", "\n=1": "'\n=1", "  =1": "'  =1", "＝1": "'＝1", "'quoted'": "''quoted'",
 		"-50.5": "-50.5", "-7": "-7", "": "", "a,=1": "a,=1", "a\n=1": "a\n=1", `a",=1`: `a",=1`, "止損": "止損",
 	} {
 		var file bytes.Buffer

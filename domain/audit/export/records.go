@@ -44,10 +44,11 @@ var Records = op.Define[RecordsInput, op.Download](op.Definition{
 })
 
 func (s *Service) records(ctx context.Context, call *op.Call, in RecordsInput) (op.Download, error) {
-	wanted, err := in.filter(call.Book.Zone)
+	from, before, err := op.ParsePeriod(in.Start, in.End, call.Book.Zone)
 	if err != nil {
 		return op.Download{}, err
 	}
+	wanted := filter{strategy: strings.TrimSpace(in.Strategy), from: from, before: before}
 	head, err := s.log.Head(ctx)
 	if err != nil {
 		return op.Download{}, err
@@ -113,23 +114,6 @@ func (s *Service) eachTrade(ctx context.Context, call *op.Call, lastSeq int64, w
 type filter struct {
 	strategy     string
 	from, before *time.Time
-}
-
-func (in RecordsInput) filter(zone *time.Location) (f filter, err error) {
-	f.strategy = strings.TrimSpace(in.Strategy)
-	if f.from, err = op.ParseOptionalTime("start", in.Start, zone); err != nil {
-		return f, err
-	}
-	if f.before, err = op.ParseOptionalTime("end", in.End, zone); err != nil || f.before == nil {
-		return f, err
-	}
-	if len(strings.TrimSpace(in.End)) == len(time.DateOnly) {
-		f.before = new(f.before.In(zone).AddDate(0, 0, 1).UTC())
-	}
-	if f.from != nil && !f.before.After(*f.from) {
-		return f, op.Invalid("end", "must be after start (%s); got %s", in.Start, in.End)
-	}
-	return f, nil
 }
 
 func (f filter) matches(record trail.Record) bool {
