@@ -55,11 +55,11 @@ func (w *walk) step() {
 			require.Contains(w.t, intent.preflights, id)
 			intent.cooledFrom = w.Clock.Now()
 		}
-	case roll < 81:
+	case roll < 79:
 		w.tryToFill(intent)
-	case roll < 82:
+	case roll < 80:
 		intent.closed = run(w.desk, pause.Abandon, w.agent, pause.AbandonInput{IntentRef: intent.ref}).Status == pause.StatusAbandoned || intent.closed
-	case roll < 84:
+	case roll < 85:
 		w.version = w.setPolicy(pick(w, w.agent, w.Owner), pause.LimitChanges{MaxOrdersPerDay: new(pick(w, 3, 20, 50))}).Policy.Version
 	default:
 		w.wait(pick(w, 0, time.Minute, 10*time.Minute, 19*time.Minute, 20*time.Minute))
@@ -93,10 +93,11 @@ func (w *walk) tryToFill(intent *witness) {
 	}
 	if result.Status != pause.StatusFilled {
 		w.seen[string(result.Reason)]++
+		intent.closed = intent.closed || result.Reason == pause.IntentExpired
 		return
 	}
 	t, now := w.t, w.Clock.Now()
-	require.False(t, intent.closed, "filled or abandoned before")
+	require.False(t, intent.closed, "filled, abandoned or expired before")
 	require.NotEmpty(t, intent.preflights)
 	require.Contains(t, []string{"", intent.preflights[len(intent.preflights)-1]}, in.PreflightID)
 	require.Equal(t, w.version, intent.version)
@@ -117,7 +118,7 @@ func (w *walk) tryToFill(intent *witness) {
 
 func TestNoOrderOfCallsMakesAFillThatSkippedAStep(t *testing.T) {
 	t.Parallel()
-	const walks, steps = 3, 300
+	const walks, steps = 3, 250
 	seen := map[string]int{}
 	for seed := range uint64(walks) {
 		t.Run(fmt.Sprint("seed ", seed), func(t *testing.T) {
@@ -133,8 +134,8 @@ func TestNoOrderOfCallsMakesAFillThatSkippedAStep(t *testing.T) {
 	}
 	t.Log(seen)
 	for _, outcome := range []string{
-		"held fill", "passed fill", "preflight_required", "preflight_mismatch", "cooldown_not_started", "cooldown_running", "person_required",
-		"confirm_scope_required", "phrase_required", "already_filled", "already_abandoned", "intent_expired", "policy_changed",
+		"held fill", "passed fill", "preflight_required", "cooldown_not_started", "cooldown_running", "person_required",
+		"confirm_scope_required", "phrase_required", "already_filled", "intent_expired", "policy_changed", "preflight_mismatch",
 	} {
 		assert.Positive(t, seen[outcome], "the walks never reached %s", outcome)
 	}

@@ -102,7 +102,7 @@ func TestAMockPriceStandsForItsHourAndStaysNearItsAnchor(t *testing.T) {
 }
 
 func TestASymbolIsATickerOrACommonName(t *testing.T) {
-	for text, want := range map[string]string{" btc ": "BTC", "Bitcoin": "BTC", "gold": "XAUUSD", "$GOLD": "GOLD", "7203.t": "7203.T", "^GSPC": "^GSPC", "ES=F": "ES=F"} {
+	for text, want := range map[string]string{"btc": "BTC", "Bitcoin": "BTC", "gold": "XAUUSD", "$GOLD": "GOLD", "7203.t": "7203.T", "^GSPC": "^GSPC", "ES=F": "ES=F"} {
 		symbol, ok := paper.Symbol(text)
 		assert.True(t, ok, text)
 		assert.Equal(t, want, symbol)

@@ -46,6 +46,7 @@ func (p *parser) readAmount() *Question {
 	switch {
 	case a.isShare() && p.takePortfolio():
 		a.measure = PortfolioPct
+		p.take("worth")
 	case a.percent:
 	case p.take("worth", "' worth"), a.money && (means || !a.trails):
 		if !a.isShare() {

@@ -3,7 +3,6 @@ package sentence
 import (
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/shopspring/decimal"
 
@@ -138,10 +137,11 @@ func (p *parser) seesSymbol() (string, bool) {
 	case strings.HasPrefix(next.text, "$"):
 		return symbol, true
 	}
-	return symbol, !isVerb && !isGrammar(next.word) && !strings.ContainsFunc(next.text, unicode.IsLower)
+	// Capitals mark nothing in a sentence that is all capitals.
+	return symbol, !isVerb && !isGrammar(next.word) && !next.hasLower() && slices.ContainsFunc(p.tokens, token.hasLower)
 }
 
-// isGrammar keeps a shouted word from passing for a ticker.
+// isGrammar keeps a stressed word from passing for a ticker.
 func isGrammar(word string) bool {
 	_, isCurrency := currencyWords[word]
 	_, isScale := scales[word]
@@ -161,7 +161,7 @@ func (p *parser) stray() *Question {
 	case p.sees("at", "@", "for", "above", "below", "under", "over"):
 		return Ask(Unsupported, "%q seems to set a price, and a paper order fills at the market. Do you want it without that? Say an amount of money as in %s.", word, example)
 	case p.symbol == "":
-		return Ask(MissingSymbol, "Which symbol do you mean? %q is not a name that I know: write its ticker in capitals, as in %s.", word, example)
+		return Ask(MissingSymbol, "Which symbol do you mean? %q is not a name that I know: write its ticker with a $, as in $PLTR.", word)
 	}
 	return Ask(UnknownWord, "What does %q mean for the order? State only the order, as in %s.", word, example)
 }

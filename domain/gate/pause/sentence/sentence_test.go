@@ -17,7 +17,7 @@ import (
 var orders = map[string][]string{
 	"buy BTC quantity 1": {
 		"buy 1 BTC", "Buy one bitcoin.", "BUY 1 BTC NOW!!!", "please buy 1 btc", "buy a bitcoin", "I want to buy 1 BTC", "I’d like to purchase one Bitcoin, thanks",
-		"go long 1 BTC", "long 1 $BTC", "Let's grab 1 BTC at market", "buy 1BTC", "get me 1 more BTC", "add 1 BTC", "buy 1 BTC with no stop", "Buy 1 BTC without a stop-loss.",
+		"go long 1 BTC", "long 1 $BTC", "Let's grab 1 BTC at market", "buy 1BTC", "I'll buy 1 BTC", "get me 1 more BTC", "add 1 BTC", "buy 1 BTC with no stop", "Buy 1 BTC without a stop-loss.",
 		"  buy\t1\nBTC ", "market buy 1.0 BTC", "open a long position of 1 BTC", "ok, go ahead and buy 1 BTC for me right now",
 	},
 	"buy BTC quantity 0.5":     {"buy 0.5 BTC", "buy .5 btc", "buy half a bitcoin", "buy 0.5 of a bitcoin", "buy zero point five BTC", "buy one half of a BTC", "buy 1/2 a bitcoin"},
@@ -33,7 +33,7 @@ var orders = map[string][]string{
 	"buy DOGE quantity 300000": {"buy three hundred thousand DOGE"},
 	"buy XAUUSD quantity 2":    {"buy 2 ounces of gold", "buy 2 oz gold", "buy 2 XAUUSD", "buy two gold"},
 	"buy XAGUSD quantity 0.25": {"buy a quarter of an ounce of silver"},
-	"buy PLTR quantity 3":      {"buy 3 PLTR", "buy 3 $pltr"},
+	"buy PLTR quantity 3":      {"buy 3 PLTR", "buy 3 $pltr", "BUY 3 $PLTR"},
 	"buy BRK.B quantity 3":     {"Buy 3 BRK.B."},
 	"buy NOW quantity 3":       {"buy 3 $NOW now"},
 	"buy GOLD quantity 3":      {"buy 3 $GOLD"},
@@ -55,7 +55,7 @@ var orders = map[string][]string{
 		"invest fifty percent of my capital in BTC", "put half into BTC", "put 1/2 of the portfolio in BTC",
 	},
 	"buy XAUUSD portfolio_pct 25":    {"put a quarter of my portfolio into gold", "buy gold using 25 per cent of my equity", "allocate one quarter of the book to gold"},
-	"buy ETH portfolio_pct 10":       {"buy 10% ETH", "buy 10 percent of my portfolio of ETH", "put ten percent in ether", "put a tenth of my money into ETH"},
+	"buy ETH portfolio_pct 10":       {"buy 10% ETH", "buy 10% of my portfolio worth of ETH", "buy 10 percent of my portfolio of ETH", "put ten percent in ether", "put a tenth of my money into ETH"},
 	"buy ETH portfolio_pct 75":       {"put three quarters of my portfolio in ETH", "put three-quarters of my portfolio in ETH"},
 	"buy ETH portfolio_pct 33.33333": {"put a third of my portfolio in ETH"},
 	"buy ETH portfolio_pct 0.5":      {"put 0.5% of my account in ETH"},
@@ -93,7 +93,7 @@ var doubts = map[sentence.Doubt][]string{
 		"BUY 1 BTC AND 2 ETH", "buy 1 BTC short",
 	},
 	sentence.MissingSide:   {"", "   ", "1 BTC", "BTC to the moon", "hold 1 BTC", "I put $500 into BTC", "he said buy 1 BTC", "trade 1 BTC", "cover my BTC long", "买 1 BTC", "Submit order"},
-	sentence.MissingSymbol: {"buy", "buy 10", "buy $500", "sell everything", "buy 10 shares", "buy 2 apples", "buy 10 palantir", "buy 5 oil", "buy 1INCH", "BUY 10 NOW", "SELL 5 OF THEM", "buy 1e3 BTC", "buy 10x BTC"},
+	sentence.MissingSymbol: {"buy", "buy 10", "buy $500", "sell everything", "buy 10 shares", "buy 2 apples", "buy 10 palantir", "buy 5 oil", "buy 1INCH", "BUY 10 NOW", "SELL 5 QUICKLY", "SELL 5 OF THEM", "buy 1e3 BTC", "buy 10x BTC"},
 	sentence.MissingAmount: {"buy BTC", "sell bitcoin now", "short TSLA", "buy more ETH", "buy BTC with a stop at 50000", "buy my BTC", "buy a BTC position"},
 	sentence.UnclearAmount: {
 		"buy some BTC", "buy a few ETH", "buy a lot of BTC", "buy 2 lots of gold", "buy about 1 BTC", "buy up to 3 ETH", "buy 5k BTC", "buy 5k of BTC", "buy 500 of BTC",

@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 type token struct {
@@ -14,6 +15,8 @@ type token struct {
 }
 
 func (t token) numeral() bool { return numeralStart.MatchString(t.word) }
+
+func (t token) hasLower() bool { return strings.ContainsFunc(t.text, unicode.IsLower) }
 
 var (
 	// A token is a numeral, a word or ticker, or any other single character.

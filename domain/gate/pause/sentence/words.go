@@ -31,7 +31,7 @@ var (
 	// openings may come before the verb.
 	openings = []string{
 		"please", "pls", "ok", "okay", "hey", "yes", "now", "just", "market", "paper", "go ahead and", "let's", "lets", ",", ":", "!",
-		"i want to", "i wanna", "i need to", "i'd like to", "i would like to", "i want you to", "we want to", "time to",
+		"i want to", "i wanna", "i need to", "i'd like to", "i would like to", "i want you to", "we want to", "time to", "i'll", "i will", "i'm going to",
 	}
 	// fillers may come anywhere after it, and change nothing.
 	fillers = []string{
