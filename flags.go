@@ -19,12 +19,13 @@ type serveCommand struct {
 	LogLevel  slog.Level `env:"BALLAST_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
 
 	pauseFlags
+	modelFlags
 	proofFlags
 }
 
 // Help adds the settings that have no flag: they are secrets, and any user of a machine can read a command line.
 func (*serveCommand) Help() string {
-	return "DATABASE_URL, REDIS_URL and BALLAST_SECRET select real servers and a secret instead of the managed ones."
+	return "DATABASE_URL, REDIS_URL and BALLAST_SECRET select real servers and a secret instead of the managed ones. ANTHROPIC_API_KEY turns the model on."
 }
 
 // Validate is called by the parser.

@@ -37,6 +37,10 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	model, err := c.model(c.Offline, logger)
+	if err != nil {
+		return err
+	}
 	listener, err := net.Listen("tcp", c.Addr)
 	if err != nil {
 		return fmt.Errorf("%w: choose another address with --addr", err)
@@ -68,7 +72,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	defer closing(cache.Close)
 
 	application, err := wire(parts{
-		db: db, redis: cache, secret: rootSecret, clock: time.Now, logger: logger, demoCooldown: c.DemoCooldown,
+		db: db, redis: cache, secret: rootSecret, clock: time.Now, logger: logger, model: model, demoCooldown: c.DemoCooldown,
 		publicURL: c.publicURL(listening), openSignup: c.openSignup(listening), rateLimit: c.RateLimit, proof: proof,
 	})
 	if err != nil {

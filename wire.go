@@ -15,6 +15,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/audit/trail"
 	"github.com/ballast-desk/ballast/domain/constitution"
 	"github.com/ballast-desk/ballast/domain/gate"
+	"github.com/ballast-desk/ballast/domain/llm"
 	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/plan"
@@ -32,6 +33,8 @@ type parts struct {
 	secret secret
 	clock  op.Clock
 	logger *slog.Logger
+	// model is nil if none is configured.
+	model llm.Model
 
 	publicURL    string
 	openSignup   bool
@@ -110,6 +113,9 @@ func (a *app) wireSurfaces() error {
 	if err != nil {
 		return err
 	}
-	console.Mount(e, console.Config{Runner: a.runner, Auth: a.teams, PublicURL: a.publicURL, OpenSignup: a.openSignup, Clock: a.clock, Logger: a.logger})
+	console.Mount(e, console.Config{
+		Runner: a.runner, Auth: a.teams, PublicURL: a.publicURL, OpenSignup: a.openSignup, Clock: a.clock, Logger: a.logger,
+		Chat: a.conversations(), MCP: console.MCP{Handler: e, Path: mcp.Path, Version: version()},
+	})
 	return mcp.Mount(e, mcp.Config{Runner: a.runner, Auth: a.teams, PublicURL: a.publicURL, Version: version(), Logger: a.logger})
 }

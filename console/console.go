@@ -15,6 +15,7 @@ import (
 
 	"github.com/labstack/echo/v4"
 
+	"github.com/ballast-desk/ballast/domain/gate/chat"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -31,6 +32,9 @@ type Config struct {
 	PublicURL  string
 	OpenSignup bool
 	Clock      op.Clock
+	// Chat and MCP serve the Pause page.
+	Chat *chat.Service
+	MCP  MCP
 	// Logger defaults to slog's.
 	Logger *slog.Logger
 }

@@ -23,6 +23,10 @@ var navigation = []navGroup{
 	}},
 	{"Gate", []navItem{
 		{"Check", "/check", "M8 1.5l5.5 2v4c0 3.5-2.5 5.8-5.5 7-3-1.2-5.5-3.5-5.5-7v-4zM5.7 7.8l1.7 1.7 3-3.2"},
+		{"Pause", "/pause", "M8 14A6 6 0 1 0 8 2a6 6 0 0 0 0 12M6.5 5.8v4.4M9.5 5.8v4.4"},
+		{"Inbox", "/inbox", "M2 9l1.8-6h8.4L14 9v4H2zM2 9h3.5l1 1.7h3l1-1.7H14"},
+		{"Policy", "/policy", "M8 2v11.5M5 13.5h6M3.5 4h9M3.5 4l-2 5h4zM12.5 4l-2 5h4z"},
+		{"Paper", "/paper", "M3.5 2h6l3 3v9h-9zM9.5 2v3h3M6 8.5h4M6 11h4"},
 	}},
 	{"Research", []navItem{
 		{"Constitution", "/constitution", "M3 12.5v-9A1.5 1.5 0 0 1 4.5 2H13v9H4.5a1.5 1.5 0 0 0 0 3H13M6 5h4M6 7.5h2.5"},

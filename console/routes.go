@@ -7,6 +7,7 @@ import (
 	"github.com/labstack/echo/v4"
 
 	"github.com/ballast-desk/ballast/domain/audit/export"
+	"github.com/ballast-desk/ballast/domain/gate/pause"
 	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/plan"
 	"github.com/ballast-desk/ballast/domain/team"
@@ -45,6 +46,22 @@ func teamRoutes() []route {
 		get("/plans/new", onlyIf(plan.Create, showNewPlan)),
 		post("/plans/new", createPlan),
 		post("/plans/cancel", cancelPlan),
+
+		get("/pause", showPause),
+		post("/pause", sayToPause),
+		post("/pause/clear", onlyIf(pause.Capture, clearPause)),
+
+		get("/inbox", showInbox),
+		get("/inbox/view", showIntent),
+		post("/inbox/preflight", recheckIntent),
+		post("/inbox/cooldown", startIntentCooldown),
+		post("/inbox/confirm", confirmIntent),
+		post("/inbox/abandon", abandonIntent),
+
+		get("/policy", showPolicy),
+		post("/policy", setPolicy),
+
+		get("/paper", showPaper),
 
 		get("/exports", showExports),
 		post("/exports/bundle", download(export.Bundle, showExports)),
