@@ -17,6 +17,9 @@ import (
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
+// maxEntries keeps an import's one event well inside the line that a bundle's verifier reads.
+const maxEntries = 10_000
+
 // lessonEntry is one element of lessons.json.
 type lessonEntry struct {
 	Strategy    string   `json:"strategy"`
@@ -127,6 +130,9 @@ func readArray(file op.Upload, example string) ([]element, error) {
 		return nil, op.Invalid("file", "is not valid JSON: on line %d, %v", 1+lineBreaks(text[:max(0, syntax.Offset-1)]), syntax)
 	} else if err != nil || values == nil {
 		return nil, op.Invalid("file", "must be a JSON array, as in %s", example)
+	}
+	if len(values) > maxEntries {
+		return nil, op.Invalid("file", "may hold %d entries, and has %d: send it in parts", maxEntries, len(values))
 	}
 
 	elements := make([]element, len(values))

@@ -87,7 +87,7 @@ func TestAFileWithOneBadEntryImportsNothingAndNamesTheLine(t *testing.T) {
 	}
 	for file, want := range map[string]string{
 		"\n[\"a\",\n\n\"Set*\"]": `entry 2, on line 4: "Set*"`, `["a", 5]`: "a ban is a string", `["a", null]`: "cannot be empty",
-		string(bansFile(t, 5001).File): "may have 5000 bans",
+		string(bansFile(t, 5001).File): "may have 5000 bans", string(bansFile(t, 10_001).File): "send it in parts",
 	} {
 		_, err := try(d, constitution.ImportBans, constitution.BansFile{File: op.Upload(file)})
 		assert.ErrorContains(t, err, want)
