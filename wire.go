@@ -80,8 +80,9 @@ func (a *app) wireDomain() error {
 	ledger := a.wirePause(memories)
 	plans := plan.NewService(postgres.Plans{})
 	plans.Register(a.runner)
-	gate.NewService(gate.Ports{Store: postgres.Checks{}, Decisions: postgres.Memory{}, Memory: memories, Plans: plans}).Register(a.runner)
-	constitution.NewService(postgres.Constitution{}).Register(a.runner)
+	lessons := constitution.NewService(postgres.Constitution{})
+	lessons.Register(a.runner)
+	gate.NewService(gate.Ports{Store: postgres.Checks{}, Decisions: postgres.Memory{}, Memory: memories, Plans: plans, Lessons: lessons}).Register(a.runner)
 
 	a.teams = team.NewService(
 		team.Config{PublicURL: a.publicURL, SigningKey: a.secret.key("tokens"), OpenSignup: a.openSignup, RateLimit: a.rateLimit},

@@ -88,3 +88,12 @@ func TestAnAuditorReadsAndScansButCannotChangeTheConstitution(t *testing.T) {
 	assert.Equal(t, http.StatusForbidden, b.get(d.home+"/constitution/lessons/new").status)
 	assert.Contains(t, b.get(d.home+"/constitution/scan").send("/scan", "code", "x = 1").text(), "Clean against 1 ban.")
 }
+
+func TestACheckShowsItsStrategysCriticalLessons(t *testing.T) {
+	d := newDesk(t)
+	b := d.owner()
+	b.get(d.home+"/constitution/lessons/new").
+		send("/lessons/new", "strategy_name", "Fade", "category", "timing", "description", "Trends last.", "severity", "critical").mustBeOK()
+	checked := b.get(d.home+"/check").send("/check", "strategy_name", "Fade", "symbol", "ES", "direction", "long").mustBeOK()
+	assert.Contains(t, checked.follow("Trends last.").text(), "A lesson from Fade")
+}

@@ -42,10 +42,11 @@ func newDesk(t *testing.T, options ...func(*console.Config)) *desk {
 	memories := memory.NewService(postgres.Memory{}, postgres.Chain{})
 	replica := pgtest.NewReplica(t, func(_ *team.Config, ports *team.Ports) { ports.Ledger = memories })
 	memories.Register(replica.Runner)
-	constitution.NewService(postgres.Constitution{}).Register(replica.Runner)
+	lessons := constitution.NewService(postgres.Constitution{})
+	lessons.Register(replica.Runner)
 	plans := plan.NewService(postgres.Plans{})
 	plans.Register(replica.Runner)
-	gate.NewService(gate.Ports{Store: postgres.Checks{}, Decisions: postgres.Memory{}, Memory: memories, Plans: plans}).Register(replica.Runner)
+	gate.NewService(gate.Ports{Store: postgres.Checks{}, Decisions: postgres.Memory{}, Memory: memories, Plans: plans, Lessons: lessons}).Register(replica.Runner)
 
 	config := console.Config{Runner: replica.Runner, Auth: replica.Teams, PublicURL: "http://ballast.test", OpenSignup: true, Clock: replica.Clock}
 	for _, option := range options {

@@ -115,8 +115,8 @@ func (d desk) remember(tradeID, book string) {
 func (d desk) critical(strategy string) (found []string) {
 	d.t.Helper()
 	require.NoError(d.t, d.InTeam(func(ctx context.Context) error {
-		lessons, err := d.service.CriticalLessons(ctx, strategy)
-		for _, lesson := range lessons {
+		listing, err := d.service.CriticalLessons(ctx, strategy, 10)
+		for _, lesson := range listing.Lessons {
 			found = append(found, lesson.Description)
 		}
 		return err

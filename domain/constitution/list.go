@@ -40,11 +40,15 @@ func (s *Service) listLessons(ctx context.Context, call *op.Call, in ListLessons
 	if err != nil {
 		return LessonListing{}, err
 	}
-	filter := LessonFilter{
+	return s.listing(ctx, in.Limit, LessonFilter{
 		StrategyKey: fold(in.StrategyName), Category: normalCategory(in.Category), Severity: in.Severity, Status: in.Status,
 		Words: strings.Fields(in.Query), Origin: Origin{Source: FromTrade, ID: in.TradeID, BookID: call.Book.ID},
-		Before: before, Limit: in.Limit + 1,
-	}
+		Before: before,
+	})
+}
+
+func (s *Service) listing(ctx context.Context, limit int, filter LessonFilter) (LessonListing, error) {
+	filter.Limit = limit + 1
 	lessons, err := s.store.Lessons(ctx, filter)
 	if err != nil {
 		return LessonListing{}, err
@@ -57,7 +61,7 @@ func (s *Service) listLessons(ctx context.Context, call *op.Call, in ListLessons
 	for _, count := range counts {
 		listing.Total += count
 	}
-	lessons, listing.Page = op.CutPage(lessons, in.Limit, func(l Lesson) string { return l.ID })
+	lessons, listing.Page = op.CutPage(lessons, limit, func(l Lesson) string { return l.ID })
 	listing.Lessons, err = s.viewsOf(ctx, lessons)
 	return listing, err
 }
@@ -83,11 +87,11 @@ func (s *Service) getLesson(ctx context.Context, _ *op.Call, in LessonRef) (Less
 }
 
 // CriticalLessons returns a strategy's standing critical lessons, newest first, in the caller's open transaction.
-func (s *Service) CriticalLessons(ctx context.Context, strategy string) ([]Lesson, error) {
+func (s *Service) CriticalLessons(ctx context.Context, strategy string, limit int) (LessonListing, error) {
 	if fold(strategy) == "" {
-		return nil, nil
+		return LessonListing{}, nil
 	}
-	return s.store.Lessons(ctx, LessonFilter{StrategyKey: fold(strategy), Severity: Critical, Status: Standing})
+	return s.listing(ctx, limit, LessonFilter{StrategyKey: fold(strategy), Severity: Critical, Status: Standing})
 }
 
 func (s *Service) lesson(ctx context.Context, id string) (Lesson, error) {

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/ballast-desk/ballast/domain/constitution"
 	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/plan"
@@ -18,7 +19,7 @@ var PreTradeBrief = op.Define[ProposalInput, Brief](op.Definition{
 	Name:  "pre_trade_brief",
 	Title: "Pre-trade brief",
 	Description: "The one call before a trade: a verdict (full, reduced or skip) with both checks, similar past trades and warnings, " +
-		"the plans that apply and the book's state. Multiply your size by position_multiplier, and pass the decision_id to remember_trade.",
+		"the plans that apply, the strategy's critical lessons and the book's state. Multiply your size by position_multiplier, and pass the decision_id to remember_trade.",
 	Scope: op.ScopeGate, Effect: op.Records, Tool: true, Idempotent: true,
 	Method: http.MethodPost, Path: "/briefs",
 })
@@ -36,6 +37,8 @@ type Brief struct {
 	State          *memory.StateOutput  `json:"state,omitempty" doc:"As get_agent_state. Needs the memory scope."`
 	Recall         *memory.RecallOutput `json:"recall,omitempty" doc:"As recall_memories, for this strategy. Needs the memory scope."`
 	TriggeredPlans []plan.View          `json:"triggered_plans" doc:"The plans whose condition holds. They stay armed until check_active_plans. Needs the memory scope."`
+
+	CriticalLessons []constitution.LessonView `json:"critical_lessons" doc:"The strategy's newest ten. Needs the constitution scope."`
 }
 
 // BriefLegitimacy is the legitimacy check within a brief.
@@ -62,6 +65,9 @@ func (s *Service) brief(ctx context.Context, call *op.Call, in ProposalInput) (B
 		Verdict: a.tier, Advice: a.advice, Evidence: a.evidence, Context: a.context,
 		Legitimacy: BriefLegitimacy{legitimacy.Tier, legitimacy.score, legitimacy.factors},
 		Quality:    BriefQuality{a.tier.asQuality(), a.scores.score, a.factors},
+	}
+	if err := s.addLessons(ctx, call, &brief, &a.answer); err != nil {
+		return Brief{}, err
 	}
 	if !call.Actor.Has(op.ScopeMemory) {
 		brief.Reasons = append(brief.Reasons, fmt.Sprintf("Recall, plans and state are left out: this token lacks the scope %q.", op.ScopeMemory))

@@ -9,6 +9,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/ballast-desk/ballast/domain/constitution"
 	"github.com/ballast-desk/ballast/domain/gate"
 	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/op"
@@ -38,7 +39,9 @@ func newDesk(t *testing.T) *desk {
 	replica.SetTime(today)
 	memories.Register(replica.Runner)
 	plans.Register(replica.Runner)
-	gate.NewService(gate.Ports{Store: postgres.Checks{}, Decisions: postgres.Memory{}, Memory: memories, Plans: plans}).Register(replica.Runner)
+	lessons := constitution.NewService(postgres.Constitution{})
+	lessons.Register(replica.Runner)
+	gate.NewService(gate.Ports{Store: postgres.Checks{}, Decisions: postgres.Memory{}, Memory: memories, Plans: plans, Lessons: lessons}).Register(replica.Runner)
 	return &desk{Desk: replica.NewDesk(t), t: t, memory: memories}
 }
 

@@ -46,8 +46,9 @@ type answer struct {
 	legitimacy float64
 	quality    *float64
 
-	recalled *memory.Shown
-	planIDs  []string
+	recalled  *memory.Shown
+	planIDs   []string
+	lessonIDs []string
 }
 
 // keep records a check in the chain, and as a decision that a trade can cite.
@@ -62,6 +63,7 @@ func (s *Service) keep(ctx context.Context, call *op.Call, a answer) (decisionID
 		LimitedBy: []string{}, Reasons: a.advice.Reasons, WouldChange: a.advice.WouldChange,
 		LegitimacyScore: decimal.NewFromFloat(a.legitimacy), QualityScore: exact(a.quality),
 		Edge: a.evidence.Live.shown(), EdgeWithSimulated: a.evidence.WithSimulated.shown(), PlanIDs: append([]string{}, a.planIDs...),
+		LessonIDs: a.lessonIDs,
 	}
 	for _, finding := range a.advice.LimitedBy {
 		shown.Check.LimitedBy = append(shown.Check.LimitedBy, string(finding))

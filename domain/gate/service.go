@@ -17,6 +17,7 @@ type Ports struct {
 	Decisions memory.DecisionStore
 	Memory    *memory.Service
 	Plans     *plan.Service
+	Lessons   Lessons
 }
 
 // Service runs the checks.

@@ -70,6 +70,7 @@ type CheckView struct {
 	Edge               *EdgeView   `json:"edge,omitempty" doc:"From live trades."`
 	EdgeWithSimulated  *EdgeView   `json:"edge_with_simulated,omitempty" doc:"From paper and backtest trades as well."`
 	PlanIDs            []string    `json:"plan_ids" doc:"The plans that a brief found to apply."`
+	LessonIDs          []string    `json:"lesson_ids" doc:"The critical lessons that a brief showed."`
 }
 
 // EdgeView is the edge that a check estimated, with its 90% interval.
@@ -101,6 +102,7 @@ type ShownCheck struct {
 	Edge              *ShownEdge       `json:"edge"`
 	EdgeWithSimulated *ShownEdge       `json:"edge_with_simulated"`
 	PlanIDs           []string         `json:"plan_ids"`
+	LessonIDs         []string         `json:"lesson_ids,omitempty"`
 }
 
 // ShownEdge is an estimated edge, with its 90% interval.
@@ -161,6 +163,7 @@ func (s Shown) view() ShownView {
 			Verdict: c.Verdict, PositionMultiplier: op.Dec(c.PositionMultiplier), LimitedBy: c.LimitedBy, Reasons: c.Reasons, WouldChange: c.WouldChange,
 			LegitimacyScore: op.Dec(c.LegitimacyScore), DQSScore: op.OptionalDec(c.QualityScore), PlanIDs: c.PlanIDs,
 			Edge: c.Edge.view(), EdgeWithSimulated: c.EdgeWithSimulated.view(),
+			LessonIDs: c.LessonIDs,
 		}
 	}
 	return view
