@@ -15,6 +15,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/ballast-desk/ballast/console"
+	"github.com/ballast-desk/ballast/domain/audit/trail"
 	"github.com/ballast-desk/ballast/domain/constitution"
 	"github.com/ballast-desk/ballast/domain/gate"
 	"github.com/ballast-desk/ballast/domain/memory"
@@ -32,6 +33,7 @@ type desk struct {
 	*pgtest.Desk
 	t      *testing.T
 	server *httptest.Server
+	trail  *trail.Service
 	// home is the path of the team's pages.
 	home string
 }
@@ -54,7 +56,7 @@ func newDesk(t *testing.T, options ...func(*console.Config)) *desk {
 	}
 	e := echo.New()
 	console.Mount(e, config)
-	d := &desk{Desk: replica.NewDesk(t), t: t, server: httptest.NewUnstartedServer(e)}
+	d := &desk{Desk: replica.NewDesk(t), t: t, trail: newTrail(replica), server: httptest.NewUnstartedServer(e)}
 	if strings.HasPrefix(config.PublicURL, "https") {
 		d.server.StartTLS()
 	} else {

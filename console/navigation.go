@@ -32,6 +32,7 @@ var navigation = []navGroup{
 		{"Constitution", "/constitution", "M3 12.5v-9A1.5 1.5 0 0 1 4.5 2H13v9H4.5a1.5 1.5 0 0 0 0 3H13M6 5h4M6 7.5h2.5"},
 	}},
 	{"Proof", []navItem{
+		{"Audit", "/audit", "M8 1.8 2.8 3.6v4c0 3.2 2.1 5.4 5.2 6.6 3.1-1.2 5.2-3.4 5.2-6.6v-4zM5.7 8l1.7 1.7 3-3.3"},
 		{"Exports", "/exports", "M8 2v8M4.8 7 8 10.2 11.2 7M2.5 10.5v3h11v-3"},
 	}},
 	{"Desk", []navItem{

@@ -62,6 +62,12 @@ func teamRoutes() []route {
 		post("/policy", setPolicy),
 
 		get("/paper", showPaper),
+		get("/audit", showAudit),
+		post("/audit/verify", verifyChain),
+		get("/audit/day", showAuditDay),
+		post("/audit/checkpoint", checkpointDay),
+		get("/audit/events", showEvents),
+		get("/audit/event", showEvent),
 
 		get("/exports", showExports),
 		post("/exports/bundle", download(export.Bundle, showExports)),

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ballast-desk/ballast/console/format"
+	"github.com/ballast-desk/ballast/domain/audit/trail"
 	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/op"
 )
@@ -17,7 +18,14 @@ func (v *visit) trade() (memory.GetTradeOutput, error) {
 }
 
 func showTrade(v *visit) error {
+	proof, err := call(v, trail.VerifyAuditHash, memory.TradeRef{InBook: v.inBook(), TradeID: v.query("trade_id")})
+	if err != nil {
+		return err
+	}
 	trade, err := v.trade()
+	if err != nil && !proof.Verified {
+		return op.Errorf(op.Conflict, "this trade cannot be shown, because it does not verify: %s", *proof.Reason)
+	}
 	if err != nil {
 		return err
 	}
@@ -29,7 +37,7 @@ func showTrade(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.render(trade.Symbol+" trade", tradePage(v, trade, members, lessons))
+	return v.render(trade.Symbol+" trade", tradePage(v, trade, proof, members, lessons))
 }
 
 func showCorrection(v *visit) error {
