@@ -33,10 +33,10 @@ func TestADayStaysUnanchoredWithBackOffUntilTheAuthorityReturns(t *testing.T) {
 	d := newDesk(t)
 	d.authority.Down.Store(true)
 	now := march(2, 0)
-	for attempt, minutes := range []time.Duration{1, 2, 4, 8, 16, 32, 60, 60} {
+	for attempt, minutes := range []int{1, 2, 4, 8, 16, 32, 60, 60} {
 		d.SetTime(now)
 		require.ErrorContains(t, d.trail.Sweep(t.Context()), "503")
-		now = now.Add(minutes * time.Minute)
+		now = now.Add(time.Duration(minutes) * time.Minute)
 		d.sweepAt(now.Add(-time.Second))
 		require.EqualValues(t, attempt+1, d.authority.Requests.Load())
 	}

@@ -26,7 +26,10 @@ type tradeCheck struct {
 }
 
 func (c *tradeCheck) add(ctx context.Context, said claim) error {
-	if c.pending = append(c.pending, said); len(c.pending) < claimBatch {
+	if c.found == nil {
+		c.pending = append(c.pending, said)
+	}
+	if len(c.pending) < claimBatch {
 		return nil
 	}
 	return c.flush(ctx)
@@ -34,9 +37,7 @@ func (c *tradeCheck) add(ctx context.Context, said claim) error {
 
 func (c *tradeCheck) flush(ctx context.Context) error {
 	claims := c.pending
-	if c.pending = nil; c.found != nil {
-		return nil
-	}
+	c.pending = nil
 	rows, err := c.rowsOf(ctx, claims)
 	if err != nil {
 		return err
