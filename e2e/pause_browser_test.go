@@ -33,7 +33,7 @@ func (b tab) secondsLeft() int {
 
 func TestARashOrderWaitsForItsCooldownAndThePhrase(t *testing.T) {
 	// The cooldown outlasts the few pages that must load within it, on a busy machine.
-	server := serve(t, harness.Options{Flags: []string{"--demo-cooldown", "25s"}})
+	server := serve(t, harness.Options{Flags: []string{"--demo-cooldown", "40s"}})
 	b, owner := newTab(t), newTeam(t, server)
 	fills := func() []pause.FillView {
 		return rest[pause.FillList](t, owner.Client, http.MethodGet, "paper/fills", nil).Fills
@@ -41,7 +41,7 @@ func TestARashOrderWaitsForItsCooldownAndThePhrase(t *testing.T) {
 	b.signIn(owner)
 	inTab(b, chromedp.EmulateViewport(1440, 900))
 	b.press("Pause")
-	assert.Contains(t, b.text("//main"), "Demo cooldown: 25s")
+	assert.Contains(t, b.text("//main"), "Demo cooldown: 40s")
 	b.inspect("pause-empty")
 
 	held := b.say("Buy half my portfolio of BTC now.")
