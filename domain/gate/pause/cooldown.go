@@ -65,7 +65,7 @@ func (t *turn) cool(ctx context.Context, preflightID string) (CooldownResult, er
 
 // setDeadline gives the intent a whole cooldown of its own, which never ends before an earlier hold on the same order.
 func (t *turn) setDeadline(ctx context.Context) error {
-	endsAt, err := t.earlierHold(ctx)
+	endsAt, err := t.earlierHold(ctx, false)
 	if own := t.call.Now.Add(t.cooldownLength()); own.After(endsAt) {
 		endsAt = own
 	}

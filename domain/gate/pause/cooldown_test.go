@@ -83,6 +83,21 @@ func TestRestatingAnOrderNeitherShortensNorEscapesItsHold(t *testing.T) {
 	assert.True(t, preflight.Passed, "retrying does not renew the hold")
 }
 
+func TestAHeldShortDoesNotHoldTheClosingOfALong(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.trade(modest)
+	d.cooling("sell 0.001 BTCUSD")
+	_, preflight := d.checked("close BTC")
+	assert.Empty(t, failed(preflight.Rules))
+
+	d.setPolicy(d.Owner, pause.LimitChanges{CoolingList: &[]string{"BTC"}})
+	d.cooling("close BTC")
+	d.setPolicy(d.Owner, pause.LimitChanges{CoolingList: &[]string{}})
+	_, preflight = d.checked("close BTC")
+	assert.Equal(t, []string{"restated_order"}, failed(preflight.Rules), "a closing order's own hold still binds it")
+}
+
 func TestARestatedOrderServesAWholeCooldownOfItsOwn(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)

@@ -66,7 +66,8 @@ func (t *turn) standing(ctx context.Context) (st standing, err error) {
 	}
 	// A held intent serves any earlier hold within its own cooldown.
 	if len(t.intent.HeldFor) == 0 {
-		until, err := t.earlierHold(ctx)
+		_, opens := order.Split(st.facts.Held)
+		until, err := t.earlierHold(ctx, opens.IsZero())
 		if err != nil {
 			return st, err
 		}
@@ -76,10 +77,14 @@ func (t *turn) standing(ctx context.Context) (st standing, err error) {
 }
 
 // earlierHold is when the last hold on the same order ends, or now if there is none.
-func (t *turn) earlierHold(ctx context.Context) (time.Time, error) {
+// An order that only reduces a position is not the same as one that was held for opening one.
+func (t *turn) earlierHold(ctx context.Context, onlyReduces bool) (time.Time, error) {
 	holds, err := t.Store.Holds(ctx, t.intent.BookID, t.call.Now)
 	until := t.call.Now
 	for _, held := range holds {
+		if onlyReduces && slices.ContainsFunc(held.HeldFor, policy.JudgesOpening) {
+			continue
+		}
 		if t.intent.restates(held) && held.HoldUntil.After(until) {
 			until = *held.HoldUntil
 		}

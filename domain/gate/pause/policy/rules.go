@@ -62,6 +62,11 @@ func (l Limits) Judge(c Case) []Rule {
 	}
 }
 
+// JudgesOpening reports whether only an order that opens or adds to a position can fail the rule.
+func JudgesOpening(code string) bool {
+	return slices.Contains([]string{PositionSize, Concentration, Exposure, StopLoss}, code)
+}
+
 // Failed lists the codes of the rules that did not pass.
 func Failed(rules []Rule) []string {
 	codes := []string{}
