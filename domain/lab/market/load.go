@@ -1,0 +1,139 @@
+package market
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ballast-desk/ballast/domain/lab/bars"
+	"github.com/ballast-desk/ballast/domain/op"
+)
+
+// Loaded is at least one finished bar, with what its user should know.
+type Loaded struct {
+	Summary
+	Bars     *bars.Series
+	Warnings []string
+}
+
+// Window asks for exactly these bars again. Compare the hashes: an upload may have changed them since.
+func (l Loaded) Window() Window {
+	return Window{
+		Timeframe: string(l.Timeframe),
+		Start:     l.StartDate.Format(time.RFC3339Nano), End: l.EndDate.Add(time.Millisecond).Format(time.RFC3339Nano),
+	}
+}
+
+// Load gives a team the bars that it uploaded for the symbol and timeframe or, if it uploaded none, Binance's.
+// It opens its own transactions and may wait on the network, so call it outside any.
+func (s *Service) Load(ctx context.Context, teamID, symbol string, window Window) (Loaded, error) {
+	q, err := window.query(symbol)
+	if err != nil {
+		return Loaded{}, err
+	}
+	var all []Series
+	var own *history
+	err = s.Transactor.Transact(ctx, op.Access{TeamID: teamID, ReadOnly: true}, func(ctx context.Context) (err error) {
+		if all, err = s.Store.AllSeries(ctx); err != nil {
+			return err
+		}
+		if series, ok := findUpload(all, q.symbol, q.timeframe); ok {
+			own = &history{source: series.Source, has: series.span(), asked: q.span(series.span().End)}
+			own.bars, err = s.Store.Bars(ctx, series, own.asked)
+		}
+		return err
+	})
+	if err != nil {
+		return Loaded{}, err
+	}
+	if own != nil {
+		return own.loaded(q)
+	}
+	public, err := s.fromExchange(ctx, q)
+	if err != nil {
+		return Loaded{}, adviseUpload(err, q, all)
+	}
+	return public.loaded(q)
+}
+
+func findUpload(all []Series, symbol string, timeframe bars.Timeframe) (Series, bool) {
+	return find(all, func(s Series) bool { return s.Source != Binance && s.Symbol == symbol && s.Timeframe == timeframe })
+}
+
+func find(all []Series, wanted func(Series) bool) (Series, bool) {
+	if i := slices.IndexFunc(all, wanted); i >= 0 {
+		return all[i], true
+	}
+	return Series{}, false
+}
+
+// history is what one source has for a query.
+type history struct {
+	source Source
+	bars   *bars.Series
+	// has is how far the source's bars reach, as far as is known.
+	asked, has Span
+	warnings   []string
+}
+
+func (h history) loaded(q query) (Loaded, error) {
+	if h.bars.Len() == 0 {
+		return Loaded{}, op.Errorf(op.NotFound, "the uploaded %s bars run from %s, and none is in the period asked for: change start and end, or upload more", q, h.has)
+	}
+	loaded := Loaded{Summary: summarise(h.bars, h.source), Bars: h.bars, Warnings: h.warnings}
+	if h.source == Synthetic {
+		loaded.Warnings = append(loaded.Warnings, syntheticWarning)
+	}
+	if period := q.timeframe.Duration(); h.has.Start.Sub(h.asked.Start) >= period || h.asked.End.Sub(h.has.End) >= period {
+		loaded.Warnings = append(loaded.Warnings, fmt.Sprintf("The history is shorter than asked: it runs from %s, not from %s.", loaded.span(), h.asked))
+	}
+	loaded.Warnings = append(loaded.Warnings, gapWarnings(h.bars.Gaps())...)
+	return loaded, nil
+}
+
+const syntheticWarning = "These bars are synthetic: their prices are invented, and results on them say nothing about a market."
+
+func gapWarnings(gaps []bars.Gap) []string {
+	if len(gaps) == 0 {
+		return nil
+	}
+	longest := slices.MaxFunc(gaps, func(a, b bars.Gap) int { return a.Missing - b.Missing })
+	return []string{fmt.Sprintf("The bars have %s, with %s absent: a closed market, an outage or missing data. The longest is from %s.",
+		counted(len(gaps), "gap"), counted(missingIn(gaps), "bar"), Span{longest.Start, longest.End})}
+}
+
+func missingIn(gaps []bars.Gap) (missing int) {
+	for _, gap := range gaps {
+		missing += gap.Missing
+	}
+	return missing
+}
+
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// adviseUpload adds the way round to a failure to get bars from the exchange.
+func adviseUpload(err error, q query, all []Series) error {
+	failure := *op.AsError(err)
+	if failure.Code == op.Internal {
+		return err
+	}
+	failure.Message += fmt.Sprintf(". To use your own %s bars, upload a file with `ballast bars FILE` or POST /api/v1/teams/{team}/bars", q)
+	var others []string
+	for _, series := range all {
+		if series.Source != Binance {
+			others = append(others, series.Symbol+" "+string(series.Timeframe))
+		}
+	}
+	if len(others) > 0 {
+		const shown = 10
+		failure.Message += ". The team's uploads include " + strings.Join(others[:min(len(others), shown)], ", ")
+	}
+	return &failure
+}

@@ -1,0 +1,119 @@
+// Package market gives the lab its bars: a team's own uploads, else Binance's through a cache.
+// [Service.Load] is the one way to get them, and it never invents any.
+package market
+
+import (
+	"context"
+	"time"
+
+	"github.com/ballast-desk/ballast/domain/lab/bars"
+	"github.com/ballast-desk/ballast/domain/op"
+)
+
+// Source is where bars came from.
+type Source string
+
+// The sources. Their values are part of the audit format.
+const (
+	Uploaded Source = "upload"
+	// Synthetic bars were uploaded as invented prices.
+	Synthetic Source = "synthetic"
+	Binance   Source = "binance"
+)
+
+// Summary identifies some bars. A result that was computed on bars carries theirs.
+type Summary struct {
+	Symbol    string         `json:"symbol"`
+	Timeframe bars.Timeframe `json:"timeframe"`
+	Source    Source         `json:"source" enum:"upload,synthetic,binance"`
+	BarsCount int            `json:"bars_count"`
+	StartDate time.Time      `json:"start_date" doc:"When the first bar opened."`
+	EndDate   time.Time      `json:"end_date" doc:"When the last bar opened."`
+	Gaps      int            `json:"gaps" doc:"How many stretches have no bars, closed markets included."`
+	BarsHash  string         `json:"bars_hash" doc:"The SHA-256 that identifies these bars."`
+}
+
+// summarise needs at least one bar.
+func summarise(series *bars.Series, source Source) Summary {
+	return Summary{
+		Symbol: series.Symbol, Timeframe: series.Timeframe, Source: source, BarsCount: series.Len(),
+		StartDate: series.OpenTime(0), EndDate: series.OpenTime(series.Len() - 1), Gaps: len(series.Gaps()), BarsHash: series.Hash(),
+	}
+}
+
+// span runs from the first bar's open to the last one's close.
+func (s Summary) span() Span { return Span{s.StartDate, s.EndDate.Add(s.Timeframe.Duration())} }
+
+// Series is an entry in a team's list: all that it uploaded of a symbol and timeframe, or what it last fetched of them.
+type Series struct {
+	SeriesID string `json:"series_id"`
+	Summary
+	UpdatedAt time.Time `json:"updated_at"`
+}
+
+// Store holds the series of the open transaction's team.
+type Store interface {
+	// LockSeries makes other writers of the team's series wait until the commit.
+	LockSeries(ctx context.Context) error
+	// AllSeries is in order of symbol, timeframe and source.
+	AllSeries(ctx context.Context) ([]Series, error)
+	SaveSeries(ctx context.Context, series Series) error
+	DeleteSeries(ctx context.Context, id string) error
+	// Bars are those of an upload that open within the span.
+	Bars(ctx context.Context, series Series, span Span) (*bars.Series, error)
+	// SaveBars replaces an upload's bars, of which the first so many are as they were.
+	SaveBars(ctx context.Context, id string, all *bars.Series, unchanged int) error
+}
+
+// Key names a cached history.
+type Key struct {
+	// Origin is the exchange's address: Binance.US has other prices under the same symbols.
+	Origin    string
+	Symbol    string
+	Timeframe bars.Timeframe
+}
+
+// Cache holds an exchange's public bars for all teams, and remembers where it has none.
+type Cache interface {
+	// LockKlines makes other writers of the history wait until the commit.
+	LockKlines(ctx context.Context, key Key) error
+	// Covered lists, oldest first, the spans in which every bar is known. They may touch but never overlap.
+	Covered(ctx context.Context, key Key) ([]Span, error)
+	// AddKlines stores all the bars, if any, of a span that is not yet covered.
+	AddKlines(ctx context.Context, key Key, span Span, page *bars.Series) error
+	Klines(ctx context.Context, key Key, span Span) (*bars.Series, error)
+	// NewestKline is when the newest cached bar opened, or zero if there is none.
+	NewestKline(ctx context.Context, key Key) (time.Time, error)
+}
+
+// Exchange is Binance. Its bars may include one that is unfinished. Its failures are coded and fit to show.
+type Exchange interface {
+	Now(ctx context.Context) (time.Time, error)
+	// Oldest is a page of the first bars that open within the span.
+	Oldest(ctx context.Context, symbol string, timeframe bars.Timeframe, span Span) (*bars.Series, error)
+	// Newest is a page of the last bars that open before a time.
+	Newest(ctx context.Context, symbol string, timeframe bars.Timeframe, before time.Time) (*bars.Series, error)
+}
+
+// Service runs the package's operations.
+type Service struct {
+	Transactor op.Transactor
+	Clock      op.Clock
+	Books      op.Books
+	Store      Store
+	Reader     Reader
+
+	Cache Cache
+	// Origin is the exchange's address. Exchange is nil if it may not be contacted.
+	Origin   string
+	Exchange Exchange
+}
+
+// Register attaches the operations.
+func (s *Service) Register(r *op.Runner) {
+	op.Handle(r, Upload, s.upload)
+	op.Handle(r, Fetch, s.fetch)
+	op.Handle(r, List, s.list)
+	op.Handle(r, GetCandles, s.candles)
+	op.Handle(r, Delete, s.delete)
+}
