@@ -26,3 +26,6 @@ func (h Header) Currency(column int) string {
 	}
 	return currencySigns[h.Unit(column)]
 }
+
+// CurrencyOfSign is the code that a sign such as € stands for, $ or ¥ for themselves, or else "".
+func CurrencyOfSign(sign string) string { return currencySigns[sign] }

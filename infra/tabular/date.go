@@ -44,6 +44,13 @@ func IsClock(cell string) bool {
 	return ok && written.count == 0 && written.hasClock
 }
 
+// CertainDay is midnight in UTC of a date whose spelling leaves no doubt of its order, as 2 MAY 25 does.
+func CertainDay(cell string) (time.Time, bool) {
+	written, ok := scanDate(cell)
+	day, exists := written.date(written.order)
+	return day, ok && exists && written.order != ""
+}
+
 // date is midnight in UTC of the day that the parts make in an order.
 func (d *writtenDate) date(order imports.DateOrder) (time.Time, bool) {
 	y, m, day := 2, 1, 0

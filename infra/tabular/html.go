@@ -38,7 +38,7 @@ func (l *loader) loadHTML(text string) error {
 			return p.endRow()
 		case html.TextToken:
 			if within == "title" {
-				table.Name = clean(string(tokens.Text()))
+				table.Name = Clean(string(tokens.Text()))
 			} else if p.span > 0 && within != "style" && within != "script" {
 				p.text = append(p.text, tokens.Text()...)
 			}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/ballast-desk/ballast/domain/imports"
 )
@@ -63,23 +64,24 @@ func (m *markSigns) mark() imports.DecimalMark {
 // rest of the table. If it is still open whether 1,234 is more than a thousand, it asks.
 func (s Section) Numbers(given imports.DecimalMark, columns ...int) (Numbers, error) {
 	numbers := Numbers{marks: map[int]imports.DecimalMark{}}
-	var usual imports.DecimalMark
-	for _, column := range columns {
-		var signs markSigns
+	signs := make([]markSigns, len(columns))
+	var together markSigns
+	for i, column := range columns {
 		for _, row := range s.Rows {
-			signs.see(row.Line, row.Cell(column))
+			signs[i].see(row.Line, row.Cell(column))
 		}
-		mark := cmp.Or(signs.mark(), given)
+		together.point, together.comma = cmp.Or(together.point, signs[i].point), cmp.Or(together.comma, signs[i].comma)
+	}
+	usual := sync.OnceValue(func() imports.DecimalMark { return s.Table.usualMark(together) })
+	for i, column := range columns {
+		mark := cmp.Or(signs[i].mark(), given)
 		switch {
 		case mark != "":
-		case signs.point.found():
-			return Numbers{}, askMark(fmt.Sprintf("One column has both %s and %s.", signs.point, signs.comma))
-		case signs.both.found():
-			if usual == "" {
-				usual = s.Table.usualMark()
-			}
-			if mark = usual; mark == "" {
-				return Numbers{}, askMark(fmt.Sprintf("%s reads with a decimal point or a decimal comma.", signs.both))
+		case signs[i].point.found():
+			return Numbers{}, askMark(fmt.Sprintf("One column has both %s and %s.", signs[i].point, signs[i].comma))
+		case signs[i].both.found():
+			if mark = usual(); mark == "" {
+				return Numbers{}, askMark(fmt.Sprintf("%s reads with a decimal point or a decimal comma.", signs[i].both))
 			}
 		}
 		numbers.marks[column] = mark
@@ -87,23 +89,19 @@ func (s Section) Numbers(given imports.DecimalMark, columns ...int) (Numbers, er
 	return numbers, nil
 }
 
-// usualMark is the one that the whole table shows, else the point where nothing suggests another.
-func (t *Table) usualMark() imports.DecimalMark {
-	if t.Kind == XML {
+// usualMark is the one that the other columns of numbers show, else the one that the rest of the table does.
+func (t *Table) usualMark(signs markSigns) imports.DecimalMark {
+	if signs.point.found() || signs.comma.found() {
+		return signs.mark()
+	}
+	// Where commas are decimal marks, they are not separators.
+	if t.separator == ',' || t.Kind == XML {
 		return imports.Point
 	}
-	var signs markSigns
 	for _, row := range t.Rows {
 		for _, cell := range row.Cells {
 			signs.see(row.Line, cell)
 		}
-	}
-	// Where commas are decimal marks, they are not separators. A list of ids such as "1,2" shows nothing.
-	if t.separator == ',' && (!signs.comma.found() || signs.point.found()) {
-		return imports.Point
-	}
-	if t.separator == ',' {
-		return ""
 	}
 	return signs.mark()
 }

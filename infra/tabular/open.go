@@ -164,7 +164,7 @@ func (l *loader) loadMember(member *zip.File, depth int) error {
 		return damaged(err)
 	}
 	defer func(outer string) { l.member = outer }(l.member)
-	l.member = path.Join(l.member, clean(member.Name))
+	l.member = path.Join(l.member, Clean(member.Name))
 	return l.load(unpacked.Bytes(), depth+1)
 }
 
@@ -180,5 +180,5 @@ func (l *loader) reserve(size, most uint64) error {
 }
 
 func damaged(cause error) error {
-	return Refuse("is damaged or cut short (%.200s): export it again", clean(cause.Error()))
+	return Refuse("is damaged or cut short (%.200s): export it again", Clean(cause.Error()))
 }

@@ -32,7 +32,7 @@ func (r *records) addRecord(line int, fields []field) error {
 			}
 			r.columns[f.name] = column
 			r.cells = append(r.cells, "")
-			r.table.Rows[0].Cells = append(r.table.Rows[0].Cells, clean(f.name))
+			r.table.Rows[0].Cells = append(r.table.Rows[0].Cells, Clean(f.name))
 		}
 		r.cells[column] = f.value
 	}

@@ -174,3 +174,22 @@ func (r Row) IsWords() bool {
 		return strings.ContainsAny(cell, "0123456789") && (IsNumber(cell) || IsDate(cell))
 	})
 }
+
+// Overflows returns a test for a row of text that has more cells than its header. A separator within
+// a value has then moved the later cells, unless the rows all end with a spare one.
+func (s Section) Overflows() func(Row) bool {
+	if s.Table.Kind != Text || s.written == 0 {
+		return func(Row) bool { return false }
+	}
+	spare := 0
+	for _, row := range s.Rows {
+		if row.written == s.written+1 {
+			spare++
+		}
+	}
+	most := s.written
+	if spare*2 > len(s.Rows) {
+		most++
+	}
+	return func(row Row) bool { return row.written > most || len(row.Cells) > int(s.written) }
+}

@@ -80,6 +80,8 @@ type Row struct {
 	Line  int
 	Cells []string
 
+	// written counts the cells as the file has them, with the empty ones at the end.
+	written  int32
 	afterGap bool
 }
 
@@ -118,7 +120,7 @@ func (l *loader) newTable(kind Kind, name string) (*Table, error) {
 	if l.tables++; l.tables > maxTables {
 		return nil, tooLarge("has more than %d sheets, files or kinds of record", maxTables)
 	}
-	table := &Table{Kind: kind, Member: l.member, Name: clean(name)}
+	table := &Table{Kind: kind, Member: l.member, Name: Clean(name)}
 	l.file.Tables = append(l.file.Tables, table)
 	return table, nil
 }
@@ -127,7 +129,7 @@ func (l *loader) newTable(kind Kind, name string) (*Table, error) {
 func (l *loader) add(table *Table, line int, cells []string) error {
 	width := 0
 	for i, cell := range cells {
-		if cells[i] = clean(cell); cells[i] != "" {
+		if cells[i] = Clean(cell); cells[i] != "" {
 			width = i + 1
 		}
 	}
@@ -145,13 +147,13 @@ func (l *loader) add(table *Table, line int, cells []string) error {
 	case width > MaxColumns:
 		return tooWide()
 	}
-	table.Rows = append(table.Rows, Row{Line: line, Cells: append(make([]string, 0, width), cells[:width]...), afterGap: l.gap})
+	table.Rows = append(table.Rows, Row{Line: line, Cells: append(make([]string, 0, width), cells[:width]...), written: int32(len(cells)), afterGap: l.gap})
 	l.gap = false
 	return l.ctx.Err()
 }
 
-// clean trims a cell, and leaves it valid text with plain spaces and no control characters.
-func clean(cell string) string {
+// Clean trims a cell, and leaves it valid text with plain spaces and no control characters.
+func Clean(cell string) string {
 	for i := range len(cell) {
 		if cell[i] < ' ' || cell[i] > '~' {
 			return strings.TrimSpace(strings.Map(plainRune, cell))

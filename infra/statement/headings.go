@@ -1,0 +1,57 @@
+package statement
+
+import (
+	"strings"
+
+	"github.com/ballast-desk/ballast/domain/imports"
+)
+
+// usualHeadings has the headings that each role goes by, the surest first. A column takes the first role that wants it.
+var usualHeadings = []struct {
+	role  imports.Role
+	names []string
+}{
+	{imports.RoleEntryPrice, names("entry price|avg entry price|average entry price|avg entry|open price|opening price|price in|entry|buy price|einstiegskurs|einstiegspreis|eröffnungskurs|prix d'entrée|precio de entrada|preço de entrada|цена входа|цена открытия|开仓价|开仓价格")},
+	{imports.RoleExitPrice, names("exit price|avg exit price|average exit price|avg exit|close price|closing price|price out|exit|sell price|ausstiegskurs|ausstiegspreis|prix de sortie|precio de salida|preço de saída|цена выхода|цена закрытия|平仓价|平仓价格")},
+	{imports.RoleEntryDate, names("entry date|open date|opening date|date opened|buy date|einstiegsdatum|date d'entrée|fecha de entrada|data de entrada|дата открытия")},
+	{imports.RoleEntryTime, names("entry time|entry timestamp|entry datetime|entered at|open time|opening time|open datetime|opened at|opened|buy time|einstiegszeit|время открытия|开仓时间")},
+	{imports.RoleExitDate, names("exit date|close date|closing date|date closed|sell date|ausstiegsdatum|date de sortie|fecha de salida|data de saída|дата закрытия")},
+	{imports.RoleExitTime, names("exit time|exit timestamp|exit datetime|exited at|close time|closing time|close datetime|closed at|closed|sell time|ausstiegszeit|время закрытия|平仓时间")},
+	{imports.RoleSymbol, names("symbol|ticker|symbols|instrument|contract|contract name|pair|market|trading symbol|security|stock|asset|item|product|isin|wertpapier|symbole|titre|símbolo|ativo|activo|strumento|символ|инструмент|тикер|代码|证券代码|品种|交易对|銘柄|종목")},
+	{imports.RoleQuantity, names("filled qty|filled quantity|executed qty|exec qty|filled|quantity|qty|shares|no. of shares|contracts|lots|lot size|size|units|position size|volume|menge|anzahl|stück|stückzahl|quantité|cantidad|quantidade|quantità|aantal|ilość|количество|объем|数量|成交数量|수량")},
+	{imports.RolePrice, names("avg fill price|fill price|filled price|execution price|exec price|executed price|trade price|avg price|average price|price|price / share|preis|kurs|prix|cours|precio|preço|prezzo|prijs|koers|cena|цена|价格|成交价|成交价格|価格|単価|가격")},
+	{imports.RoleDate, names("trade date|execution date|date|activity date|run date|datum|fecha|data|дата|日期|成交日期|日付|約定日|날짜")},
+	{imports.RoleTime, names("fill time|filled time|filled at|execution time|exec time|executed at|trade time|date/time|date and time|timestamp|time|zeit|uhrzeit|zeitpunkt|heure|hora|ora|tijd|czas|время|时间|成交时间|日時|時間|시간")},
+	{imports.RoleNetPnL, names("net pnl|net p&l|net profit|pnl net|net profit/loss|net result|net gain|nettogewinn|чистая прибыль")},
+	{imports.RoleGrossPnL, names("gross pnl|gross p&l|gross profit|pnl gross|bruttogewinn")},
+	{imports.RolePnL, names("pnl|p&l|profit|profit/loss|profit and loss|realized pnl|realized p&l|realised pnl|realised p&l|realized profit|closed pnl|gain/loss|gewinn|gewinn/verlust|g/v|ergebnis|résultat|beneficio|ganancia|resultado|lucro|profitto|zysk|прибыль|盈亏|損益|손익")},
+	{imports.RoleR, names("pnl r|r multiple|r")},
+	{imports.RoleFeeCurrency, names("fee currency|fee coin|fee asset|commission currency|commission asset")},
+	{imports.RoleCommission, names("commission|commissions|comm|brokerage|provision|kommission|courtage|comisión|comissão|corretagem|commissione|commissioni|prowizja|комиссия|佣金")},
+	{imports.RoleFees, names("total fees|fees|fee|fees & comm|charges|gebühr|gebühren|kosten|frais|comisiones|gastos|taxa|taxas|手续费|手数料|수수료")},
+	{imports.RoleTax, names("tax|taxes|stamp duty|印花税")},
+	{imports.RoleSwap, names("swap|swaps|rollover|своп")},
+	{imports.RoleCurrency, names("currency|ccy|curr|price currency|quote currency|währung|devise|moneda|divisa|moeda|valuta|waluta|валюта|币种|通貨")},
+	{imports.RoleMultiplier, names("multiplier|contract multiplier|point value|contract size|multiplikator")},
+	{imports.RoleValue, names("notional|notional value|proceeds|net amount|total|value|cost|amount|betrag|montant|importe|сумма|成交金额")},
+	{imports.RoleEffect, names("pos effect|position effect|open/close|effect|position disposition")},
+	{imports.RoleStatus, names("status|order status|state")},
+	{imports.RoleAccount, names("account|account name|account id|account number|konto")},
+	{imports.RoleKind, names("asset class|asset type|security type|sec type|instrument type")},
+	{imports.RoleExpiry, names("expiry|expiration|expiration date|expiry date|exp")},
+	{imports.RoleStrike, names("strike|strike price")},
+	{imports.RoleRight, names("put/call|call/put|call or put|option type|right")},
+	// A plain "id" or "trade id" is too often the number of the row, which shifts between exports.
+	{imports.RoleID, names("execution id|exec id|fill id|transaction id|deal id|ticket")},
+	{imports.RoleStrategy, names("strategy|strategy name|setup|strategie|stratégie|estrategia|стратегия|策略")},
+	{imports.RoleNotes, names("notes|note|comment|comments|reflection|notiz|kommentar|commentaire|notas|комментарий|备注")},
+	{imports.RoleTags, names("tags|tag|labels")},
+}
+
+// sideHeadings are tried first for the side, which is known by the words under them.
+var sideHeadings = names("side|buy/sell|b/s|action|direction|type|trade type|transaction type|market pos.|long/short")
+
+// otherFees are the charges that a US broker lists beside its commission.
+var otherFees = names("sec|taf|nscc|nasdaq|orf|cat")
+
+func names(list string) []string { return strings.Split(list, "|") }

@@ -1,0 +1,78 @@
+package statement
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/ballast-desk/ballast/domain/imports"
+	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/infra/tabular"
+)
+
+var filledStatuses = foldAll("|filled|fully filled|executed|done|complete|completed|closed|traded|settled|success|ok|ausgeführt|exécuté|ejecutada|исполнен|已成交")
+
+func (p *plainRows) readFills() error {
+	if !p.mapping.has(imports.RoleSymbol) && p.Symbol == "" {
+		// Fills of two instruments would be paired with each other.
+		return imports.Ask(imports.Question{Parameter: imports.AskSymbol, Text: "No column of the table was recognised as the symbol. " +
+			"If its fills are all of one instrument, give symbol. If not, give columns as symbol=HEADING."})
+	}
+	if len(p.fees) == 0 {
+		p.warn("The table has no column of fees, so the P&L is before them.")
+	}
+	when := p.mapping.moment(imports.RoleDate, imports.RoleTime)
+	pnl := max(p.column(imports.RoleGrossPnL), p.column(imports.RolePnL))
+	realized := map[string]decimal.Decimal{}
+	err := p.each(p.mapping.Section, p.spelling(when), func(row *row) {
+		status := row.Cell(p.column(imports.RoleStatus))
+		switch {
+		case isTotals(row):
+			row.skip("it is a row of totals")
+		case strings.HasPrefix(tabular.Fold(status), "partial"):
+			row.fail("the order was only partly filled")
+		case !oneOf(status, filledStatuses...):
+			row.skip("its status is %s, not filled", tabular.Quote(status))
+		default:
+			if p.addFill(row, p.readFill(row, when)); row.ok() && pnl != none {
+				symbol := p.out.Fills[len(p.out.Fills)-1].Symbol
+				realized[symbol] = realized[symbol].Add(*cmp.Or(row.extra(pnl), &decimal.Zero))
+			}
+		}
+	})
+	if err != nil {
+		return err
+	}
+	if len(realized) > 0 {
+		p.checkRealized(realized)
+	}
+	if when.clock == none && len(p.out.Fills) > 1 && !slices.ContainsFunc(firstRows(p.mapping.Section), func(row tabular.Row) bool { return len(row.Cell(when.date)) > len("2026-03-01") }) {
+		p.warn("Fills with the same date are paired in the order of the file's rows.")
+	}
+	return nil
+}
+
+func (p *plainRows) readFill(row *row, when moment) imports.Fill {
+	price := row.amount(p.column(imports.RolePrice))
+	fill := imports.Fill{
+		Ref: p.ref(row.Cell(p.column(imports.RoleID))), Account: row.Cell(p.column(imports.RoleAccount)), Symbol: p.symbol(row),
+		At: row.time(when), Quantity: row.number(p.column(imports.RoleQuantity)), Effect: effectOf(row.Cell(p.column(imports.RoleEffect))),
+		Strategy: row.Cell(p.column(imports.RoleStrategy)), Note: row.Cell(p.column(imports.RoleNotes)),
+	}
+	if column := p.column(imports.RoleSide); column != none {
+		side := row.side(column)
+		// Closing a long is a sale.
+		if side.ofPosition && fill.Effect == imports.Closes {
+			side.direction = opposite(side.direction)
+		} else if side.direction == memory.Long && fill.Quantity.IsNegative() {
+			row.fail("it is a buy with a negative quantity")
+		}
+		fill.Quantity, fill.Effect = signed(fill.Quantity.Abs(), side.direction), cmp.Or(fill.Effect, side.effect)
+	}
+	currency := p.pricedIn(p.moneyAt(row, p.column(imports.RolePrice), price.Unit), fill.Symbol)
+	fill.Currency, fill.Price, fill.Fee = currency.code, currency.whole(price.Value), p.costs(row, currency)
+	fill.Multiplier = p.multiplierOf(row, fill.Symbol, fill.Quantity.Abs(), price.Value)
+	return fill
+}

@@ -1,0 +1,135 @@
+package statement_test
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+	_ "time/tzdata"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ballast-desk/ballast/domain/imports"
+	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/infra/statement"
+)
+
+// tryRead reads a file for a book in UTC, whose currency is USD unless one is given.
+func tryRead(t testing.TB, content, currency string, answers imports.Answers) (*imports.Statement, error) {
+	t.Helper()
+	options, err := answers.For(op.Book{Currency: cmp.Or(currency, "USD"), Zone: time.UTC})
+	require.NoError(t, err)
+	return statement.Reader{}.Read(t.Context(), []byte(content), options)
+}
+
+func read(t testing.TB, content string, answers imports.Answers) (*imports.Statement, imports.Outcome) {
+	t.Helper()
+	s, err := tryRead(t, content, "", answers)
+	require.NoError(t, err)
+	return s, s.Settle(nil)
+}
+
+// example is an invented file, with answers that were worked out from its rows.
+type example struct {
+	file    string
+	answers imports.Answers
+	// about is the format, currency and provenance, and "reconciled" if it is.
+	about string
+	// Each trade is "symbol direction size entry>exit = P&L", and each skipped row "line part-of-reason".
+	trades, skipped []string
+	open            int
+	// firstExit and warning are checked if set.
+	firstExit, warning string
+}
+
+func (e example) check(t *testing.T) {
+	t.Helper()
+	s, outcome := read(t, e.file, e.answers)
+	about := fmt.Sprint(s.Format, " ", s.Currency, " ", s.Provenance)
+	if outcome.Reconciled() {
+		about += " reconciled"
+	}
+	assert.Equal(t, e.about, about, outcome.Warnings)
+	var trades []string
+	for _, trade := range outcome.Trades {
+		trades = append(trades, fmt.Sprintf("%s %s %v %s>%s = %s", trade.Symbol, trade.Direction, trade.LotSize, trade.EntryPrice, trade.ExitPrice, trade.PnL))
+	}
+	assert.Equal(t, e.trades, trades)
+	assert.Len(t, outcome.Open, e.open)
+	if assert.Len(t, outcome.Skipped, len(e.skipped)) {
+		for i, want := range e.skipped {
+			line, reason, _ := strings.Cut(want, " ")
+			assert.Equal(t, line, fmt.Sprint(outcome.Skipped[i].Line))
+			assert.Contains(t, outcome.Skipped[i].Reason, reason)
+		}
+	}
+	if e.firstExit != "" && len(outcome.Trades) > 0 {
+		first := outcome.Trades[0]
+		assert.Equal(t, e.firstExit, cmp.Or(first.ExitAt, first.Timestamp).Format(time.RFC3339))
+	}
+	assert.Contains(t, strings.Join(outcome.Warnings, "\n"), e.warning)
+}
+
+func checkAll(t *testing.T, examples map[string]example) {
+	for name, e := range examples {
+		t.Run(name, e.check)
+	}
+}
+
+func keysOf(outcome imports.Outcome) (keys []string) {
+	for _, trade := range outcome.Trades {
+		keys = append(keys, trade.Key)
+	}
+	return keys
+}
+
+func FuzzRead(f *testing.F) {
+	for _, examples := range []map[string]example{plainExamples, platformExamples, metaTraderExamples} {
+		for _, e := range examples {
+			f.Add(e.file)
+		}
+	}
+	f.Fuzz(func(t *testing.T, content string) {
+		s, err := tryRead(t, content, "", imports.Answers{})
+		if err != nil {
+			require.False(t, op.Is(err, op.Internal), "%v", err)
+			return
+		}
+		outcome := s.Settle(nil)
+		keys := map[string]bool{}
+		for _, trade := range outcome.Trades {
+			require.False(t, keys[trade.Key] || trade.Key == "" || trade.Symbol == "" || trade.Direction == "", "%+v", trade)
+			require.NotNil(t, cmp.Or(trade.ExitAt, trade.Timestamp))
+			require.Equal(t, s.Currency, trade.Currency)
+			keys[trade.Key] = true
+		}
+		again := s.Settle(outcome.NewFills)
+		require.Empty(t, again.NewFills)
+		require.Equal(t, keysOf(outcome), keysOf(again))
+	})
+}
+
+// BenchmarkRead goes from a file's bytes to its closed trades.
+func BenchmarkRead(b *testing.B) {
+	for _, layout := range []struct{ name, header, rows string }{
+		{"trades", "Entry Time,Symbols,Exit Time,Direction,Entry Price,Exit Price,Quantity,P&L,Fees,IsWin\n", "%[1]s,S%[3]d,%[2]s,Buy,100.25,101.%[3]d,10,%[3]d.50,1.00,1\n"},
+		{"fills", "time,symbol,side,quantity,price,fee\n", "%[1]s,ABC%[3]d,buy,10,100.25,0.50\n%[2]s,ABC%[3]d,sell,10,101.%[3]d,0.50\n"},
+	} {
+		for _, count := range []int{100_000, 1_000_000} {
+			b.Run(fmt.Sprint(layout.name, "/", count), func(b *testing.B) {
+				var file strings.Builder
+				file.WriteString(layout.header)
+				for i := range count {
+					entry := time.Date(2020, 1, 1, 0, i, 0, 0, time.UTC)
+					fmt.Fprintf(&file, layout.rows, entry.Format(time.RFC3339), entry.Add(30*time.Second).Format(time.RFC3339), i%50)
+				}
+				for b.Loop() {
+					_, outcome := read(b, file.String(), imports.Answers{})
+					require.Len(b, outcome.Trades, count)
+				}
+			})
+		}
+	}
+}
