@@ -67,7 +67,8 @@ type holding struct{ long, short []lot }
 
 // Pair matches fills first in, first out, in the order given.
 func Pair(fills []Fill) Pairing {
-	var pairing Pairing
+	// Most trades take two fills.
+	pairing := Pairing{Trades: make([]Trade, 0, len(fills)/2)}
 	var keys keyMaker
 	var inOrder []*holding
 	holdings := map[instrument]*holding{}

@@ -37,7 +37,11 @@ func binanceColumnsOf(s tabular.Section) (binanceColumns, bool) {
 	}
 	if !slices.Contains([]int{c.when, c.pair, c.side, c.price, c.size, c.fee}, none) &&
 		(s.Has("executed") || s.Column("fee coin", "手续费结算币种") != none || c.realized != none) {
-		return c, true
+		// Other brokers use these headings too, for symbols that are not pairs.
+		return c, len(s.Rows) == 0 || slices.ContainsFunc(firstRows(s), func(cells tabular.Row) bool {
+			base, _ := c.assets(&row{Row: cells})
+			return base != "" || strings.HasSuffix(cells.Cell(c.pair), "_PERP")
+		})
 	}
 	c = binanceColumns{when: 0, pair: 1, side: 2, price: 3, size: 4, total: 5, fee: 6, feeAsset: none, quote: none, realized: none, held: none}
 	return c, len(s.Cells) == 7 && slices.ContainsFunc(firstRows(s), func(row tabular.Row) bool {

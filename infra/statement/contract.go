@@ -125,6 +125,9 @@ func (c *contracts) checkUsed(r *reading) error {
 func (r *reading) multiplier(symbol string, doubted bool) decimal.Decimal {
 	found := r.contracts.of(symbol)
 	doubted = doubted || found.multiplier.IsZero()
+	if !doubted && len(r.Multipliers) == 0 {
+		return found.multiplier
+	}
 	subject := strings.Join(strings.Fields(strings.ToUpper(symbol)), " ")
 	if given, is := r.Multipliers[subject]; is {
 		return given

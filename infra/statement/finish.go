@@ -31,7 +31,10 @@ func (r *reading) finish() (*imports.Statement, error) {
 		return nil, err
 	}
 	r.listUnaccounted()
+	// The tables are the larger part of the memory in use, and are done with.
+	r.file, r.table = nil, nil
 	r.offerRates()
+	r.warnOfLookalikes()
 	r.settleZone()
 	r.settleProvenance()
 	r.putInOrder()
@@ -47,8 +50,7 @@ func (r *reading) finish() (*imports.Statement, error) {
 	r.nameSymbols()
 	r.keepOneCurrency()
 	slices.SortStableFunc(r.out.Skipped, func(a, b imports.Skipped) int { return a.Line - b.Line })
-	// A copy, so that the statement does not keep the file's tables alive.
-	return new(r.out), nil
+	return &r.out, nil
 }
 
 func (r *reading) strategyOr(own string) string {
@@ -95,6 +97,18 @@ func (r *reading) offerRates() {
 	for _, asset := range slices.Sorted(maps.Keys(r.unpricedFee)) {
 		r.offer(imports.Question{Parameter: imports.AskRate, Subject: asset, Text: fmt.Sprintf(
 			"Fees of %s %s are not in the P&L, because the file does not price that asset. To include them, give rate as %[2]s=PRICE.", r.unpricedFee[asset], asset)})
+	}
+}
+
+func (r *reading) warnOfLookalikes() {
+	spellings := map[string]string{}
+	for _, symbol := range r.out.Symbols() {
+		// Options differ by as little as the point in a strike.
+		if folded := tabular.Fold(symbol); spellings[folded] == "" {
+			spellings[folded] = symbol
+		} else if !strings.Contains(symbol, " ") {
+			r.warn("%s and %s are paired as two instruments. If they are one, spell them alike.", spellings[folded], symbol)
+		}
 	}
 }
 
@@ -152,62 +166,4 @@ func (r *reading) nameSymbols() {
 	if used && symbol == unknownSymbol {
 		r.offer(imports.Question{Parameter: imports.AskSymbol, Text: "The file does not say what was traded, so its symbol is " + unknownSymbol + ". To name it, give symbol."})
 	}
-}
-
-// keepOneCurrency keeps the rows in the book's currency or, if there are none, in the commonest.
-func (r *reading) keepOneCurrency() {
-	resolved, counts := map[string]string{}, map[string]int{}
-	count := func(currency *string) {
-		if resolved[*currency] == "" {
-			resolved[*currency] = r.resolveCurrency(cmp.Or(*currency, r.currency))
-		}
-		*currency = resolved[*currency]
-		counts[*currency]++
-	}
-	for i := range r.out.Trades {
-		count(&r.out.Trades[i].Currency)
-	}
-	for i := range r.out.Fills {
-		count(&r.out.Fills[i].Currency)
-	}
-	kept := r.BookCurrency
-	if counts[kept] == 0 {
-		for _, currency := range slices.Sorted(maps.Keys(counts)) {
-			if counts[currency] > counts[kept] {
-				kept = currency
-			}
-		}
-	}
-	r.out.Currency, r.out.Foreign = kept, kept != r.BookCurrency
-	if r.out.Foreign {
-		r.warn("The file is in %s and the book in %s, so nothing of it can be added. Import it into a book in %[1]s.", kept, r.BookCurrency)
-	}
-	other := func(line int, currency string) bool {
-		if currency != kept {
-			r.out.Skipped = append(r.out.Skipped, imports.Skipped{Line: line, Reason: fmt.Sprintf("it is in %s, not %s", currency, kept)})
-		}
-		return currency != kept
-	}
-	r.out.Trades = slices.DeleteFunc(r.out.Trades, func(t imports.Trade) bool { return other(t.Line, t.Currency) })
-	r.out.Fills = slices.DeleteFunc(r.out.Fills, func(f imports.Fill) bool { return other(f.Line, f.Currency) })
-}
-
-// sharedSigns has the currencies that each sign may stand for, the likeliest first.
-var sharedSigns = map[string][]string{
-	"$": {"USD", "CAD", "AUD", "NZD", "HKD", "SGD", "MXN", "USDT", "USDC"},
-	"¥": {"JPY", "CNY", "CNH"},
-}
-
-func (r *reading) resolveCurrency(written string) string {
-	assumed := cmp.Or(r.Currency, r.BookCurrency)
-	switch candidates := sharedSigns[written]; {
-	case written == "" && r.Currency == "":
-		r.warn("The file names no currency, so its amounts are taken to be in the book's, %s. If that is wrong, give currency.", assumed)
-		return assumed
-	case written == "", slices.Contains(candidates, assumed):
-		return assumed
-	case candidates != nil:
-		return candidates[0]
-	}
-	return clip(strings.ToUpper(written), maxTag)
 }

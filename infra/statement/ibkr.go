@@ -8,7 +8,6 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/ballast-desk/ballast/domain/imports"
-	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/infra/tabular"
 )
 
@@ -194,63 +193,4 @@ func (c ibkrColumns) multiplierOf(r *reading, row *row, fill imports.Fill) decim
 // near reports whether an amount is within a hundredth of another.
 func near(amount, other decimal.Decimal) bool {
 	return amount.Sub(other).Abs().LessThanOrEqual(other.Abs().Shift(-2))
-}
-
-// reshapedSymbols are those whose quantity a corporate action changed.
-func (interactiveBrokers) reshapedSymbols(r *reading) map[string]bool {
-	symbols := map[string]bool{}
-	if actions := r.sibling("CorporateAction"); actions != nil {
-		column := tabular.NewHeader(actions.Rows[0]).Column("symbol")
-		for _, action := range actions.Rows[1:] {
-			symbols[strings.TrimSuffix(action.Cell(column), ".OLD")] = true
-		}
-	}
-	for _, row := range r.table.Rows {
-		if row.Cell(0) != "Corporate Actions" {
-			continue
-		}
-		// An activity statement describes one as "AAPL(US0378331005) Split 4 for 1".
-		for _, cell := range row.Cells {
-			if symbol, _, described := strings.Cut(cell, "("); described {
-				symbols[strings.TrimSpace(symbol)] = true
-			}
-		}
-	}
-	delete(symbols, "")
-	return symbols
-}
-
-func (interactiveBrokers) cancel(r *reading, cancels []ibkrCancel) {
-	if len(cancels) == 0 {
-		return
-	}
-	type identity struct{ ref, symbol, quantity, price string }
-	pending := map[identity]int{}
-	for _, c := range cancels {
-		pending[identity{c.original, c.Symbol, c.Quantity.Neg().String(), c.Price.String()}]++
-	}
-	left := len(cancels)
-	r.out.Fills = slices.DeleteFunc(r.out.Fills, func(fill imports.Fill) bool {
-		for _, ref := range []string{fill.Ref, ""} {
-			if id := (identity{ref, fill.Symbol, fill.Quantity.String(), fill.Price.String()}); pending[id] > 0 {
-				pending[id]--
-				left--
-				r.out.Skipped = append(r.out.Skipped, imports.Skipped{Line: fill.Line, Reason: "the broker cancelled it"})
-				return true
-			}
-		}
-		return false
-	})
-	if left > 0 {
-		r.warn("The file cancels %d trades that it does not list. If an earlier import has them, void it and import one file that covers both.", left)
-	}
-}
-
-func (interactiveBrokers) describeAccounts(r *reading) {
-	fills := r.out.Fills
-	if slices.ContainsFunc(fills, func(fill imports.Fill) bool { return fill.Account != fills[0].Account }) {
-		r.warn("The file has several accounts. Each is paired on its own, and all go into the one book.")
-	} else if len(fills) > 0 && strings.HasPrefix(fills[0].Account, "DU") {
-		r.out.Provenance = memory.Paper
-	}
 }

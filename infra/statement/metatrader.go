@@ -1,7 +1,6 @@
 package statement
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -92,7 +91,9 @@ func (p mtPositions) isPosition(row tabular.Row) bool {
 }
 
 func (p mtPositions) areClosed() bool {
-	return p.pnl != none && p.size != none && p.hasRow(func(row tabular.Row) bool {
+	// A journal may put other things in the same places. A report heads both prices alike, and has stops between them.
+	isReport := p.english || p.Cell(p.entryPrice) == p.Cell(p.exitPrice) || p.Table.Kind == tabular.HTML && p.Has("s/l", "t/p")
+	return isReport && p.pnl != none && p.size != none && p.hasRow(func(row tabular.Row) bool {
 		return p.isPosition(row) && tabular.IsDate(row.Cell(p.exitAt)) && tabular.IsNumber(row.Cell(p.exitPrice))
 	})
 }
@@ -145,80 +146,4 @@ func (p mtPositions) readOpen(r *reading, ids map[string]bool) error {
 			r.addOpen(row, row.Cell(p.symbol), row.side(p.kind).direction, row.size(p.size))
 		}
 	})
-}
-
-// mtPreamble is the rows above a report's first table.
-func mtPreamble(table *tabular.Table) []tabular.Row {
-	sections := mtSections(table)
-	if len(sections) == 0 {
-		return nil
-	}
-	end := slices.IndexFunc(table.Rows, func(row tabular.Row) bool {
-		return row.Line == sections[0].Line && slices.Equal(row.Cells, sections[0].Cells)
-	})
-	return table.Rows[:max(end, 0)]
-}
-
-// mtCurrency matches "Currency: USD", a "USD" of its own, and MetaTrader 5's "1234 (USD, Server, demo, Hedge)".
-var mtCurrency = regexp.MustCompile(`(?:^|[:：] ?)([A-Z]{3,5})$|\d \(([A-Z]{3,5}),|(?i:currency): ?([A-Z]{3,5})\b`)
-
-func readMTAccount(r *reading) {
-	for _, row := range mtPreamble(r.table) {
-		for _, cell := range row.Filled() {
-			// Only a code that is known may stand alone, where it could also be a name or a symbol.
-			if match := mtCurrency.FindStringSubmatch(cell); match != nil && (match[1] == "" || tabular.IsCurrency(match[1])) {
-				r.currency = match[1] + match[2] + match[3]
-			}
-			if strings.Contains(cell, ", demo,") || strings.Contains(cell, ", demo)") {
-				r.out.Provenance = memory.Paper
-			}
-		}
-	}
-}
-
-// mtNetProfit finds a report's net profit by its label or else, in any language, as the
-// first of three labelled figures that is the sum of the next two: the gross profit and the gross loss.
-func mtNetProfit(rows []tabular.Row) (decimal.Decimal, bool) {
-	if net, stated := statedNumber(labelled(rows, "totalnetprofit")); stated {
-		return net, true
-	}
-	addsUp := func(figures []decimal.Decimal) bool {
-		return len(figures) == 3 && figures[1].Sign() >= 0 && figures[2].Sign() <= 0 &&
-			!figures[1].Equal(figures[2]) && figures[0].Equal(figures[1].Add(figures[2]))
-	}
-	var down []decimal.Decimal
-	for _, row := range rows {
-		var across []decimal.Decimal
-		for pair := range slices.Chunk(row.Filled(), 2) {
-			figure, stated := statedNumber(pair[len(pair)-1])
-			if !stated || tabular.IsNumber(pair[0]) || tabular.IsDate(pair[0]) {
-				break
-			}
-			across = append(across, figure)
-		}
-		if addsUp(across) {
-			return across[0], true
-		}
-		if len(across) > 0 {
-			if down = append(down[max(len(down)-2, 0):], across[0]); addsUp(down) {
-				return down[0], true
-			}
-		}
-	}
-	return decimal.Zero, false
-}
-
-// checkMTNetProfit counts, beside the trades, what the report has booked on positions that are still open.
-func checkMTNetProfit(r *reading, unclosed decimal.Decimal, tolerance decimal.Decimal) {
-	if net, stated := mtNetProfit(r.table.Rows); stated {
-		r.check("the total net profit", net, r.netPnL().Add(unclosed), tolerance)
-	}
-}
-
-// mtPeriod matches a tester's "H4 (2019.01.01 - 2023.10.17)".
-var mtPeriod = regexp.MustCompile(`\(\d{4}\.\d\d\.\d\d - \d{4}\.\d\d\.\d\d\)`)
-
-func isMTTester(table *tabular.Table) bool {
-	marks := func(text string) bool { return strings.Contains(text, "Strategy Tester") || mtPeriod.MatchString(text) }
-	return marks(table.Name) || slices.ContainsFunc(mtPreamble(table), func(row tabular.Row) bool { return slices.ContainsFunc(row.Cells, marks) })
 }

@@ -75,6 +75,19 @@ var plainExamples = map[string]example{
 		about: plainUSD, trades: []string{"ABC long 1 5>6 = 1"}, warning: "paired wrongly",
 		skipped: []string{`3 price: "n/a" is not a number`, "4 not a date", "5 neither a buy nor a sell", "6 more cells"},
 	},
+	"one symbol spelled three ways": {
+		file:  fillHeader + "2026-03-02,ＡＢＣ,buy,2,5\n2026-03-03,abc,sell,1,6\n2026-03-04,ABC.,sell,1,6\n",
+		about: plainUSD, trades: []string{"ABC long 1 5>6 = 1"}, open: 2, warning: "ABC and ABC. are paired as two",
+	},
+	"shares under the headings of Binance's futures": {
+		file:  "Date,Symbol,Side,Price,Quantity,Fee,Realized Profit\n2026-03-02,ABC,BUY,5,1,0.1,0\n2026-03-03,ABC,SELL,6,1,0.1,1\n",
+		about: "table USD live reconciled", trades: []string{"ABC long 1 5>6 = 0.8"},
+	},
+	"a journal as wide as MetaTrader's report": {
+		file: "My trades\nOpen Time,No,Symbol,Type,Qty,Open Price,Stop,Target,Close Time,Close Price,Net Profit,Pips,Days\n" +
+			"2026-03-02,1,ABC,buy,1,5,4,7,2026-03-03,6,1,100,1\n",
+		about: plainUSD, trades: []string{"ABC long 1 5>6 = 1"},
+	},
 	"no headings, and columns by number": {
 		file: "2026-03-02,ABC,buy,10,50\n2026-03-03,ABC,sell,10,52\n", answers: imports.Answers{Columns: "time=#1,symbol=#2,quantity=#4,price=#5"},
 		about: plainUSD, trades: []string{"ABC long 10 50>52 = 20"},

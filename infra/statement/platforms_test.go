@@ -76,7 +76,7 @@ var platformExamples = map[string]example{
 1,空头出场,X,2026-03-04 08:00,7,1,3,1,3,1,9,1
 1,空头进场,S,2026-03-03 08:00,10,1,3,1,3,1,9,1
 `,
-		about: "tradingview USDT backtest reconciled", trades: []string{"UNKNOWN short 1 10>7 = 3"}, skipped: []string{"2 other row"}, warning: "give symbol",
+		about: "tradingview USDT backtest", trades: []string{"UNKNOWN short 1 10>7 = 3"}, skipped: []string{"2 other row"}, warning: "give symbol",
 	},
 	"freqtrade's zip": {
 		file:  zipped("result.json", freqtradeResult, "result_config.json", `{"stake_currency": "USDT"}`, "result_Dip.py", `"""A strategy`),

@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/shopspring/decimal"
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/ballast-desk/ballast/domain/imports"
 	"github.com/ballast-desk/ballast/domain/memory"
@@ -112,7 +113,7 @@ func (r *reading) addTrade(row *row, trade imports.Trade) {
 	if trade.EntryAt != nil && trade.ExitAt != nil && trade.ExitAt.Before(*trade.EntryAt) {
 		row.fail("the exit is before the entry")
 	}
-	if tooLarge(trade.PnL) {
+	if wholeDigits(trade.PnL) > maxWholeDigits {
 		row.fail("the P&L is out of range")
 	}
 	if !row.ok() {
@@ -121,7 +122,7 @@ func (r *reading) addTrade(row *row, trade imports.Trade) {
 	trade.Strategy = clip(trade.Strategy, maxStrategy)
 	trade.MarketContext, trade.Reflection = clip(trade.MarketContext, maxContext), clip(trade.Reflection, maxReflection)
 	trade.Confidence = imports.UnstatedConfidence
-	r.out.Trades = append(r.out.Trades, trade)
+	r.out.Trades = append(withRoom(r.out.Trades, r.table), trade)
 }
 
 // addFill adds the row's fill, unless the row has failed or the fill cannot be.
@@ -134,14 +135,22 @@ func (r *reading) addFill(row *row, fill imports.Fill) {
 		row.skip("its quantity is 0")
 	case !fill.Multiplier.IsPositive():
 		row.fail("the multiplier is not a positive number")
-	case tooLarge(fill.Quantity.Mul(fill.Price).Mul(fill.Multiplier)):
+	case wholeDigits(fill.Quantity)+wholeDigits(fill.Price)+wholeDigits(fill.Multiplier) > maxWholeDigits+1:
 		row.fail("quantity times price is out of range")
 	}
 	if row.ok() {
 		fill.Strategy, fill.Note = clip(fill.Strategy, maxStrategy), clip(fill.Note, maxContext)
 		fill.Account, fill.Ref = clip(fill.Account, maxSymbol), clip(fill.Ref, maxStrategy)
-		r.out.Fills = append(r.out.Fills, fill)
+		r.out.Fills = append(withRoom(r.out.Fills, r.table), fill)
 	}
+}
+
+// withRoom gives a new list room for every row. Left to append, a long one would be copied many times.
+func withRoom[T any](list []T, table *tabular.Table) []T {
+	if list == nil {
+		return make([]T, 0, len(table.Rows))
+	}
+	return list
 }
 
 // addOpen notes a position that the file lists as open, and skips its row.
@@ -156,7 +165,8 @@ func (r *reading) ref(id string) string {
 		r.warn("A spreadsheet has rounded the file's ids, so its rows will not be known as the same as those of the original export.")
 		return ""
 	}
-	return id
+	// A program that took the id for a float writes 123.0.
+	return strings.TrimSuffix(id, ".0")
 }
 
 // feeFrom converts a fee that was paid in a third asset. With no rate it is left out, and finish says so.
@@ -169,6 +179,7 @@ func (r *reading) feeFrom(asset string, fee decimal.Decimal) decimal.Decimal {
 }
 
 func normalSymbol(row *row, symbol string) string {
+	symbol = norm.NFKC.String(symbol)
 	if strings.Contains(symbol, "  ") || strings.Contains(symbol, "\n") {
 		symbol = strings.Join(strings.Fields(symbol), " ")
 	}
@@ -178,9 +189,7 @@ func normalSymbol(row *row, symbol string) string {
 	return memory.NormalSymbol(symbol)
 }
 
-func tooLarge(amount decimal.Decimal) bool {
-	return amount.NumDigits()+int(amount.Exponent()) > maxWholeDigits
-}
+func wholeDigits(amount decimal.Decimal) int { return amount.NumDigits() + int(amount.Exponent()) }
 
 func clip(text string, most int) string {
 	if len(text) <= most {

@@ -115,9 +115,13 @@ func (f tradingView) read(r *reading) error {
 		r.currency = s.Currency(c.pnl)
 		waiting := map[string]*tvRow{}
 		var totals tvTotals
+		numbers := map[int64]bool{}
 		spelled := spelling{numbers: []int{c.price, c.size, c.pnl, c.cumulative, c.fees, c.adverse}, dates: []int{c.when}}
 		err := r.each(s, spelled, func(row *row) {
 			this := c.readRow(row)
+			if number := row.extra(c.number); number != nil {
+				numbers[number.IntPart()] = true
+			}
 			other := waiting[row.Cell(c.number)]
 			switch {
 			case !row.ok():
@@ -144,6 +148,7 @@ func (f tradingView) read(r *reading) error {
 		slices.SortFunc(r.unreadable, func(a, b imports.Skipped) int { return a.Line - b.Line })
 		if totals.count > 0 {
 			r.check("the cumulative P&L", totals.last.Sub(totals.before), totals.sum, imports.Rounding(totals.count+1))
+			r.checkTradeCount(decimal.NewFromInt(int64(len(numbers) - len(r.out.Open))))
 		}
 	}
 	return nil

@@ -58,7 +58,7 @@ func (l *loader) load(content []byte, depth int) error {
 
 var (
 	htmlTag   = regexp.MustCompile(`(?i)<(!doctype html|html|body|table)[\s>]`)
-	jsonStart = regexp.MustCompile(`^(\{\s*["}]|\[\s*[\[\]{"\d-])`)
+	jsonStart = regexp.MustCompile(`^(\{\s*["}]|\[\s*[\[\]{"\d-]|//.*\n\s*[\[{])`)
 	// MetaTrader heads the columns of its bars <DATE>, <OPEN> and so on.
 	angledHeadings = regexp.MustCompile(`^<\w+>[\t,;]<\w+>[\t,;]`)
 )

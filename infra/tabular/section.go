@@ -11,14 +11,15 @@ import (
 // None is the column of a heading that is not there. Its cells are all empty.
 const None = -1
 
-// maxHeadings bounds the search of a table that is all words. A real report has a few dozen.
-const maxHeadings = 5000
+// These bound the search of a table that is all words. A real report has a few dozen headers.
+const maxHeadings, maxHeadingCells = 5000, 100_000
 
 // Header is a row of headings.
 type Header struct {
 	Row
-	// names are folded, and bare has them without a currency or zone at the end.
-	names, bare, units []string
+	names, units []string
+	// columns has each folded name, with and without a currency or zone at its end.
+	columns map[string][]int
 }
 
 type heading struct {
@@ -28,10 +29,15 @@ type heading struct {
 
 // NewHeader takes a row as headings.
 func NewHeader(row Row) Header {
-	header := Header{Row: row}
-	for _, cell := range row.Cells {
+	header := Header{Row: row, columns: map[string][]int{}}
+	for column, cell := range row.Cells {
 		bare, unit := splitUnit(cell)
-		header.names, header.bare, header.units = append(header.names, Fold(cell)), append(header.bare, Fold(bare)), append(header.units, unit)
+		header.names, header.units = append(header.names, Fold(cell)), append(header.units, unit)
+		for _, name := range slices.Compact([]string{Fold(cell), Fold(bare)}) {
+			if name != "" {
+				header.columns[name] = append(header.columns[name], column)
+			}
+		}
 	}
 	return header
 }
@@ -47,19 +53,12 @@ func (h Header) Column(names ...string) int {
 
 // Columns is all the columns with the first of the names that any has.
 func (h Header) Columns(names ...string) []int {
-	var columns []int
 	for _, name := range names {
-		name = Fold(name)
-		for i := range h.names {
-			if name != "" && (h.names[i] == name || h.bare[i] == name) {
-				columns = append(columns, i)
-			}
-		}
-		if len(columns) > 0 {
-			break
+		if columns := h.columns[Fold(name)]; columns != nil {
+			return slices.Clone(columns)
 		}
 	}
-	return columns
+	return nil
 }
 
 // Has reports whether there is a column for each of the names.
@@ -155,13 +154,15 @@ func (t *Table) findHeadings() []heading {
 		return t.headings
 	}
 	t.headings = []heading{}
+	cells := 0
 	for i, row := range t.Rows {
 		// A lone word is a title, unless the table has one column.
 		lone := len(row.Cells) == 1 && i+1 < len(t.Rows) && len(t.Rows[i+1].Cells) > 1
 		if row.Line == 0 || !lone && row.IsWords() {
 			t.headings = append(t.headings, heading{NewHeader(row), i})
+			cells += len(row.Cells)
 		}
-		if row.Line == 0 || len(t.headings) == maxHeadings {
+		if row.Line == 0 || len(t.headings) == maxHeadings || cells > maxHeadingCells {
 			break
 		}
 	}

@@ -1,0 +1,69 @@
+package statement
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/ballast-desk/ballast/domain/imports"
+)
+
+// keepOneCurrency keeps the rows in the book's currency or, if there are none, in the commonest.
+func (r *reading) keepOneCurrency() {
+	resolved, counts := map[string]string{}, map[string]int{}
+	count := func(currency *string) {
+		if resolved[*currency] == "" {
+			resolved[*currency] = r.resolveCurrency(cmp.Or(*currency, r.currency))
+		}
+		*currency = resolved[*currency]
+		counts[*currency]++
+	}
+	for i := range r.out.Trades {
+		count(&r.out.Trades[i].Currency)
+	}
+	for i := range r.out.Fills {
+		count(&r.out.Fills[i].Currency)
+	}
+	kept := r.BookCurrency
+	if counts[kept] == 0 {
+		for _, currency := range slices.Sorted(maps.Keys(counts)) {
+			if counts[currency] > counts[kept] {
+				kept = currency
+			}
+		}
+	}
+	r.out.Currency, r.out.Foreign = kept, kept != r.BookCurrency
+	if r.out.Foreign {
+		r.warn("The file is in %s and the book in %s, so nothing of it can be added. Import it into a book in %[1]s.", kept, r.BookCurrency)
+	}
+	other := func(line int, currency string) bool {
+		if currency != kept {
+			r.out.Skipped = append(r.out.Skipped, imports.Skipped{Line: line, Reason: fmt.Sprintf("it is in %s, not %s", currency, kept)})
+		}
+		return currency != kept
+	}
+	r.out.Trades = slices.DeleteFunc(r.out.Trades, func(t imports.Trade) bool { return other(t.Line, t.Currency) })
+	r.out.Fills = slices.DeleteFunc(r.out.Fills, func(f imports.Fill) bool { return other(f.Line, f.Currency) })
+}
+
+// sharedSigns has the currencies that each sign may stand for, the likeliest first.
+var sharedSigns = map[string][]string{
+	"$": {"USD", "CAD", "AUD", "NZD", "HKD", "SGD", "MXN", "USDT", "USDC"},
+	"¥": {"JPY", "CNY", "CNH"},
+}
+
+func (r *reading) resolveCurrency(written string) string {
+	assumed := cmp.Or(r.Currency, r.BookCurrency)
+	switch candidates := sharedSigns[written]; {
+	case written == "" && r.Currency == "":
+		r.warn("The file names no currency, so its amounts are taken to be in the book's, %s. If that is wrong, give currency.", assumed)
+		return assumed
+	case written == "", slices.Contains(candidates, assumed):
+		return assumed
+	case candidates != nil:
+		return candidates[0]
+	}
+	return clip(strings.ToUpper(written), maxTag)
+}
