@@ -3,6 +3,10 @@ package statement_test
 import (
 	"cmp"
 	"fmt"
+	"maps"
+	"math/rand/v2"
+	"regexp"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -91,24 +95,43 @@ func FuzzRead(f *testing.F) {
 			f.Add(e.file)
 		}
 	}
-	f.Fuzz(func(t *testing.T, content string) {
-		s, err := tryRead(t, content, "", imports.Answers{})
-		if err != nil {
-			require.False(t, op.Is(err, op.Internal), "%v", err)
-			return
+	f.Fuzz(checkSound)
+}
+
+func TestADamagedFileIsRefusedOrGivesSoundTrades(t *testing.T) {
+	random := rand.New(rand.NewPCG(1, 2))
+	values := regexp.MustCompile(`[^,;<>"\n]+`)
+	strange := []string{"", "0", "-1", "-", "x", "1e14", "0.0000000001", "2026-03-02", "10:00", "buy", "TOTAL", "\n"}
+	for _, examples := range []map[string]example{plainExamples, platformExamples, metaTraderExamples} {
+		for _, name := range slices.Sorted(maps.Keys(examples)) {
+			file := examples[name].file
+			places := values.FindAllStringIndex(file, -1)
+			for range 40 {
+				place := places[random.IntN(len(places))]
+				checkSound(t, file[:place[0]]+strange[random.IntN(len(strange))]+file[place[1]:])
+			}
 		}
-		outcome := s.Settle(nil)
-		keys := map[string]bool{}
-		for _, trade := range outcome.Trades {
-			require.False(t, keys[trade.Key] || trade.Key == "" || trade.Symbol == "" || trade.Direction == "", "%+v", trade)
-			require.NotNil(t, cmp.Or(trade.ExitAt, trade.Timestamp))
-			require.Equal(t, s.Currency, trade.Currency)
-			keys[trade.Key] = true
-		}
-		again := s.Settle(outcome.NewFills)
-		require.Empty(t, again.NewFills)
-		require.Equal(t, keysOf(outcome), keysOf(again))
-	})
+	}
+}
+
+// checkSound holds for any file: it is refused with a cause, or gives complete trades that it does not give twice.
+func checkSound(t *testing.T, content string) {
+	s, err := tryRead(t, content, "", imports.Answers{})
+	if err != nil {
+		require.False(t, op.Is(err, op.Internal), "%v", err)
+		return
+	}
+	outcome := s.Settle(nil)
+	keys := map[string]bool{}
+	for _, trade := range outcome.Trades {
+		require.False(t, keys[trade.Key] || trade.Key == "" || trade.Symbol == "" || trade.Direction == "", "%+v", trade)
+		require.NotNil(t, cmp.Or(trade.ExitAt, trade.Timestamp))
+		require.Equal(t, s.Currency, trade.Currency)
+		keys[trade.Key] = true
+	}
+	again := s.Settle(outcome.NewFills)
+	require.Empty(t, again.NewFills)
+	require.Equal(t, keysOf(outcome), keysOf(again))
 }
 
 // BenchmarkRead goes from a file's bytes to its closed trades.
