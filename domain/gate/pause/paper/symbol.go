@@ -1,7 +1,9 @@
 package paper
 
 import (
+	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -36,14 +38,42 @@ func Familiar(word string) bool {
 	return known
 }
 
-// Underlying is what a symbol is a bet on: BTC for BTC, BTCUSD and BTC/USDT.
+// decorations are what venues and brokers add to a symbol, in the order that they come off. Each keeps its first group.
+var decorations = []*regexp.Regexp{
+	regexp.MustCompile(`^(.+):USD[TC]?$`),                 // BTC/USDT:USDT
+	regexp.MustCompile(`^[A-Z_]+:(.+)$`),                  // BINANCE:BTCUSDT
+	regexp.MustCompile(`^(.{2,}?)(?:PERP|-SWAP|=X)$`),     // BTC-PERP, BTC-USDT-SWAP, EURUSD=X
+	regexp.MustCompile(`^(.{2,}USD[TC]?)(?:\.[A-Z]+|M)$`), // BTCUSDT.P, XAUUSD.PRO, XAUUSDM
+}
+
+// quoteCurrencies are those that a coin or a metal is also priced in.
+var quoteCurrencies = []string{"EUR", "GBP", "JPY", "CHF", "CAD", "AUD"}
+
+// otherSpellings are not common names, since $GOLD is a share and not the metal.
+var otherSpellings = map[string]string{"XBT": "BTC", "BITCOIN": "BTC", "ETHEREUM": "ETH"}
+
+// Underlying is what a symbol is a bet on: BTC for BTC, BTCUSD, BTC/EUR and BTC-PERP.
 // Limits compare these, so that another spelling does not get round one.
 func Underlying(symbol string) string {
-	joined := pairSeparators.Replace(symbol)
+	for _, decoration := range decorations {
+		symbol = decoration.ReplaceAllString(symbol, "$1")
+	}
+	base := withoutQuote(pairSeparators.Replace(symbol))
+	return cmp.Or(otherSpellings[base], base)
+}
+
+func withoutQuote(pair string) string {
 	for _, dollar := range []string{"USDT", "USDC", "USD"} {
-		if base, ok := strings.CutSuffix(joined, dollar); ok && len(base) > 1 {
+		if base, ok := strings.CutSuffix(pair, dollar); ok && len(base) > 1 {
 			return base
 		}
 	}
-	return joined
+	// EURGBP is a bet of its own, unlike BTCGBP.
+	for _, currency := range quoteCurrencies {
+		base, ok := strings.CutSuffix(pair, currency)
+		if _, known := anchors[cmp.Or(otherSpellings[base], base)]; ok && known && !slices.Contains(quoteCurrencies, base) {
+			return base
+		}
+	}
+	return pair
 }
