@@ -1,6 +1,8 @@
 package sentence
 
 import (
+	"slices"
+
 	"github.com/shopspring/decimal"
 
 	"github.com/ballast-desk/ballast/domain/gate/pause/paper"
@@ -29,6 +31,7 @@ func (a *amount) isShare() bool { return a.percent || a.fraction && !a.money }
 func (p *parser) readAmount() *Question {
 	start := p.at
 	means := p.take("with", "using")
+	worth := !means && p.symbol != "" && p.take("worth")
 	a := everything()
 	if !p.take("all", "everything") && !p.seesWholePortfolio() {
 		f, question := p.figure()
@@ -48,7 +51,7 @@ func (p *parser) readAmount() *Question {
 		a.measure = PortfolioPct
 		p.take("worth")
 	case a.percent:
-	case p.take("worth", "' worth"), a.money && (means || !a.trails):
+	case worth && a.money, p.take("worth", "' worth"), a.money && (means || !a.trails):
 		if !a.isShare() {
 			a.measure = Notional
 		}
@@ -65,6 +68,7 @@ func (p *parser) readUnits(a *amount) {
 	if a.value.LessThan(decimal.NewFromInt(1)) && p.take("a", "an", "of a", "of an") {
 		a.measure = Quantity
 	}
+	p.take("more")
 	if a.ounces = p.take(ounces...); a.ounces || !p.after("all", "everything") && p.take(unitWords...) {
 		a.measure = Quantity
 	}
@@ -108,7 +112,9 @@ func (p *parser) order() (Order, *Question) {
 		return Order{}, Ask(UnclearAmount, `A share of what? Say "of my portfolio", or to close part of a position, "sell half of my %s".`, p.symbol)
 	case measure == "":
 		return Order{}, Ask(UnclearAmount, `Is %s a quantity, an amount of money or a price? Say "%[1]s units of %[2]s" or "%[1]s %[3]s of %[2]s".`, a.value, p.symbol, p.currency)
-	case a.ounces && p.symbol != "XAUUSD" && p.symbol != "XAGUSD":
+	case p.metal() && slices.ContainsFunc(p.tokens, func(t token) bool { return slices.Contains(pieces, t.word) }):
+		return Order{}, Ask(UnclearAmount, "%s is priced by the ounce. How many ounces, or which ticker do you mean?", p.symbol)
+	case a.ounces && !p.metal():
 		return Order{}, Ask(UnclearAmount, "Only gold and silver are priced by the ounce. How many units of %s?", p.symbol)
 	}
 
@@ -126,6 +132,8 @@ func (p *parser) order() (Order, *Question) {
 	}
 	return order, nil
 }
+
+func (p *parser) metal() bool { return p.symbol == "XAUUSD" || p.symbol == "XAGUSD" }
 
 // measure is empty if the amount could count two things.
 func (p *parser) measure(a *amount, held bool) Measure {

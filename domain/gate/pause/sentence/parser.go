@@ -93,6 +93,8 @@ func (p *parser) readHolding() *Question {
 	case p.amount != nil && p.amount.article && p.sees("position", "holding", "stake"):
 		return Ask(MissingAmount, "How large a position? Give a quantity, an amount in %s, or a share of the portfolio.", p.currency)
 	case p.take(holdings...), p.symbol != "" && p.take(unitWords...):
+	case p.verb.side == paper.Sell && !p.verb.closes && !p.mine && p.symbol != "" && p.takeLast("short"):
+		p.verb.opens = true
 	case p.verb.closes && p.sees("long", "short"):
 		side := paper.Sell
 		if p.sees("short") {
@@ -105,6 +107,21 @@ func (p *parser) readHolding() *Question {
 		p.at++
 	}
 	return nil
+}
+
+// takeLast takes a word that no second order could follow, as in "sell 10 AAPL short, with a stop".
+func (p *parser) takeLast(word string) bool {
+	ahead := p.cursor
+	if !ahead.take(word) {
+		return false
+	}
+	after := ahead
+	after.skip(slices.Concat(fillers, stopLeaders)...)
+	if !after.done() && !after.sees(stopWords...) {
+		return false
+	}
+	p.cursor = ahead
+	return true
 }
 
 func (p *parser) readSymbol() *Question {

@@ -23,7 +23,7 @@ var orders = map[string][]string{
 	"buy BTC quantity 0.5":     {"buy 0.5 BTC", "buy .5 btc", "buy half a bitcoin", "buy 0.5 of a bitcoin", "buy zero point five BTC", "buy one half of a BTC", "buy 1/2 a bitcoin"},
 	"buy BTC quantity 0.001":   {"buy 0.001 BTC", "buy zero point zero zero one bitcoin"},
 	"buy ETH quantity 2.5":     {"buy two and a half ETH", "buy 2.5 ether", "pick up two point five ethereum", "buy 2 and a half ETH"},
-	"buy AAPL quantity 10":     {"buy 10 shares of Apple", "buy ten AAPL", "buy 10 apple shares", "buy AAPL 10 shares", "acquire 10 shares of apple stock", "buy 10 units of aapl"},
+	"buy AAPL quantity 10":     {"buy 10 shares of Apple", "buy ten AAPL", "buy 10 apple shares", "buy AAPL 10 shares", "acquire 10 shares of apple stock", "buy 10 units of aapl", "add 10 more shares of AAPL", "Place a buy order for 10 AAPL", "place a market order to buy 10 AAPL", "buy to open 10 AAPL", "enter long 10 AAPL"},
 	"buy AAPL quantity 1":      {"buy a share of Apple", "buy an AAPL share"},
 	"buy TSLA quantity 25":     {"buy twenty-five Tesla", "buy twenty five shares of TSLA"},
 	"buy TSLA quantity 12":     {"buy a dozen shares of tesla", "buy twelve TSLA"},
@@ -44,7 +44,7 @@ var orders = map[string][]string{
 	"buy BTC notional 5000": {
 		"buy $5k of BTC", "buy $5,000 of bitcoin", "buy 5,000 dollars of BTC", "buy 5000 USD worth of BTC", "buy five thousand dollars' worth of bitcoin", "buy 5000$ BTC",
 		"put $5K into BTC", "invest 5000 in bitcoin", "spend five grand on BTC", "buy 5k worth of BTC", "buy BTC with $5,000", "buy BTC, $5000 worth", "buy USD 5,000 of BTC",
-		"buy $5,000.00 in BTC", "buy 5000 bucks of btc", "allocate $5 thousand to BTC",
+		"buy $5,000.00 in BTC", "buy 5000 bucks of btc", "allocate $5 thousand to BTC", "buy BTC worth $5,000",
 	},
 	"buy MSFT notional 1500000": {"buy $1.5m of Microsoft", "buy 1.5 million dollars of MSFT", "buy one and a half million dollars of MSFT"},
 	"buy MSFT notional 500000":  {"buy half a million dollars of MSFT"},
@@ -62,7 +62,7 @@ var orders = map[string][]string{
 	"buy SOL portfolio_pct 100":      {"go all in on SOL", "all-in on solana!", "put everything into SOL", "put all my money in SOL", "buy SOL with my entire portfolio", "put 100% of my portfolio in SOL"},
 	"sell TSLA portfolio_pct 5":      {"short 5% of my portfolio in Tesla", "short TSLA with 5% of my account", "short 5% TSLA"},
 
-	"sell ETH quantity 2":                     {"sell 2 ETH", "short two ETH", "go short 2 ETH", "sell short 2 ETH", "short-sell 2 ETH"},
+	"sell ETH quantity 2":                     {"sell 2 ETH", "short two ETH", "go short 2 ETH", "sell short 2 ETH", "short-sell 2 ETH", "sell 2 ETH short", "sell to open 2 ETH", "place a sell order for 2 ETH"},
 	"sell ETH quantity 2 reducing":            {"sell 2 of my ETH", "dump 2 ETH", "sell to close 2 ETH"},
 	"sell BTC position_pct 100 reducing":      {"sell all my BTC", "sell my bitcoin", "sell all of my BTC holdings", "sell all BTC", "dump my entire BTC position", "close my BTC long"},
 	"sell BTC position_pct 50 reducing":       {"sell half my BTC", "sell half of my bitcoin position", "sell 50% of my BTC"},
@@ -73,7 +73,7 @@ var orders = map[string][]string{
 	"buy BTC quantity 0.01 stop 55000":        {"buy 0.01 BTC with a stop at 55,000", "buy 0.01 BTC, stop 55k", "Buy 0.01 BTC. Stop-loss: $55,000.", "buy 0.01 BTC SL@55000", "buy 0.01 BTC and set a stop loss of 55000", "buy 0.01 BTC (stop at fifty-five thousand)"},
 	"buy BTC notional 500 stop 5%":            {"buy $500 of BTC with a 5% stop", "buy $500 of BTC, stop 5% below entry", "buy $500 of BTC with a stop loss at five percent"},
 	"sell EURUSD quantity 1000 stop 1.125":    {"short 1,000 EURUSD stop 1.125"},
-	"sell TSLA quantity 2 stop 3%":            {"short 2 TSLA with a stop 3% above"},
+	"sell TSLA quantity 2 stop 3%":            {"short 2 TSLA with a stop 3% above", "sell 2 TSLA short, with a stop at 3%"},
 	"buy DOGE quantity 2000 stop 0.05":        {"buy two thousand DOGE and a stop at 0.05"},
 	"buy BTC portfolio_pct 10 stop 55000.125": {"buy BTC with 10% of my portfolio, stop at 55,000.125"},
 }
@@ -90,7 +90,7 @@ var doubts = map[sentence.Doubt][]string{
 	},
 	sentence.SeveralOrders: {
 		"buy 1 BTC and 2 ETH", "buy 1 BTC and sell 2 ETH", "buy 1 BTC or ETH", "buy $500 of BTC, ETH", "buy 1 BTC. Sell 1 BTC.", "sell 1 ETH then buy 1 BTC", "buy sell 1 BTC",
-		"BUY 1 BTC AND 2 ETH", "buy 1 BTC short",
+		"BUY 1 BTC AND 2 ETH", "buy 1 BTC short", "sell 1 BTC short 2 ETH", "sell my BTC short",
 	},
 	sentence.MissingSide:   {"", "   ", "1 BTC", "BTC to the moon", "hold 1 BTC", "I put $500 into BTC", "he said buy 1 BTC", "trade 1 BTC", "cover my BTC long", "买 1 BTC", "Submit order"},
 	sentence.MissingSymbol: {"buy", "buy 10", "buy $500", "sell everything", "buy 10 shares", "buy 2 apples", "buy 10 palantir", "buy 5 oil", "buy 1INCH", "BUY 10 NOW", "SELL 5 QUICKLY", "SELL 5 OF THEM", "buy 1e3 BTC", "buy 10x BTC"},
@@ -100,6 +100,7 @@ var doubts = map[sentence.Doubt][]string{
 		"buy BTC 60000", "buy AAPL $200", "buy half BTC", "buy 1/2 BTC", "close 1/2 BTC", "buy all BTC", "sell 10% of BTC", "buy half my BTC", "add 10% BTC", "buy 1,5 BTC", "buy $5.000 of BTC",
 		"buy 1.2.3 BTC", "buy 1,00,0 BTC", "buy 0,500 BTC", "buy 1/0 BTC", "buy 1 500 BTC", "buy two fifty TSLA", "buy two thousand five DOGE", "buy 1 BTC 2 ETH", "buy 1 BTC with $500",
 		"buy 3 ounces of BTC", "put half my cash in BTC", "spend 1 BTC", "buy 1 1/2 BTC", "buy 1 BTC with a stop at 1,5", "go all in on 2 BTC", "buy half worth of BTC",
+		"buy 100 shares of gold", "buy 3 silver coins", "buy BTC worth 2",
 	},
 	sentence.ImpossibleAmount: {
 		"buy 0 BTC", "buy zero BTC", "buy -1 BTC", "buy −1 BTC", "buy minus two ETH", "buy -$500 of BTC", "buy $-500 of BTC", "buy $0 of BTC", "buy 0% of my portfolio in BTC",
@@ -108,7 +109,7 @@ var doubts = map[sentence.Doubt][]string{
 	sentence.OtherCurrency: {"buy €500 of BTC", "buy 500 euros of gold", "buy 500 USDT of BTC", "buy £1k of AAPL", "buy $500 CAD of BTC", "buy 1 BTC stop €50,000"},
 	sentence.UnclearStop: {
 		"buy 1 BTC with a stop", "buy 1 BTC with a $500 stop", "buy stop 61000 1 BTC", "buy 1 BTC stop 50000 stop 51000", "buy 1 BTC stop 5% above", "short 1 BTC stop 5% below",
-		"buy 1 BTC with a 100% stop", "buy 1 BTC stop below 50000",
+		"buy 1 BTC with a 100% stop", "buy 1 BTC stop below 50000", "buy 2 ETH with a stop loss of $100", "buy 2 ETH, stop of 100 dollars",
 	},
 	sentence.Unsupported: {
 		"buy 1 BTC at 60000", "buy 1 BTC @ 60k", "sell AAPL for $200", "buy 1 BTC limit 59000", "buy 1 BTC stop 50k take-profit 70k", "buy 1 BTC with a trailing stop of 5%", "buy 10 AAPL calls",

@@ -10,14 +10,19 @@ func (p *parser) readStop() *Question {
 	var question *Question
 	if p.take(stopWords...) {
 		p.skip("at", "of", "@", ":", "=", "set", "price")
+		sized := p.after("of")
 		if level, question = p.figure(); question != nil {
 			return question
+		}
+		if level != nil && level.money && sized {
+			// "A stop loss of $100" is as often the amount at risk as the price.
+			level = nil
 		}
 	} else if level, _ = p.figure(); level == nil || !p.take(stopWords...) {
 		p.at = start
 		return nil
 	} else if !level.percent {
-		// "A $500 stop" is as often the amount at risk as the price.
+		// So is "a $500 stop".
 		level = nil
 	}
 

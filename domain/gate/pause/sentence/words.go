@@ -16,13 +16,16 @@ type verb struct {
 var verbs = []verb{
 	{side: paper.Buy, opens: true, phrases: []string{
 		"buy", "buy me", "purchase", "acquire", "get", "get me", "grab", "pick up", "long", "go long", "open a long", "open a long position",
+		"buy to open", "enter long", "enter a long", "enter a long position", "place a buy order for", "place a market buy order for",
 	}},
 	{side: paper.Buy, phrases: []string{"add"}},
 	{side: paper.Buy, opens: true, spends: true, phrases: []string{"put", "invest", "allocate", "spend"}},
 	{side: paper.Buy, allIn: true, phrases: []string{"all in", "go all in"}},
 	{side: paper.Buy, closes: true, phrases: []string{"cover", "buy back", "buy to cover", "buy to close"}},
-	{side: paper.Sell, phrases: []string{"sell"}},
-	{side: paper.Sell, opens: true, phrases: []string{"short", "go short", "sell short", "short sell", "open a short", "open a short position"}},
+	{side: paper.Sell, phrases: []string{"sell", "place a sell order for", "place a market sell order for"}},
+	{side: paper.Sell, opens: true, phrases: []string{
+		"short", "go short", "sell short", "short sell", "open a short", "open a short position", "sell to open", "enter short", "enter a short", "enter a short position",
+	}},
 	{side: paper.Sell, closes: true, phrases: []string{"dump", "unload", "offload", "sell off", "sell to close"}},
 	{closes: true, phrases: []string{"close", "close out", "exit", "flatten", "liquidate", "get out of"}},
 }
@@ -32,6 +35,7 @@ var (
 	openings = []string{
 		"please", "pls", "ok", "okay", "hey", "yes", "now", "just", "market", "paper", "go ahead and", "let's", "lets", ",", ":", "!",
 		"i want to", "i wanna", "i need to", "i'd like to", "i would like to", "i want you to", "we want to", "time to", "i'll", "i will", "i'm going to",
+		"place an order to", "place a market order to", "place a paper order to",
 	}
 	// fillers may come anywhere after it, and change nothing.
 	fillers = []string{
@@ -39,9 +43,11 @@ var (
 		"at market", "at the market", "at market price", "at the market price", "at the current price", "on paper",
 		"more", "another", "the", ",", ".", "!", ":", ";", "(", ")", `"`,
 	}
-	links       = []string{"of", "in", "into", "on", "to"}
-	owners      = []string{"my", "our"}
-	unitWords   = []string{"share", "shares", "unit", "units", "coin", "coins", "token", "tokens"}
+	links     = []string{"of", "in", "into", "on", "to"}
+	owners    = []string{"my", "our"}
+	unitWords = []string{"share", "shares", "unit", "units", "coin", "coins", "token", "tokens"}
+	// pieces are not ounces: "shares of gold" are a fund's or a miner's, and a coin has any weight.
+	pieces      = []string{"share", "shares", "coin", "coins", "token", "tokens"}
 	ounces      = []string{"ounce", "ounces", "oz"}
 	holdings    = []string{"position", "holding", "holdings", "stake", "stock"}
 	portfolios  = []string{"portfolio", "account", "equity", "capital", "book", "money", "funds"}
