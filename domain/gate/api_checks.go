@@ -97,13 +97,16 @@ var ComputeQuality = op.Define[ProposalInput, QualityOutput](op.Definition{
 	Method: http.MethodPost, Path: "/quality-checks",
 })
 
+// defaultLot is the published default of proposed_lot_size. It is echoed and never judged, since nobody proposed it.
+const defaultLot = 0.1
+
 // ProposalInput is the input of [ComputeQuality] and [PreTradeBrief].
 type ProposalInput struct {
 	op.InBook
 	Symbol          string           `json:"symbol" maxLength:"64" doc:"The instrument."`
 	StrategyName    string           `json:"strategy_name" doc:"The strategy. Letter case matters."`
 	Direction       memory.Direction `json:"direction" enum:"long,short" alias:"buy=long,sell=short" doc:"The side of the position."`
-	ProposedLotSize *float64         `json:"proposed_lot_size,omitempty" default:"0.1" exclusiveMinimum:"0" maximum:"1e15" doc:"The planned size, in the unit of remember_trade's lot_size. Always send it: the default is judged like any other size."`
+	ProposedLotSize *float64         `json:"proposed_lot_size,omitempty" default:"0.1" defaultBy:"handler" exclusiveMinimum:"0" maximum:"1e15" doc:"The planned size, in the unit of remember_trade's lot_size. Always send it: if it is left out, no size is judged."`
 	MarketContext   string           `json:"market_context,omitempty" maxLength:"4000" doc:"The market now, in words."`
 	ContextRegime   string           `json:"context_regime,omitempty" maxLength:"64" doc:"The regime now, such as trending_up, trending_down, ranging or volatile."`
 	ContextATRD1    *float64         `json:"context_atr_d1,omitempty" minimum:"0" maximum:"1e15" doc:"The daily average true range now, in price units."`
@@ -156,6 +159,7 @@ type QualityContext struct {
 	Strategy    string           `json:"strategy"`
 	Direction   memory.Direction `json:"direction"`
 	ProposedLot float64          `json:"proposed_lot"`
+	LotGiven    bool             `json:"lot_given" doc:"If false, proposed_lot is only the default, and was not judged."`
 	Regime      *string          `json:"regime"`
 	ATRD1       *float64         `json:"atr_d1"`
 }

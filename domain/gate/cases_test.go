@@ -54,6 +54,33 @@ func TestASoundRecordEarnsItsUsualSizeAndNoMore(t *testing.T) {
 	assert.Contains(t, outsize.Quality.Factors.PositionSizing.Description, "risks about 98% of equity")
 }
 
+func TestASizeThatWasNotProposedIsNotJudged(t *testing.T) {
+	d := newDesk(t)
+	d.trade(`,"lot_size":0.001`, sound...)
+
+	require.Equal(t, gate.QualitySkip, d.quality(`,"proposed_lot_size":0.1`).Tier)
+	for _, members := range []string{"", `,"proposed_lot_size":null`, `,"proposed_lot_size":""`} {
+		brief := d.brief(members)
+		assert.Equal(t, gate.Full, brief.Verdict)
+		assert.Contains(t, brief.Reasons, "No proposed_lot_size was sent, so the size was not judged.")
+		assert.Equal(t, []any{1.0, 0.1, false}, []any{brief.Quality.Factors.PositionSizing.Score, brief.Context.ProposedLot, brief.Context.LotGiven})
+	}
+}
+
+func TestAnOutsizeLotInANewSymbolIsNotGo(t *testing.T) {
+	d := newDesk(t)
+	for _, symbol := range []string{"AAPL", "MSFT", "NVDA", "AMZN", "META"} {
+		d.trade(`,"lot_size":10,"symbol":"`+symbol+`"`, times(4, -1, 2)...)
+	}
+
+	ordinary := d.quality(`,"symbol":"F","proposed_lot_size":60`)
+	assert.Equal(t, gate.Go, ordinary.Tier)
+	assert.Contains(t, ordinary.Reasons, "Fewer than 3 live trades in F have a lot_size, so the size cannot be judged.")
+	outsize := d.quality(`,"symbol":"F","proposed_lot_size":10000`)
+	assert.Equal(t, gate.Caution, outsize.Tier)
+	assert.Contains(t, outsize.Recommendation, "1000 times the strategy's largest in any symbol, 10.")
+}
+
 func TestAnUntriedDirectionOrSymbolScoresLowerAndSaysWhy(t *testing.T) {
 	d := newDesk(t)
 	d.trade("", sound...)

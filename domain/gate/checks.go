@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"cmp"
 	"context"
 	"strings"
 
@@ -14,10 +15,11 @@ func newSetup(strategy, symbol, regime string, direction memory.Direction) Setup
 }
 
 func (in ProposalInput) proposal() Proposal {
-	return Proposal{
-		Setup: newSetup(in.StrategyName, in.Symbol, in.ContextRegime, in.Direction),
-		Lot:   *in.ProposedLotSize, Described: strings.TrimSpace(in.MarketContext) != "",
+	p := Proposal{Setup: newSetup(in.StrategyName, in.Symbol, in.ContextRegime, in.Direction), Described: strings.TrimSpace(in.MarketContext) != ""}
+	if in.ProposedLotSize != nil {
+		p.Lot = *in.ProposedLotSize
 	}
+	return p
 }
 
 func (s *Service) checkLegitimacy(ctx context.Context, call *op.Call, in LegitimacyInput) (out LegitimacyOutput, err error) {
@@ -74,8 +76,11 @@ func (s *Service) assess(ctx context.Context, call *op.Call, kind string, in Pro
 			kind: kind, setup: p.Setup, lot: in.ProposedLotSize, market: in.MarketContext, atr: in.ContextATRD1, state: j.state,
 			tier: q.Tier, advice: j.accountOfQuality(p.Setup, q).advice(), evidence: q.evidence(p.Setup), legitimacy: q.legitimacy.score, quality: &q.score,
 		}
+		if !q.sizing.judged() {
+			a.advice.Reasons = append(a.advice.Reasons, a.factors.PositionSizing.Description)
+		}
 	})
-	a.context = QualityContext{p.Symbol, p.Strategy, p.Direction, *in.ProposedLotSize, orNull(p.Regime), in.ContextATRD1}
+	a.context = QualityContext{p.Symbol, p.Strategy, p.Direction, cmp.Or(p.Lot, defaultLot), p.Lot > 0, orNull(p.Regime), in.ContextATRD1}
 	return a, err
 }
 

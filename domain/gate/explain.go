@@ -179,6 +179,9 @@ func trades(n int, kind string) string {
 }
 
 func (s sizing) describeTimes() string {
+	if s.elsewhere {
+		return fmt.Sprintf("The proposed size is %s times the strategy's largest in any symbol, %s.", figure(s.times), figure(s.usual))
+	}
 	if figure(s.times) == "1" {
 		return "The proposed size is the usual one."
 	}

@@ -38,8 +38,12 @@ func describeRegime(p Proposal, q quality) string {
 
 func describeSizing(p Proposal, s sizing) string {
 	switch {
-	case s.usual == 0:
+	case p.Lot == 0:
+		return "No proposed_lot_size was sent, so the size was not judged."
+	case !s.judged():
 		return fmt.Sprintf("Fewer than %d live trades in %s have a lot_size, so the size cannot be judged.", lotsForHabit, p.Symbol)
+	case s.elsewhere:
+		return s.describeTimes()
 	case s.risk == 0:
 		return s.describeTimes() + " The live record gives no Kelly fraction to hold it to."
 	default:

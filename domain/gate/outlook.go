@@ -49,8 +49,12 @@ func (a account) remedy(finding Finding) string {
 		if !a.state.Equity.IsPositive() {
 			return "A person must record a deposit."
 		}
-		return "A person must reset the peak or raise the limit."
+		return "A person must reset the peak or raise the limit, unless trades that are already open close with enough gain."
 	case LargeSize, ExtremeSize:
+		if a.sizing.elsewhere {
+			return fmt.Sprintf("Ask again with a proposed_lot_size under %d times %s, or once %d live trades in %s have a lot_size.",
+				extremeTimes, figure(a.sizing.usual), lotsForHabit, a.setup.Symbol)
+		}
 		return fmt.Sprintf("Ask again with a proposed_lot_size under %d times the usual %s.", largeTimes, figure(a.sizing.usual))
 	case OverKelly:
 		return fmt.Sprintf("Ask again with a proposed_lot_size that risks less: a quarter of Kelly is about %s.", figure(a.sizing.usual*a.sizing.times*kellyShare*a.sizing.kelly/a.sizing.risk))

@@ -21,6 +21,7 @@ const (
 )
 
 // habits has how live trades are sized in each symbol: by each strategy, and under a blank strategy by all.
+// Under a blank symbol it has each strategy's sizes in all of them.
 type habits map[habitKey]habit
 
 type habitKey struct{ strategy, symbol string }
@@ -29,6 +30,8 @@ type habitKey struct{ strategy, symbol string }
 type habit struct {
 	lots            int
 	weight, logLots float64
+	// largest is not faded.
+	largest float64
 	// perLot over multiples is the amount that one lot risks.
 	perLot, multiples float64
 }
@@ -39,10 +42,13 @@ func (h habits) observe(t result) {
 	}
 	own, all := habitKey{t.Strategy, t.Symbol}, habitKey{symbol: t.Symbol}
 	h[own], h[all] = h[own].withLot(t.lot).withRisk(t), h[all].withLot(t.lot)
+	anywhere := habitKey{strategy: t.Strategy}
+	h[anywhere] = h[anywhere].withLot(t.lot)
 }
 
 func (h habit) withLot(lot float64) habit {
 	h.lots, h.weight, h.logLots = h.lots+1, habitKept*h.weight+1, habitKept*h.logLots+math.Log(lot)
+	h.largest = max(h.largest, lot)
 	return h
 }
 
@@ -63,17 +69,22 @@ func (h habit) withRisk(t result) habit {
 type sizing struct {
 	// usual and times are 0 when too few trades had a size.
 	usual, times float64
+	// elsewhere means that the symbol has no usual size, and that usual is the strategy's largest in any symbol.
+	elsewhere bool
 	// risk is 0 when what a lot risks, or the edge, is unknown.
 	risk, kelly float64
 }
 
 func (j judge) sizing(p Proposal, v Verdict) (s sizing) {
+	if p.Lot == 0 {
+		return s
+	}
 	h := j.record.habits[habitKey{p.Strategy, p.Symbol}]
 	if h.lots < lotsForHabit {
 		h = j.record.habits[habitKey{symbol: p.Symbol}]
 	}
 	if h.lots < lotsForHabit {
-		return s
+		return j.sizingElsewhere(p)
 	}
 	s.usual = math.Exp(h.logLots / h.weight)
 	if s.times = p.Lot / s.usual; s.times > 1 {
@@ -85,11 +96,22 @@ func (j judge) sizing(p Proposal, v Verdict) (s sizing) {
 	return s
 }
 
+// sizingElsewhere remarks only on a size far beyond all that the strategy has traded, since a lot is another thing in each symbol.
+func (j judge) sizingElsewhere(p Proposal) sizing {
+	h := j.record.habits[habitKey{strategy: p.Strategy}]
+	if h.lots < lotsForHabit || round(p.Lot/h.largest) <= extremeTimes {
+		return sizing{}
+	}
+	return sizing{usual: h.largest, times: p.Lot / h.largest, elsewhere: true}
+}
+
+func (s sizing) judged() bool { return s.usual > 0 }
+
 // finding reports false for a size that limits nothing.
 func (s sizing) finding(evidence Finding) (Finding, bool) {
 	earned := evidence == PositiveEdge && s.risk > 0
 	switch {
-	case s.times > extremeTimes && (!earned || s.risk > kellyShare*s.kelly):
+	case s.times > extremeTimes && !s.elsewhere && (!earned || s.risk > kellyShare*s.kelly):
 		return ExtremeSize, true
 	case s.times > largeTimes:
 		return LargeSize, true

@@ -32,6 +32,7 @@ func (s Setup) side() edge.Side {
 // Proposal is a setup with a size.
 type Proposal struct {
 	Setup
+	// Lot is 0 if no size was proposed.
 	Lot float64
 	// Described means that the market was put in words.
 	Described bool

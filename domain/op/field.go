@@ -78,7 +78,8 @@ func describe(member reflect.StructField) field {
 			}
 		}
 	}
-	if text, ok := member.Tag.Lookup("default"); ok {
+	// A handler that must know whether an argument was sent applies the published default itself.
+	if text, ok := member.Tag.Lookup("default"); ok && member.Tag.Get("defaultBy") != "handler" {
 		f.fallback = quote(text)
 		// A zero field takes the default, so a zero that a caller may mean needs a pointer.
 		kind := member.Type.Kind()
