@@ -93,6 +93,8 @@ func readFigure(ts tokens, i int) (figure, int) {
 		f.unit, next = percent, next+1
 	case following.is(moneyUnit|ticker) && !ts.at(next+1).is(anyLabel):
 		f.unit, next = money, next+1
+	case following.is(opening) && ts.at(next+2).is(closing) && ts.at(next+1).is(percentUnit|moneyUnit|otherUnit):
+		f.unit, next = bracketed(ts[next+1]), next+3
 	case following.is(otherUnit):
 		f.unit, next = other, next+1
 	case following.roles == 0 && isLatin(following.text[0]) && len(following.text) < shortestWord:
@@ -124,6 +126,17 @@ func readFigure(ts tokens, i int) (figure, int) {
 		f.value, next = -f.value, next+1
 	}
 	return f, next
+}
+
+// bracketed is the unit in "0.75 (USD)".
+func bracketed(t token) unit {
+	switch {
+	case t.is(percentUnit):
+		return percent
+	case t.is(moneyUnit):
+		return money
+	}
+	return other
 }
 
 // parseNumber reads digits with either decimal mark, or gives NaN. A lone comma

@@ -31,6 +31,7 @@ func TestADrawdownIsReadHoweverItIsWritten(t *testing.T) {
 		"Under stress the drawdown reached 62.5%", "Drawdown on BTC: 62.5%", "无止损导致最大回撤62.5%",
 		"The drawdown was a brutal 62.5%", "Max drawdown observed: ❌ 62.5%", "<td>Max drawdown</td><td><b>62.5%</b></td>",
 		"最大回撤 (Max Drawdown): 62.5%", "最大回撤百分之62.5",
+		"The backtest drew down 62.5% before it recovered.", "Peak-to-trough decline of 62.5%", "Max drawdown: 62.5 (%)",
 	)
 }
 
@@ -53,7 +54,7 @@ func TestANegativeReturnIsReadHoweverItIsWritten(t *testing.T) {
 		"The strategy lost 12.5%.", "a net loss of 12.5%", "Return was minus 12.5 percent", "Return over 5 years was -12.5%",
 		"Annual return: -30%\nTotal return: -12.5%", "In-sample return: 40%\nOut-of-sample return: -12.5%", "Average annual return: -12.5%",
 		"Return: -12.5% (benchmark: 8%)", "Sharpe -0.3, return -12.5%, 250 trades", "2023 return: -12.5%", "Total return was -12.5% over the period.",
-		"Profit: -12.5%", "Return: 0.125-", "v3 return: -12.5%",
+		"Profit: -12.5%", "Return: 0.125-", "v3 return: -12.5%", "The strategy was down 12.5% over the period.",
 		"总收益率：-12.5%", "收益率－12.5％", "總報酬率：−12.5%", "年化收益率为负12.5%", "累计收益 -12.5%", "策略亏损12.5%", "淨虧損12.5%",
 	)
 	assertAll(t, "negative_return 0", "Total Net Profit: -1 234.56", "Net profit: ($500)", "net profit: $-0.50", "Return: -35")
@@ -72,6 +73,7 @@ func TestWhatOnlyLooksBadAddsNothing(t *testing.T) {
 		"money": {
 			"Max drawdown: $62", "Max drawdown: 6,200", "Drawdown: 62.5", "Drawdown 0.62 BTC", "Drawdown: 0.62 SOL", "Drawdown ($): 0.62",
 			"Balance Drawdown Absolute: 0.62", "Equity Drawdown Maximal: 0.80 (0.01%)", "max_drawdown_abs: 0.62", "最大回撤：0.62万元", "Drawdown: 0.8R",
+			"Max drawdown: 0.75 (USD)", "Max drawdown (R): 0.8", "Max drawdown: 0.8 (R)", "max_drawdown_r: 0.8", "Max drawdown: 0.62 (%)",
 		},
 		"limits and targets": {
 			"max drawdown limit 50%", "Max allowed drawdown: 50%", "Target drawdown: 50%", "Max drawdown: 50% (limit)", "a 50% drawdown limit",
@@ -101,7 +103,8 @@ func TestWhatOnlyLooksBadAddsNothing(t *testing.T) {
 			"Drawdown was small and the win rate was 62%.", "Win rate: 62% Drawdown: n/a", "Drawdown improved by 62%.", "Drawdown reduction: 62%",
 			"Stop loss: -5%", "Profit factor 0.8", "62%\nWin rate\n12%\nDrawdown\n80%\nPSR", "Drawdown is 60% lower than before.",
 			"Returns were negative 40% of the time", "Commission: -2% Return n/a", "Hedge return: -2%\nReturn: 14%",
-			"Worthless: 72", "Drawdown is 60% of the benchmark's.", "a 60% drawdown reduction",
+			"Worthless: 72", "Drawdown is 60% of the benchmark's.", "a 60% drawdown reduction", "Strategy turnover was down 35%.",
+			"The benchmark drew down 62%.", "Return: 9%\nThe strategy was down 4% in March.",
 		},
 	}
 	for name, reports := range groups {

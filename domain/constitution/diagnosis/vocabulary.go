@@ -74,7 +74,8 @@ var phrases = []struct {
 	roles role
 	list  string
 }{
-	{drawdownLabel, `drawdown, drawdowns, draw down, dd, mdd, maxdd, maxdrawdown, account underwater, 回撤, 回撤率,
+	{drawdownLabel, `drawdown, drawdowns, draw down, dd, mdd, maxdd, maxdrawdown, account underwater, drew down,
+		peak to trough decline, peak to trough loss, 回撤, 回撤率,
 		回落, 回档, 净值亏损, 结余亏损`},
 	{zeroLabel, `zeroed, worthless, went to zero, ended at zero, ending at zero, expired at zero, 归零`},
 	{zeroLabel | rate, `zero rate, zero ratio, zerorate, zero value rate, worthless rate, expiry rate, zero/expiry rate,
@@ -87,6 +88,8 @@ var phrases = []struct {
 	{profitLabel | total, `net profit, total profit, tot profit, absolute profit, 净利润, 净盈利, 净利, 总利润`},
 	{lossLabel | total, `net loss, overall loss, 净亏损, 累计亏损, 整体亏损`},
 	{lossLabel | narrative, `lost, 亏损`},
+	{lossLabel | own, `strategy was down, strategy is down, strategy ended down, portfolio was down, portfolio is down,
+		account was down, account is down, we were down, we are down`},
 	{own, `strategy, portfolio, account, algorithm, bot, backtest, we, our, actual, realized, realised,
 		out of sample, oos, 策略, 组合, 账户, 实际, 回测, 样本外`},
 	{benchmark, `benchmark, benchmarks, buy and hold, buy & hold, buy&hold, buy hold, b&h, bh, hodl, baseline,
@@ -113,7 +116,7 @@ var phrases = []struct {
 	{moneyUnit, `$, €, £, ¥, ₹, usd, usdt, usdc, eur, gbp, jpy, cny, rmb, dollars, euros, abs, absolute, amount,
 		元, 美元, 万, 万元, 金额, 绝对`},
 	{otherUnit, `days, weeks, months, years, hours, bars, candles, pips, points, ticks, bps, times, duration,
-		in drawdown, 天,
+		in drawdown, r, atr, 天,
 		个月, 小时, 点, 倍, 次, 笔`},
 	{filler, `the, a, an, its, their, s, max, maximum, maximal, peak, peak to trough, relative, rel, equity,
 		balance, value, about, around, roughly, approximately, approx, nearly, almost, only, just, still, up,
@@ -148,8 +151,8 @@ var phrases = []struct {
 	{fragment | position, `position, trades, 交易`},
 }
 
-// longestPhrase is the most words in a phrase; a Chinese character is a word.
-const longestPhrase = 5
+// longestPhrase is the most words in a phrase; a Chinese character or a hyphen is a word.
+const longestPhrase = 6
 
 var vocabulary = indexPhrases()
 
