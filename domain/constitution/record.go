@@ -75,6 +75,9 @@ func (s *Service) recordIteration(ctx context.Context, call *op.Call, in Iterati
 		return Recorded{}, err
 	}
 	out.noteFailures(failures)
+	if depth := iteration.Drawdown; iteration.Status == Success && depth != nil && depth.InexactFloat64() >= diagnosis.HighDrawdown {
+		out.Warnings = append(out.Warnings, fmt.Sprintf("This success had a drawdown of %s%%, and a success adds no lesson. If it should, call add_lesson.", depth.Shift(2)))
+	}
 
 	if iteration.Status != Success {
 		learnt, err := s.Learn(ctx, call, iteration.draft())

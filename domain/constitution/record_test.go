@@ -107,3 +107,12 @@ func TestADrawdownInPercentOrAMalformedHashIsRefused(t *testing.T) {
 	assert.ErrorContains(t, err, "64 hexadecimal digits")
 	assert.Zero(t, d.events("lesson.added"))
 }
+
+func TestASuccessWithADeepDrawdownIsWarnedOf(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	assert.Empty(t, must(d, constitution.RecordIteration, attempt(constitution.Success, "0.39")).Warnings)
+	deep := must(d, constitution.RecordIteration, attempt(constitution.Success, "0.9"))
+	require.Len(t, deep.Warnings, 1)
+	assert.Contains(t, deep.Warnings[0], "drawdown of 90%")
+}
