@@ -35,6 +35,14 @@ type Ban struct {
 	Lift *Lift
 }
 
+// cautions has the note for the author of a ban that may match less than they meant.
+func (b Ban) cautions() []string {
+	if caution := scan.Caution(b.Pattern); caution != "" {
+		return []string{caution}
+	}
+	return nil
+}
+
 // Lift ends a ban, with the lesson that says why.
 type Lift struct {
 	Revision int64
@@ -112,5 +120,5 @@ func (s *Service) ban(ctx context.Context, call *op.Call, pattern, lessonID stri
 		return "", nil, err
 	}
 	call.Record(banEvent("ban.added", ban))
-	return ban.ID, nil, s.store.AddBans(ctx, []Ban{ban})
+	return ban.ID, ban.cautions(), s.store.AddBans(ctx, []Ban{ban})
 }

@@ -28,6 +28,19 @@ func TestABanThatCouldNeverMatchIsRefusedWithItsLesson(t *testing.T) {
 	assert.Zero(t, d.events("lesson.added"))
 }
 
+func TestABanInProseIsKeptWithAWordThatScansWillHardlyFindIt(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	added := d.ban("never average down", "It doubled the loss.")
+	assert.NotEmpty(t, added.BanID)
+	require.Len(t, added.Notes, 1)
+	assert.Contains(t, added.Notes[0], "reads as prose")
+
+	imported := must(d, constitution.ImportBans, constitution.BansFile{File: op.Upload(`["Liquidate", "no market orders"]`)})
+	require.Len(t, imported.Warnings, 1)
+	assert.Contains(t, imported.Warnings[0], `"no market orders" reads as prose`)
+}
+
 func TestOneBanCoversEverySpelling(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)

@@ -97,7 +97,7 @@ func (s *Service) importBans(ctx context.Context, call *op.Call, in BansFile) (I
 		if err != nil {
 			return Imported{}, err
 		}
-		added = append(added, ban)
+		added, warnings = append(added, ban), append(warnings, ban.cautions()...)
 	}
 	if len(added) > 0 {
 		call.Record(seeded(in.File, nil, added))

@@ -18,8 +18,8 @@ const (
 )
 
 // wildcard matches the globs and regular expressions that people try, such as
-// "Set*", "*Holdings" and "talib.*", but not "import *" or "x*2".
-var wildcard = regexp.MustCompile(`^\*\pL|[\pL\pN_]\*$|\.\*`)
+// "Set*", "*Holdings", "talib.*" and "Buy(...)", but not "import *" or "x*2".
+var wildcard = regexp.MustCompile(`^\*\pL|[\pL\pN_]\*$|\.\*|[(,]\s*(\.{3}|…|\*)\s*\)`)
 
 // Normalize gives a ban's canonical form: its tokens in lower case, without
 // underscores, and with one space between them. Bans with the same form match
