@@ -34,6 +34,9 @@ const (
 	trendDeviations = 0.5
 	// crisisVolatility is the multiple of its usual volatility at which a falling market is in crisis.
 	crisisVolatility = 2
+	// leastTercileSpread keeps a volatility that hardly moves from being split on its last digits.
+	// Even that of pure noise has terciles 8% apart.
+	leastTercileSpread = 1.02
 )
 
 // MarketRegimes says what state a market was in at the end of each period, from its
@@ -77,6 +80,9 @@ func VolatilityRegimes(returns []float64, lookback int) []Regime {
 	}
 	volatilities := trailingVolatility(returns[:len(returns)-1], lookback)
 	low, high := Quantile(volatilities, 1.0/3), Quantile(volatilities, 2.0/3)
+	if high < leastTercileSpread*low {
+		low, high = low/leastTercileSpread, high*leastTercileSpread
+	}
 	for i, volatility := range volatilities {
 		switch {
 		case volatility <= low:

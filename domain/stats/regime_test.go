@@ -35,3 +35,9 @@ func TestAPeriodsOwnReturnIsNotInItsVolatilityRegime(t *testing.T) {
 		assert.Equal(t, want, regimes[day], "day %d", day)
 	}
 }
+
+func TestAVolatilityThatNeverChangesIsOneRegime(t *testing.T) {
+	t.Parallel()
+	regimes := stats.VolatilityRegimes(zigzag(300, 0.001, 0.01), 60)
+	assert.Equal(t, []stats.Regime{"", stats.MidVolatility}, slices.Compact(regimes))
+}

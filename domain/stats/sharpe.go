@@ -107,11 +107,19 @@ func (s Sharpe) DeflateWithVariance(trials int, variance float64) (Deflated, err
 	hurdle := math.Sqrt(variance) * ExpectedMaximum(trials)
 	probability := s.Probabilistic(hurdle)
 
-	// The mean of an AR(1) series is this much less certain than that of independent returns.
-	rho := min(max(s.Autocorrelation, 0), maxAutocorrelation)
-	widening := math.Sqrt((1 + rho) / (1 - rho))
-	guarded := normalCDF((s.Ratio - widening*hurdle) / (widening * s.standardError()))
+	guarded := normalCDF((s.Ratio/s.widening() - hurdle) / s.standardError())
 	return Deflated{Hurdle: hurdle, Probability: probability, Guarded: min(guarded, probability)}, nil
+}
+
+// Needed is the ratio at which [Deflated.Guarded] would reach the confidence, if the standard error stayed as it is.
+func (s Sharpe) Needed(deflated Deflated, confidence float64) float64 {
+	return s.widening() * (deflated.Hurdle + normalQuantile(confidence)*s.standardError())
+}
+
+// widening is how much less certain the mean of an AR(1) series is than that of independent returns.
+func (s Sharpe) widening() float64 {
+	rho := min(max(s.Autocorrelation, 0), maxAutocorrelation)
+	return math.Sqrt((1 + rho) / (1 - rho))
 }
 
 // ExpectedMaximum approximates the expected best of so many standard normal draws.

@@ -138,6 +138,16 @@ func TestTheShortestDeflatedRecordIsWhereTheRatioFirstPasses(t *testing.T) {
 	}
 }
 
+func TestFiveYearsNeedAHigherRatioAfterMoreTrials(t *testing.T) {
+	t.Parallel()
+	for trials, annual := range map[int]float64{1: 0.74, 100: 1.87} {
+		sharpe := quoted(0, 252, 1250, 0, 3)
+		deflated, err := sharpe.Deflate(trials)
+		require.NoError(t, err)
+		assert.InDelta(t, annual, stats.Annualise(sharpe.Needed(deflated, 0.95), 252), 0.01)
+	}
+}
+
 func TestSmoothedReturnsDoNotPassAsSkill(t *testing.T) {
 	t.Parallel()
 	returns := vectors(t)[0].Returns
