@@ -27,15 +27,27 @@ func (v *visit) readForm() error {
 	if v.crossOrigin.Check(request) != nil {
 		return op.Errorf(op.Forbidden, "this form was sent from another site, so nothing was changed")
 	}
+	read := v.parseForm
+	if isUpload(request) && v.inTeam() {
+		read = v.openUpload
+	}
+	if err := read(); err != nil {
+		return err
+	}
+	if !hmac.Equal([]byte(request.PostForm.Get(ui.CSRFField)), []byte(v.csrfToken)) {
+		return op.Errorf(op.Forbidden, "this form is out of date, so nothing was changed: go back, reload the page and send it again")
+	}
+	return nil
+}
+
+func (v *visit) parseForm() error {
+	request := v.request()
 	request.Body = http.MaxBytesReader(v.web.Response(), request.Body, maxFormBytes)
 	if err := request.ParseForm(); err != nil {
 		if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
 			return op.Errorf(op.TooLarge, "the form holds more than 1 MB: go back and shorten it")
 		}
-		return op.Errorf(op.InvalidArgument, "the form could not be read: go back and send it again")
-	}
-	if !hmac.Equal([]byte(request.PostForm.Get(ui.CSRFField)), []byte(v.csrfToken)) {
-		return op.Errorf(op.Forbidden, "this form is out of date, so nothing was changed: go back, reload the page and send it again")
+		return errUnreadableForm
 	}
 	return nil
 }

@@ -2,6 +2,7 @@ package console
 
 import (
 	"context"
+	"mime/multipart"
 	"net/http"
 	"net/url"
 	"time"
@@ -30,6 +31,8 @@ type visit struct {
 
 	csrfToken string
 	status    int
+	// parts is the unread rest of a form with files.
+	parts *multipart.Reader
 	// problem is why the request's form or filter was refused.
 	problem *ui.Problem
 }

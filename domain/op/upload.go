@@ -44,6 +44,11 @@ func (u *UploadField) Of(input any) Upload {
 	return reflect.ValueOf(input).FieldByIndex(u.index).Bytes()
 }
 
+// Set puts a file into an input of the operation, which is given by its pointer.
+func (u *UploadField) Set(input any, content Upload) {
+	reflect.ValueOf(input).Elem().FieldByIndex(u.index).SetBytes(content)
+}
+
 // Read takes a file that is neither empty nor over the limit.
 func (u *UploadField) Read(file io.Reader) (Upload, error) {
 	content, err := io.ReadAll(io.LimitReader(file, u.MaxMiB<<20+1))
