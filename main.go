@@ -29,6 +29,8 @@ type commands struct {
 	Serve serveCommand `cmd:"" help:"Run the server."`
 	MCP   mcpCommand   `cmd:"" name:"mcp" help:"Bridge an MCP client on stdio to the server."`
 
+	Validate cli.Validate `cmd:"" help:"Test whether a track record shows more than luck."`
+
 	Export cli.Export    `cmd:"" help:"Download an audit bundle, or decision records."`
 	Verify verifyCommand `cmd:"" help:"Check an audit bundle, with no server or network."`
 

@@ -18,6 +18,7 @@ var contractTools = []string{
 	"get_quote", "capture_trade_intent", "run_preflight", "start_cooldown", "confirm_paper_order", "abandon_intent", "review_decision", "list_recent_intents",
 	"create_trading_plan", "check_active_plans", "cancel_trading_plan",
 	"check_trade_legitimacy", "compute_dqs", "pre_trade_brief",
+	"validate_strategy",
 	"export_audit_trail", "verify_audit_hash", "verify_audit_chain", "get_daily_root",
 	"add_lesson", "add_lesson_from_diagnosis", "list_lessons", "scan_code", "get_context", "record_iteration",
 }

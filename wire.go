@@ -95,6 +95,7 @@ func (a *app) wireDomain() error {
 	a.sweeps = []jobs.Sweep{
 		{Name: "drop_expired", Every: time.Hour, Run: func(ctx context.Context) error { return a.db.DropExpired(ctx, a.clock.Now()) }},
 	}
+	a.wireValidation()
 	a.wireProof()
 	export.NewService(postgres.Chain{}, a.keys).Register(a.runner)
 	return nil

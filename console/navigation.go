@@ -29,6 +29,7 @@ var navigation = []navGroup{
 		{"Paper", "/paper", "M3.5 2h6l3 3v9h-9zM9.5 2v3h3M6 8.5h4M6 11h4"},
 	}},
 	{"Research", []navItem{
+		{"Validate", "/validate", "M2 2v12h12M4.5 8.5 7 11l6-6.5"},
 		{"Constitution", "/constitution", "M3 12.5v-9A1.5 1.5 0 0 1 4.5 2H13v9H4.5a1.5 1.5 0 0 0 0 3H13M6 5h4M6 7.5h2.5"},
 	}},
 	{"Proof", []navItem{

@@ -73,6 +73,10 @@ func teamRoutes() []route {
 		post("/exports/bundle", download(export.Bundle, showExports)),
 		post("/exports/records", download(export.Records, showExports)),
 
+		get("/validate", showValidate),
+		get("/validate/file", showValidateFile),
+		post("/validate/file", validateFile),
+
 		get("/agents", showAgents),
 		get("/agents/new", showNewToken),
 		post("/agents/new", createToken),

@@ -62,6 +62,7 @@ func TestEveryToolsResultFitsItsOutputSchema(t *testing.T) {
 	exerciseMemory(t, c)
 	exercisePause(t, c)
 	exercisePlans(t, c)
+	exerciseValidation(t, c)
 	exerciseChecks(t, c)
 	exerciseAudit(t, c)
 	exerciseConstitution(t, c)

@@ -17,7 +17,8 @@ import (
 )
 
 // Bridge relays a stdio client's messages to a team's endpoint, and the replies
-// back. It passes messages through unchanged, so it offers whatever the server does.
+// back. It passes messages through unchanged, so it offers whatever the server does,
+// except that it reads the files that a validation names: the server opens no path.
 type Bridge struct {
 	// URL is the team's endpoint.
 	URL    string
@@ -69,7 +70,9 @@ func (b *Bridge) Run(ctx context.Context, in io.Reader, out io.Writer) error {
 			ctx := b.track(ctx, sent.ID)
 			calls.Go(func() {
 				defer b.cancel(sent.ID)
-				if err := b.relay(ctx, line, sent, known); err != nil && ctx.Err() == nil {
+				if line, err := withFiles(line, sent); err != nil {
+					b.refuseCall(sent.ID, err)
+				} else if err := b.relay(ctx, line, sent, known); err != nil && ctx.Err() == nil {
 					b.fail(sent.ID, protocol.INTERNAL_ERROR, err.Error())
 				}
 			})

@@ -30,10 +30,11 @@ const (
 
 // scenarios has one entry for each file that measures something.
 var scenarios = map[string]func(context.Context, *bench) error{
-	"advice": measureAdvice,
-	"checks": measureChecks,
-	"bundle": measureBundle,
-	"memory": measureMemory,
+	"advice":     measureAdvice,
+	"checks":     measureChecks,
+	"bundle":     measureBundle,
+	"validation": measureValidation,
+	"memory":     measureMemory,
 }
 
 // bench is a run's settings, and what its scenarios share.
@@ -44,6 +45,7 @@ type bench struct {
 	Events    int      `default:"1000000" help:"The events in the bundle."`
 	Rounds    int      `default:"500" help:"How often each call is timed."`
 	Clients   int      `default:"4" help:"The clients that load a book together."`
+	Runs      int      `default:"20000" help:"How many track records are simulated for each of validation's main figures."`
 	Seed      uint64   `default:"1" help:"Chooses the trades and the questions."`
 	DataDir   string   `placeholder:"DIR" help:"Keep the servers' data here, and reuse the large book that an earlier run loaded."`
 
@@ -79,8 +81,8 @@ func (b *bench) Validate() error {
 			return fmt.Errorf("there is no scenario %q: --help lists them", name)
 		}
 	}
-	if least := min(b.Trades, b.Baseline, b.Events, b.Rounds, b.Clients); least < 1 {
-		return fmt.Errorf("--trades, --baseline, --events, --rounds and --clients must be 1 or more; got %d", least)
+	if least := min(b.Trades, b.Baseline, b.Events, b.Rounds, b.Runs, b.Clients); least < 1 {
+		return fmt.Errorf("--trades, --baseline, --events, --rounds, --runs and --clients must be 1 or more; got %d", least)
 	}
 	return nil
 }
