@@ -11,6 +11,8 @@ type claim struct {
 	label  role
 	about  role // the roles of the words that qualify the label
 	figure figure
+	// mayBePercent puts a bare decimal in doubt.
+	mayBePercent bool
 }
 
 // claimAt pairs the label at i with the figure after it, or else the one before.

@@ -29,7 +29,7 @@ func (c claim) fraction() (float64, bool) {
 	if f.unit == percent {
 		return f.value / 100, true
 	}
-	return f.value, f.unit == bare && math.Abs(f.value) <= 1 && !f.whole && c.about&moneyUnit == 0
+	return f.value, f.unit == bare && math.Abs(f.value) <= 1 && !f.whole && !c.mayBePercent && c.about&moneyUnit == 0
 }
 
 func (c claim) zeroRate() (float64, bool) {

@@ -60,6 +60,12 @@ func TestANegativeReturnIsReadHoweverItIsWritten(t *testing.T) {
 	assertAll(t, "negative_return 0", "Total Net Profit: -1 234.56", "Net profit: ($500)", "net profit: $-0.50", "Return: -35")
 }
 
+func TestADecimalIsNoFractionWhereTheWinRateIsABarePercent(t *testing.T) {
+	assertAll(t, "", "Max drawdown: 0.8\nWin rate: 55.0", `{"max_drawdown": 0.8, "win_rate": 55}`, "最大回撤：0.8，胜率：55")
+	assertAll(t, "negative_return 0", "Total return: -0.5\nMax drawdown: -3.2\nWin rate: 55.0")
+	assertAll(t, "drawdown 0.8", "Max drawdown: 0.8\nWin rate: 0.55", "Max drawdown: 0.8\nWin rate: 55%", "Max drawdown: 80%\nWin rate: 55")
+}
+
 func TestWhatOnlyLooksBadAddsNothing(t *testing.T) {
 	groups := map[string][]string{
 		"healthy figures": {

@@ -12,8 +12,10 @@ const longestName = 10
 // foreign: about a benchmark or a limit, and not about what the strategy did.
 type reader struct {
 	readings map[Kind][]reading
-	section  section
-	braces   []bool // for each open brace, whether its object is foreign
+	// barePercents means that the report leaves the sign off its percents, so that 0.8 may be 0.8%.
+	barePercents bool
+	section      section
+	braces       []bool // for each open brace, whether its object is foreign
 }
 
 // section is the stretch under a heading.
@@ -25,7 +27,7 @@ type section struct {
 }
 
 func readLines(lines []line) map[Kind][]reading {
-	r := reader{readings: map[Kind][]reading{}}
+	r := reader{readings: map[Kind][]reading{}, barePercents: slices.ContainsFunc(lines, hasBarePercent)}
 	for len(lines) > 0 {
 		r.follow(lines[0])
 		used := r.table(lines)
@@ -39,6 +41,23 @@ func readLines(lines []line) map[Kind][]reading {
 		lines = lines[used:]
 	}
 	return r.readings
+}
+
+// hasBarePercent looks for "Win rate: 55", which can be neither a fraction nor money.
+func hasBarePercent(l line) bool {
+	for i, t := range l.tokens {
+		if t.text != "胜 率" && (t.text != "rate" || l.tokens.at(i-1).text != "win") {
+			continue
+		}
+		value := l.tokens.at(i + 1)
+		if value.is(colon | separator | link) {
+			value = l.tokens.at(i + 2)
+		}
+		if value.is(number) && value.figure.unit == bare && value.figure.value > 1 {
+			return true
+		}
+	}
+	return false
 }
 
 // follow starts or ends a section at a line.
@@ -120,6 +139,7 @@ func (r *reader) claim(ts tokens, i int, about role, from source) {
 		return
 	}
 	c.about |= about
+	c.mayBePercent = r.barePercents
 	if kind, reading, known := c.meaning(); known {
 		reading.depth, reading.source = len(r.braces), from
 		r.readings[kind] = append(r.readings[kind], reading)
