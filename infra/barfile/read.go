@@ -1,0 +1,139 @@
+package barfile
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/ballast-desk/ballast/domain/lab/bars"
+	"github.com/ballast-desk/ballast/domain/lab/market"
+	"github.com/ballast-desk/ballast/infra/tabular"
+)
+
+// reading is a file as far as it has been read.
+type reading struct {
+	*market.File
+	hints     market.Hints
+	givenZone *time.Location
+	// others are the symbols, as the file spells them, whose rows are not wanted.
+	others map[string]bool
+
+	unreadable      int
+	firstUnreadable market.Skipped
+}
+
+// rowReader reads the rows of one sheet. It takes a time that names no zone as UTC, for localise to mend.
+type rowReader struct {
+	*sheet
+	dates   *tabular.Dates
+	numbers tabular.Numbers
+	// blankVolumes counts the rows that have none.
+	blankVolumes int
+}
+
+func (r *reading) read(s *sheet) (err error) {
+	rows := rowReader{sheet: s}
+	if rows.dates, err = s.Dates(tabular.DateRules{Given: r.hints.DateOrder, Zone: time.UTC}, s.date, s.clock); err != nil {
+		return err
+	}
+	if rows.numbers, err = s.Numbers(r.decimalMark(s), append(s.prices[:], s.volume)...); err != nil {
+		return err
+	}
+	first, named := len(r.Rows), symbolInName(s.Table.Member)
+	r.Rows = slices.Grow(r.Rows, len(s.Rows))
+	var zoneless []int
+	for _, row := range s.Rows {
+		if slices.Equal(row.Cells, s.Cells) {
+			continue
+		}
+		if symbol := s.symbolOf(row, named); r.others[symbol] {
+			r.Skip(s.part, row.Line, "it is for another symbol")
+			continue
+		}
+		bar, hasZone, err := rows.bar(row)
+		if err != nil {
+			if r.Skip(s.part, row.Line, err.Error()); r.unreadable == 0 {
+				r.firstUnreadable = r.Skipped[len(r.Skipped)-1]
+			}
+			r.unreadable++
+			continue
+		}
+		if !hasZone {
+			zoneless = append(zoneless, len(r.Rows))
+		}
+		r.Rows = append(r.Rows, market.Row{Bar: bar, Part: s.part, Line: row.Line})
+	}
+	if len(r.Rows) == first {
+		return nil
+	}
+	for _, note := range s.notes {
+		r.Warn("%s", note)
+	}
+	if s.volume == tabular.None {
+		r.Warn("The file has no volume, so each bar's is 0.")
+	} else if rows.blankVolumes > 0 {
+		r.Warn("The volume is blank in %d of %d rows, and was read as 0.", rows.blankVolumes, len(r.Rows)-first)
+	}
+	return r.localise(s, zoneless)
+}
+
+func (r *rowReader) bar(row tabular.Row) (bar bars.Bar, hasZone bool, err error) {
+	if bar.Time, hasZone, err = r.time(row); err != nil {
+		return bar, false, err
+	}
+	if r.Cells != nil && len(row.Cells) > len(r.Cells) && tabular.IsNumber(row.Cell(len(r.Cells))) {
+		return bar, false, fmt.Errorf("it has %d cells under %d headings, so a separator may have split a number", len(row.Cells), len(r.Cells))
+	}
+	for i, price := range [...]*float64{&bar.Open, &bar.High, &bar.Low, &bar.Close} {
+		var unit string
+		*price, unit, err = r.numbers.Float(row, r.prices[i])
+		switch {
+		case err != nil && row.Cell(r.prices[i]) == "":
+			return bar, false, fmt.Errorf("the %s is blank", priceNames[i])
+		case err != nil:
+			return bar, false, fmt.Errorf("the %s %w", priceNames[i], err)
+		case unit == "%":
+			return bar, false, fmt.Errorf("the %s is a percentage", priceNames[i])
+		case r.scale != 0:
+			*price /= r.scale
+		}
+	}
+	if bar.Volume, err = r.readVolume(row); err != nil {
+		return bar, false, fmt.Errorf("the volume %w", err)
+	}
+	return bar, hasZone, nil
+}
+
+func (r *rowReader) time(row tabular.Row) (t time.Time, hasZone bool, err error) {
+	if !r.leanDay.IsZero() {
+		since, ok := sinceMidnight(row.Cell(r.date))
+		if !ok {
+			return t, false, fmt.Errorf("%s is not a count of milliseconds since midnight", tabular.Quote(row.Cell(r.date)))
+		}
+		return r.leanDay.Add(since), false, nil
+	}
+	r.dates.ZoneAssumed = false
+	t, err = r.dates.Read(row, r.date, r.clock)
+	return t, !r.dates.ZoneAssumed, err
+}
+
+// powers are the letters with which web pages shorten a volume.
+var powers = map[byte]int32{'K': 3, 'M': 6, 'B': 9}
+
+func (r *rowReader) readVolume(row tabular.Row) (float64, error) {
+	cell := row.Cell(r.volume)
+	if tabular.IsBlank(cell) || strings.EqualFold(cell, "NaN") || strings.EqualFold(cell, "null") || strings.EqualFold(cell, "N/A") {
+		r.blankVolumes++
+		return 0, nil
+	}
+	volume, _, err := r.numbers.Float(row, r.volume)
+	if power := powers[cell[len(cell)-1]]; err != nil && power > 0 {
+		// The letter hides the number from the column's own choice of mark, so the close's is used.
+		mark := r.numbers.Mark(r.prices[3])
+		if short, shortErr := tabular.ParseNumber(strings.TrimSpace(cell[:len(cell)-1]), mark); shortErr == nil {
+			return short.Value.Shift(power).InexactFloat64(), nil
+		}
+	}
+	return volume, err
+}
