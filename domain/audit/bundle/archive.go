@@ -6,7 +6,12 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"path"
+	"strings"
 )
+
+// encryptedFlag is bit 0 of an entry's flags. Package zip does not look at it.
+const encryptedFlag = 1
 
 // archive is a zip whose declared sizes are within the limits. Package zip holds each file to its declared size.
 type archive struct {
@@ -29,24 +34,52 @@ func openArchive(file io.ReaderAt, size int64) (*archive, error) {
 
 	a := &archive{files: map[string]*zip.File{}}
 	room := freeExpansion + maxExpansion*uint64(size)
+	folder := enclosingFolder(reader.File)
 	for _, entry := range reader.File {
+		name, inside := strings.CutPrefix(entry.Name, folder)
+		if !inside {
+			name = "../" + name // so that it is a stray, and never stands in for a file of the folder
+		}
 		if entry.UncompressedSize64 > room {
 			return nil, fmt.Errorf("the zip is too large: it unpacks to over %d times its size", maxExpansion)
 		}
 		room -= entry.UncompressedSize64
-		if limit := sizeLimit(entry.Name); entry.UncompressedSize64 > limit {
+		if limit := sizeLimit(name); entry.UncompressedSize64 > limit {
 			return nil, fmt.Errorf("the zip is too large: %.80q is over %d MiB", entry.Name, limit>>20)
 		}
-		// Packing a bundle's folder again adds these.
-		if entry.Name == "checkpoints/" || entry.Name == "keys/" {
+		if addedByPacking(entry) {
 			continue
 		}
-		a.files[entry.Name], a.names = entry, append(a.names, entry.Name)
+		if entry.Flags&encryptedFlag != 0 || entry.Method != zip.Store && entry.Method != zip.Deflate {
+			return nil, fmt.Errorf("%.80q is encrypted, or packed by a method other than Deflate: unpack the zip and pack it plainly", entry.Name)
+		}
+		a.files[name], a.names = entry, append(a.names, name)
 	}
 	if a.files[manifestFile] == nil && a.files[eventsFile] == nil {
 		return nil, fmt.Errorf("not a bundle: the zip has neither %s nor %s at its top", manifestFile, eventsFile)
 	}
 	return a, nil
+}
+
+// enclosingFolder is the one folder, with its slash, that a bundle was unpacked into and packed again with, or "".
+func enclosingFolder(entries []*zip.File) string {
+	var enclosing string
+	for _, entry := range entries {
+		switch folder, name := path.Split(entry.Name); {
+		case name != manifestFile:
+		case folder == "":
+			return ""
+		case strings.Count(folder, "/") == 1:
+			enclosing = folder
+		}
+	}
+	return enclosing
+}
+
+// addedByPacking reports an entry for a folder, or one of the notes that macOS keeps on files.
+func addedByPacking(entry *zip.File) bool {
+	folder, name := path.Split(entry.Name)
+	return name == "" || name == ".DS_Store" || strings.HasPrefix(folder, "__MACOSX/") && strings.HasPrefix(name, "._")
 }
 
 // sizeLimit bounds the files that are read whole. The others are streamed, or never opened.

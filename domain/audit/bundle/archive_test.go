@@ -42,6 +42,12 @@ func TestWhatCannotBeCheckedIsRefused(t *testing.T) {
 			}
 		})
 	}
+	packed := func(header zip.FileHeader) []byte {
+		return without(header.Name).zip(t, func(w *zip.Writer) {
+			_, err := w.CreateRaw(&header)
+			require.NoError(t, err)
+		})
+	}
 	longLine, newer := s.bundle(), s.bundle()
 	longLine["events.jsonl"] = strings.Repeat("x", 16<<20+1)
 	newer.resign(t, serverKeys, func(m *bundle.Manifest) { m.Version = 2 })
@@ -61,6 +67,8 @@ func TestWhatCannotBeCheckedIsRefused(t *testing.T) {
 		"too many files":      {crowd(60_000, 1), "at most 60000 files"},
 		"too long a list":     {crowd(200, 50_000), "in 8 MiB"},
 		"a long line":         {longLine.zip(t), "a line is over 16 MiB in events.jsonl"},
+		"a password":          {packed(zip.FileHeader{Name: "manifest.json", Flags: 1}), "pack it plainly"},
+		"bzip2":               {packed(zip.FileHeader{Name: "events.jsonl", Method: 12}), "pack it plainly"},
 		"a newer format":      {newer.zip(t), "format version 2"},
 	} {
 		_, err := verifyZip(c.file, s.trust())
@@ -91,6 +99,35 @@ func TestAZipThatIsNotExactlyItsManifestIsAFinding(t *testing.T) {
 		require.NoError(t, err)
 		assert.Contains(t, verdict.String(), want)
 	}
+}
+
+// inFolder is the bundle as macOS packs the folder that it was unpacked into.
+func (f files) inFolder() files {
+	packed := files{"march/": "", "march/keys/": "", "march/.DS_Store": "view", "__MACOSX/": ""}
+	for name, content := range f {
+		packed["march/"+name] = content
+	}
+	packed["__MACOSX/march/._events.jsonl"] = "attributes"
+	return packed
+}
+
+func TestABundlePackedAgainWithItsFolderVerifies(t *testing.T) {
+	s := newServer(t)
+	kept := keep(t, s.trust(), string(s.bundle().inFolder().zip(t)))
+	assert.True(t, s.bundle().inFolder().verify(t, kept).Intact)
+}
+
+func TestAFolderHidesNoOtherFile(t *testing.T) {
+	s := newServer(t)
+	for _, stray := range []string{"decisions.csv", "april/manifest.json", "__MACOSX/decisions.csv", "march/notes.txt"} {
+		f := s.bundle().inFolder()
+		f[stray] = "another story"
+		assert.Contains(t, f.verify(t, s.trust()).String(), "which the manifest does not list", stray)
+	}
+	moved := s.bundle().inFolder()
+	moved["decisions.csv"] = moved["march/decisions.csv"]
+	delete(moved, "march/decisions.csv")
+	assert.Contains(t, moved.verify(t, s.trust()).String(), "decisions.csv: the manifest lists it, but it is missing")
 }
 
 func TestALongListOfFindingsIsCut(t *testing.T) {

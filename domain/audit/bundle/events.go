@@ -109,7 +109,7 @@ func lineFor(from *stream, seq int64) ([]byte, error) {
 	case err == nil || errors.Is(err, errLongLine):
 		return line, err
 	case errors.Is(err, io.EOF):
-		return nil, broken(MissingEvents, from.name, seq, "it ends early, at event %d", seq)
+		return nil, broken(MissingEvents, from.name, seq, "it ends early, before event %d", seq)
 	default:
 		return nil, broken(BadFile, from.name, seq, "at event %d, %v", seq, err)
 	}
