@@ -13,10 +13,10 @@ import (
 
 // ExportInput chooses decision records by what they themselves say.
 type ExportInput struct {
-	TradeID  string `json:"trade_id,omitempty" maxLength:"128" doc:"Only this trade."`
+	TradeID  string `json:"trade_id,omitempty" maxLength:"128" doc:"Only this trade, whatever the other filters say."`
 	Strategy string `json:"strategy,omitempty"`
 	Start    string `json:"start,omitempty" doc:"The earliest timestamp, inclusive. ISO 8601; with no offset, in the book's time zone."`
-	End      string `json:"end,omitempty" doc:"The timestamp to stop before. A bare date includes that whole day."`
+	End      string `json:"end,omitempty" doc:"The timestamp to stop before, exclusive: 2026-04-01 ends with 31 March."`
 	op.InBook
 	op.Paging
 }
@@ -58,13 +58,13 @@ type exported struct {
 }
 
 func (s *Service) export(ctx context.Context, call *op.Call, in ExportInput) (out Export, err error) {
-	filter := RecordFilter{Strategy: strings.TrimSpace(in.Strategy)}
-	if filter.Start, filter.End, err = op.ParsePeriod(in.Start, in.End, call.Book.Zone); err != nil {
+	filter, err := in.filter(call.Book.Zone)
+	if err != nil {
 		return out, err
 	}
 	var found []exported
 	if id := strings.TrimSpace(in.TradeID); id != "" {
-		found, err = s.findRecord(ctx, call.Book, id, filter)
+		found, err = s.findRecord(ctx, call.Book, id, RecordFilter{})
 	} else {
 		found, err = s.findRecords(ctx, call.Book, filter, in.Paging)
 	}
@@ -77,6 +77,22 @@ func (s *Service) export(ctx context.Context, call *op.Call, in ExportInput) (ou
 	}
 	out.Count = len(out.Records)
 	return out, err
+}
+
+// filter reads a bare end date as that day's start, unlike [op.ParsePeriod]:
+// agents written for tradememory-protocol ask for March with an end of 1 April.
+func (in ExportInput) filter(zone *time.Location) (f RecordFilter, err error) {
+	f.Strategy = strings.TrimSpace(in.Strategy)
+	if f.Start, err = op.ParseOptionalTime("start", in.Start, zone); err != nil {
+		return f, err
+	}
+	if f.End, err = op.ParseOptionalTime("end", in.End, zone); err != nil {
+		return f, err
+	}
+	if f.Start != nil && f.End != nil && !f.End.After(*f.Start) {
+		return f, op.Invalid("end", "is exclusive, so it must be after start (%s); got %s", in.Start, in.End)
+	}
+	return f, nil
 }
 
 // findRecords returns one more than the limit, if there is one.

@@ -42,17 +42,18 @@ func TestFiltersApplyBeforeTheLimitAndDatesCompareAsInstants(t *testing.T) {
 		d.rememberAt(id, "2026-03-01T00:00:00Z")
 	}
 
-	january := must(d, trail.ExportAuditTrail, `"start":"2026-01-01","end":"2026-01-31","limit":3`)
+	january := must(d, trail.ExportAuditTrail, `"start":"2026-01-01","end":"2026-02-01","limit":3`)
 	require.Equal(t, 1, january.Count)
 	assert.Equal(t, "january", january.Records[0].RecordID)
-	assert.Equal(t, []string{"new york"}, d.exportIDs(`"start":"2026-02-01","end":"2026-02-28"`))
+	assert.Equal(t, []string{"new york"}, d.exportIDs(`"start":"2026-02-01","end":"2026-03-01"`))
 	assert.Equal(t, []string{"new york"}, d.exportIDs(`"start":"2026-02-01T03:00:00Z","end":"2026-03-01T00:00:00Z"`))
-	assert.Equal(t, []string{"m3", "m2", "m1"}, d.exportIDs(`"start":"2026-03-01","end":"2026-03-01"`))
+	assert.Equal(t, []string{"m3", "m2", "m1"}, d.exportIDs(`"start":"2026-03-01","end":"2026-03-02"`))
 	assert.Equal(t, []string{"m3", "m2", "m1", "new york", "january"}, d.exportIDs(`"limit":2`))
-	assert.Empty(t, d.exportIDs(`"trade_id":"m1","strategy":"another"`))
+	assert.Equal(t, []string{"m1"}, d.exportIDs(`"trade_id":"m1","strategy":"another"`))
 
 	for members, code := range map[string]op.Code{
 		`"start":"2026-03-02","end":"2026-03-01"`: op.InvalidArgument,
+		`"start":"2026-03-01","end":"2026-03-01"`: op.InvalidArgument,
 		`"start":"last week"`:                     op.InvalidArgument,
 		`"cursor":"x"`:                            op.InvalidArgument,
 		`"trade_id":"nobody's"`:                   op.NotFound,
