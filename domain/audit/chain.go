@@ -90,6 +90,9 @@ func (c Chain) Append(ctx context.Context, actor op.Actor, now time.Time, events
 		if err != nil {
 			return op.Receipt{}, err
 		}
+		if len(body) > MaxEventBytes {
+			return op.Receipt{}, op.Errorf(op.TooLarge, "its %s event would be over %d MiB, so nothing was stored: send less at once", document.Type, MaxEventBytes>>20)
+		}
 		contentHash := ContentHash(body)
 		links[i] = Link{
 			Seq: document.Seq, Type: document.Type, BookID: events[i].BookID, SubjectID: document.SubjectID, ChainedAt: now,

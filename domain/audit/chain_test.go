@@ -2,6 +2,7 @@ package audit_test
 
 import (
 	"context"
+	"strings"
 	"sync"
 	"testing"
 	"time"
@@ -85,4 +86,15 @@ func TestConcurrentWritersLeaveOneGaplessChainWhoseTimeNeverGoesBack(t *testing.
 		assert.False(t, link.ChainedAt.Before(previous.ChainedAt))
 		previous = link
 	}
+}
+
+func TestAnEventTooLongForAVerifierIsRefused(t *testing.T) {
+	t.Parallel()
+	store := &collector{}
+	_, err := audit.Chain{Store: store}.Append(t.Context(), op.Actor{}, time.Now(), []op.Event{
+		{Type: "example.made", Value: struct{}{}},
+		{Type: "example.grown", Value: strings.Repeat("x", 16<<20)},
+	})
+	assert.True(t, op.Is(err, op.TooLarge), "%v", err)
+	assert.Empty(t, store.links)
 }

@@ -15,6 +15,10 @@ import (
 // FormatVersion is the version of the audit format that this build writes.
 const FormatVersion = 1
 
+// MaxEventBytes and a line feed make the longest line that a verifier reads. An event
+// can never be removed, so a longer one would leave its day's bundles unverifiable for good.
+const MaxEventBytes = 16<<20 - 1
+
 // GenesisHash is the prev_hash of a chain's first event.
 const GenesisHash = "0000000000000000000000000000000000000000000000000000000000000000"
 

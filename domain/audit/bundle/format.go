@@ -36,8 +36,8 @@ const (
 	maxFiles = 60_000
 	// maxDirectory is the zip's list of maxFiles names, with room to spare.
 	maxDirectory = 8 << 20
-	// maxLine is four times the largest request that can become an event.
-	maxLine     = 16 << 20
+	// maxLine counts the line feed.
+	maxLine     = audit.MaxEventBytes + 1
 	maxManifest = 16 << 20
 	// maxSmallFile bounds a checkpoint, signature, token, key or the guide. A token is some 6 kB.
 	maxSmallFile = 1 << 20
