@@ -155,19 +155,24 @@ func (s *Service) checkRoot(ctx context.Context, teamID string, out *DailyRoot) 
 	}
 	out.StoredRoot, out.RootHash, out.PrevRootHash, out.GeneratedAt = &c.Root, c.Root, c.PrevRoot, &c.SignedAt
 	out.FirstSequence, out.LastSequence, out.RecordCount, out.LaterEvents = &c.FirstSeq, &c.LastSeq, c.LastSeq-c.FirstSeq+1, max(day.LastSeq-c.LastSeq, 0)
-	if err := s.recompute(ctx, out); err != nil {
-		return err
-	}
 	r, err := s.span(ctx, teamID, c.FirstSeq, c.LastSeq)
 	if err != nil {
 		return err
 	}
-	found, _, err := s.checkSpan(ctx, r, skipEvent)
-	out.Verdict = verdictOn(found)
-	return err
+	var tree audit.Tree
+	found, _, err := s.checkSpan(ctx, r, func(link audit.Link, _ audit.Event) error { return tree.AddHash(link.DataHash) })
+	if err != nil {
+		return err
+	}
+	if out.Verdict = verdictOn(found); found != nil {
+		return s.recompute(ctx, out)
+	}
+	// Each hash was held to its event's bytes, so there is no need to read them again.
+	out.RecomputedRoot, out.LeafCount = unlessBlank(tree.Root()), r.last-r.first+1
+	return nil
 }
 
-// recompute trusts no stored hash but the one that the day starts from.
+// recompute goes on past a break, and trusts no stored hash but the one that the day starts from.
 func (s *Service) recompute(ctx context.Context, out *DailyRoot) error {
 	var tree audit.Tree
 	var hash string
