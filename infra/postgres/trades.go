@@ -36,6 +36,9 @@ func scanTrade(rows *sql.Rows) (t memory.Trade, err error) {
 	if err == nil {
 		err = json.Unmarshal(tags, &t.Tags)
 	}
+	if err != nil && t.ID != "" {
+		err = &memory.UnreadableTradeError{ID: t.ID, Cause: err}
+	}
 	return t, err
 }
 

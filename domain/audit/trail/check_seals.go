@@ -126,6 +126,9 @@ func (c *sealCheck) checkDay(ctx context.Context, seals []audit.Seal) (done bool
 		if err := c.Store.EachHash(ctx, unproven, checkpoint.LastSeq, day.add); err != nil {
 			return true, err
 		}
+		if day.last < checkpoint.LastSeq {
+			return true, missing(day.last+1, c.head)
+		}
 		if !day.matches(checkpoint) {
 			return true, rewritten(unproven, checkpoint)
 		}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"maps"
 	"math"
 	"slices"
@@ -67,7 +68,7 @@ func (s *Service) rowsOf(ctx context.Context, claims []claim) (map[TradeKey]*mem
 	}
 	rows := map[TradeKey]*memory.Trade{}
 	for bookID, inBook := range ids {
-		trades, err := s.Trades.TradesByID(ctx, bookID, inBook...)
+		trades, err := s.readableTrades(ctx, bookID, inBook)
 		if err != nil {
 			return nil, err
 		}
@@ -78,12 +79,24 @@ func (s *Service) rowsOf(ctx context.Context, claims []claim) (map[TradeKey]*mem
 	return rows, nil
 }
 
+// readableTrades leaves out any row that was edited into something that is no trade.
+func (s *Service) readableTrades(ctx context.Context, bookID string, ids []string) ([]memory.Trade, error) {
+	for {
+		trades, err := s.Trades.TradesByID(ctx, bookID, ids...)
+		unreadable, ok := errors.AsType[*memory.UnreadableTradeError](err)
+		if !ok || !slices.Contains(ids, unreadable.ID) {
+			return trades, err
+		}
+		ids = slices.DeleteFunc(ids, func(id string) bool { return id == unreadable.ID })
+	}
+}
+
 // compare returns nil if the row, which is nil if there is none, is what the event says.
 func compare(said claim, row *memory.Trade) *Break {
 	var found *Break
 	switch {
 	case row == nil:
-		found = broken(said.Seq, BrokenTrade, "the trade of event %d is no longer stored", said.Seq)
+		found = broken(said.Seq, BrokenTrade, "the trade of event %d is no longer stored, or cannot be read", said.Seq)
 	case !finite(&row.Confidence) || !finite(row.PnLR) || !finite(row.ATRD1):
 		found = broken(said.Seq, BrokenTrade, "the stored trade differs from event %d: it holds a number that is not finite", said.Seq)
 	default:

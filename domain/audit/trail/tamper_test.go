@@ -267,3 +267,26 @@ func TestAnAgentLearnsOfABreakButNotOfAnotherBooksTrade(t *testing.T) {
 	_, err = try(agent, trail.GetEventProof, `"seq":6`)
 	assert.True(t, op.Is(err, op.Forbidden), err)
 }
+
+func TestATradesCheckNamesAnEventLostFromTheEndOfItsDay(t *testing.T) {
+	d := history(t)
+	d.tamper(`DELETE FROM events WHERE team_id = $1 AND seq = 8`)
+	verdict := must(d, trail.VerifyAuditHash, `"trade_id":"t5"`)
+	require.False(t, verdict.Verified)
+	assert.EqualValues(t, 8, *verdict.FirstBreakAt)
+	assert.Contains(t, *verdict.Reason, "event 8 is missing")
+}
+
+func TestARowThatCannotBeReadIsABreakAndNotAFailure(t *testing.T) {
+	for _, assignment := range []string{"pnl = 'NaN'", "exit_at = 'infinity'", "tags = '{}'"} {
+		t.Run(assignment, func(t *testing.T) {
+			d := history(t)
+			d.editTrade("t6", assignment)
+			d.editTrade("t10", assignment)
+			for _, verdict := range []trail.Verdict{must(d, trail.VerifyAuditChain, ``).Verdict, must(d, trail.VerifyAuditHash, `"trade_id":"t6"`).Verdict} {
+				require.False(t, verdict.Verified)
+				assert.EqualValues(t, 6, *verdict.FirstBreakAt)
+			}
+		})
+	}
+}
