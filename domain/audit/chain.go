@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"time"
 
+	jsonv2 "github.com/go-json-experiment/json"
+
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -33,10 +35,10 @@ type Link struct {
 	DataHash    string
 }
 
-// Event decodes the link's bytes.
+// Event decodes the link's bytes. Like a bundle's verifier, it refuses a repeated name and bad UTF-8.
 func (l Link) Event() (Event, error) {
 	var event Event
-	if err := json.Unmarshal(l.Body, &event); err != nil {
+	if err := jsonv2.Unmarshal(l.Body, &event); err != nil {
 		return Event{}, fmt.Errorf("decode event %d: %w", l.Seq, err)
 	}
 	return event, nil

@@ -98,3 +98,9 @@ func TestAnEventTooLongForAVerifierIsRefused(t *testing.T) {
 	assert.True(t, op.Is(err, op.TooLarge), "%v", err)
 	assert.Empty(t, store.links)
 }
+
+func TestBytesThatTwoReadersCouldReadDifferentlyAreNoEvent(t *testing.T) {
+	t.Parallel()
+	_, err := audit.Link{Body: []byte(`{"seq":1,"value":{"pnl":"10","pnl":"99"}}`)}.Event()
+	assert.ErrorContains(t, err, "duplicate")
+}
