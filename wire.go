@@ -19,6 +19,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/plan"
+	"github.com/ballast-desk/ballast/domain/report"
 	"github.com/ballast-desk/ballast/domain/team"
 	"github.com/ballast-desk/ballast/infra/jobs"
 	"github.com/ballast-desk/ballast/infra/postgres"
@@ -83,6 +84,7 @@ func (a *app) wireDomain() error {
 	lessons := constitution.NewService(postgres.Constitution{})
 	lessons.Register(a.runner)
 	gate.NewService(gate.Ports{Store: postgres.Checks{}, Decisions: postgres.Memory{}, Memory: memories, Plans: plans, Lessons: lessons}).Register(a.runner)
+	report.NewService(postgres.Reports{}).Register(a.runner)
 
 	a.teams = team.NewService(
 		team.Config{PublicURL: a.publicURL, SigningKey: a.secret.key("tokens"), OpenSignup: a.openSignup, RateLimit: a.rateLimit},
