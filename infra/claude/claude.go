@@ -73,7 +73,7 @@ func (c *Client) params(question llm.Question) (anthropic.MessageNewParams, erro
 		schema[keyword] = value
 	}
 	return anthropic.MessageNewParams{
-		Model: anthropic.Model(c.model), MaxTokens: int64(question.MaxTokens),
+		Model: c.model, MaxTokens: int64(question.MaxTokens),
 		System:       []anthropic.TextBlockParam{{Text: question.Instructions}},
 		Messages:     []anthropic.MessageParam{anthropic.NewUserMessage(anthropic.NewTextBlock(string(data)))},
 		OutputConfig: anthropic.OutputConfigParam{Format: anthropic.JSONOutputFormatParam{Schema: schema}},
@@ -85,7 +85,7 @@ func read(message *anthropic.Message) (llm.Answer, error) {
 		return llm.Answer{}, errMalformed
 	}
 	usage := message.Usage
-	answer := llm.Answer{Model: string(message.Model), Usage: llm.Usage{
+	answer := llm.Answer{Model: message.Model, Usage: llm.Usage{
 		InputTokens: usage.InputTokens + usage.CacheCreationInputTokens + usage.CacheReadInputTokens, OutputTokens: usage.OutputTokens,
 	}}
 	if err := stopFailure(message.StopReason); err != nil {
