@@ -20,6 +20,7 @@ type serveCommand struct {
 
 	pauseFlags
 	modelFlags
+	marketFlags
 	proofFlags
 }
 

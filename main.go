@@ -29,6 +29,7 @@ type commands struct {
 	Serve serveCommand `cmd:"" help:"Run the server."`
 	MCP   mcpCommand   `cmd:"" name:"mcp" help:"Bridge an MCP client on stdio to the server."`
 
+	Bars     cli.Bars     `cmd:"" help:"Upload a file of price bars for the lab."`
 	Validate cli.Validate `cmd:"" help:"Test whether a track record shows more than luck."`
 
 	Export cli.Export    `cmd:"" help:"Download an audit bundle, or decision records."`

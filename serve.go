@@ -41,6 +41,10 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	binanceURL, err := c.binanceURL(c.Offline)
+	if err != nil {
+		return err
+	}
 	listener, err := net.Listen("tcp", c.Addr)
 	if err != nil {
 		return fmt.Errorf("%w: choose another address with --addr", err)
@@ -74,6 +78,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	application, err := wire(parts{
 		db: db, redis: cache, secret: rootSecret, clock: time.Now, logger: logger, model: model, demoCooldown: c.DemoCooldown,
 		publicURL: c.publicURL(listening), openSignup: c.openSignup(listening), rateLimit: c.RateLimit, proof: proof,
+		binanceURL: binanceURL,
 	})
 	if err != nil {
 		return err

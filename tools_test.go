@@ -19,6 +19,7 @@ var contractTools = []string{
 	"create_trading_plan", "check_active_plans", "cancel_trading_plan",
 	"check_trade_legitimacy", "compute_dqs", "pre_trade_brief",
 	"validate_strategy",
+	"evolution_fetch_market_data",
 	"export_audit_trail", "verify_audit_hash", "verify_audit_chain", "get_daily_root",
 	"add_lesson", "add_lesson_from_diagnosis", "list_lessons", "scan_code", "get_context", "record_iteration",
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/audit/trail"
 	"github.com/ballast-desk/ballast/domain/constitution"
 	"github.com/ballast-desk/ballast/domain/gate"
+	"github.com/ballast-desk/ballast/domain/lab/market"
 	"github.com/ballast-desk/ballast/domain/llm"
 	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/op"
@@ -36,6 +37,8 @@ type parts struct {
 	logger *slog.Logger
 	// model is nil if none is configured.
 	model llm.Model
+	// binanceURL is blank if Binance may not be contacted.
+	binanceURL string
 
 	publicURL    string
 	openSignup   bool
@@ -49,6 +52,7 @@ type app struct {
 	parts
 	runner  *op.Runner
 	teams   *team.Service
+	market  *market.Service
 	sweeps  []jobs.Sweep
 	handler http.Handler
 
@@ -98,6 +102,7 @@ func (a *app) wireDomain() error {
 		{Name: "drop_expired", Every: time.Hour, Run: func(ctx context.Context) error { return a.db.DropExpired(ctx, a.clock.Now()) }},
 	}
 	a.wireValidation()
+	a.wireMarket()
 	a.wireProof()
 	export.NewService(postgres.Chain{}, a.keys).Register(a.runner)
 	return nil

@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/ballast-desk/ballast/domain/lab/market"
 	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/plan"
 	"github.com/ballast-desk/ballast/e2e/harness"
@@ -79,5 +80,7 @@ func TestTheDemoWorksAsPrintedAndSurvivesAStopAndAKill(t *testing.T) {
 
 		_, printedAgain := followDemoBanner(t, server)
 		assert.Equal(t, 1, call[plan.Checked](t, connect(t, printedAgain), "check_active_plans", harness.None{}).ActiveCount, "the demo's plan is added once")
+		bars := call[market.Fetched](t, session, "evolution_fetch_market_data", market.FetchInput{Symbol: "SYNTHUSD"})
+		assert.Equal(t, market.Synthetic, bars.Source)
 	}
 }

@@ -20,13 +20,15 @@ import (
 // strictClient holds each result to its tool's published output schema, as the TypeScript and Python SDKs do.
 type strictClient struct {
 	t       *testing.T
+	client  harness.Client
 	session *harness.Session
 	schemas map[string]*jsonschema.Schema
 	called  map[string]bool
 }
 
 func newStrictClient(t *testing.T) *strictClient {
-	c := &strictClient{t: t, session: connect(t, newAgent(t, newTeam(t, shared)).Client), schemas: map[string]*jsonschema.Schema{}, called: map[string]bool{}}
+	agent := newAgent(t, newTeam(t, shared))
+	c := &strictClient{t: t, client: agent.Client, session: connect(t, agent.Client), schemas: map[string]*jsonschema.Schema{}, called: map[string]bool{}}
 	compiler := jsonschema.NewCompiler()
 	compiler.AssertFormat()
 	for tool, err := range c.session.Tools(t.Context(), nil) {
@@ -63,6 +65,7 @@ func TestEveryToolsResultFitsItsOutputSchema(t *testing.T) {
 	exercisePause(t, c)
 	exercisePlans(t, c)
 	exerciseValidation(t, c)
+	exerciseBars(t, c)
 	exerciseChecks(t, c)
 	exerciseAudit(t, c)
 	exerciseConstitution(t, c)

@@ -41,6 +41,9 @@ func Ensure(ctx context.Context, runner *op.Runner, auth op.Authenticator, passw
 	if err := s.addHeldIntent(ctx, agent); err != nil {
 		return team.NewToken{}, err
 	}
+	if err := s.addBars(ctx, agent); err != nil {
+		return team.NewToken{}, err
+	}
 	if err := s.addPlan(ctx, agent); err != nil {
 		return team.NewToken{}, err
 	}

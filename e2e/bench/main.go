@@ -31,6 +31,7 @@ const (
 // scenarios has one entry for each file that measures something.
 var scenarios = map[string]func(context.Context, *bench) error{
 	"advice":     measureAdvice,
+	"bars":       measureBars,
 	"checks":     measureChecks,
 	"bundle":     measureBundle,
 	"validation": measureValidation,
@@ -43,6 +44,7 @@ type bench struct {
 	Trades    int      `default:"100000" help:"The trades in the large book."`
 	Baseline  int      `default:"1000" help:"The trades in the small book, which shows what grows with history."`
 	Events    int      `default:"1000000" help:"The events in the bundle."`
+	Bars      int      `default:"1000000" help:"The bars in the long series."`
 	Rounds    int      `default:"500" help:"How often each call is timed."`
 	Clients   int      `default:"4" help:"The clients that load a book together."`
 	Runs      int      `default:"20000" help:"How many track records are simulated for each of validation's main figures."`
@@ -81,8 +83,8 @@ func (b *bench) Validate() error {
 			return fmt.Errorf("there is no scenario %q: --help lists them", name)
 		}
 	}
-	if least := min(b.Trades, b.Baseline, b.Events, b.Rounds, b.Runs, b.Clients); least < 1 {
-		return fmt.Errorf("--trades, --baseline, --events, --rounds, --runs and --clients must be 1 or more; got %d", least)
+	if least := min(b.Trades, b.Baseline, b.Events, b.Bars, b.Rounds, b.Runs, b.Clients); least < 1 {
+		return fmt.Errorf("--trades, --baseline, --events, --bars, --rounds, --runs and --clients must be 1 or more; got %d", least)
 	}
 	return nil
 }

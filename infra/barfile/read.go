@@ -1,6 +1,7 @@
 package barfile
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -26,14 +27,15 @@ type reading struct {
 // rowReader reads the rows of one sheet. It takes a time that names no zone as UTC, for localise to mend.
 type rowReader struct {
 	*sheet
-	dates   *tabular.Dates
-	numbers tabular.Numbers
+	dates     *tabular.Dates
+	numbers   tabular.Numbers
+	overflows func(tabular.Row) bool
 	// blankVolumes counts the rows that have none.
 	blankVolumes int
 }
 
 func (r *reading) read(s *sheet) (err error) {
-	rows := rowReader{sheet: s}
+	rows := rowReader{sheet: s, overflows: s.Overflows()}
 	if rows.dates, err = s.Dates(tabular.DateRules{Given: r.hints.DateOrder, Zone: time.UTC}, s.date, s.clock); err != nil {
 		return err
 	}
@@ -82,8 +84,8 @@ func (r *rowReader) bar(row tabular.Row) (bar bars.Bar, hasZone bool, err error)
 	if bar.Time, hasZone, err = r.time(row); err != nil {
 		return bar, false, err
 	}
-	if r.Cells != nil && len(row.Cells) > len(r.Cells) && tabular.IsNumber(row.Cell(len(r.Cells))) {
-		return bar, false, fmt.Errorf("it has %d cells under %d headings, so a separator may have split a number", len(row.Cells), len(r.Cells))
+	if r.overflows(row) {
+		return bar, false, errors.New("it has more cells than there are headings, so a separator may have split a number")
 	}
 	for i, price := range [...]*float64{&bar.Open, &bar.High, &bar.Low, &bar.Close} {
 		var unit string

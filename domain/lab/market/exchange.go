@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// maxFetchedBars is over a year of minutes, and a fifth of the requests that all teams share in a minute.
+	// maxFetchedBars is over a year of minutes, and a quarter of the requests that all teams share in a minute.
 	maxFetchedBars = 600_000
 	// settling gives the exchange time to count a bar's last trades: what is cached is never fetched again.
 	settling = 2 * time.Second
