@@ -134,6 +134,13 @@ func TestTheHourThatClocksRepeatIsTwoBarsAndOneThatTheySkipShowsAWrongZone(t *te
 	assert.ErrorContains(t, err, "cannot be Europe/Berlin, whose clocks skipped 2025-03-30 02:00, the time on line 3")
 }
 
+func TestAPlatformThatWritesWhenBarsClosedGetsAWarningUntilThatIsSaid(t *testing.T) {
+	for _, content := range []string{"symbol,time,close,high,low,open,volume\nSPY,2025-03-14 10:00,2,3,1,2,5", "20250314 100000,2,3,1,2,5"} {
+		assert.Contains(t, strings.Join(mustRead(t, content, market.Hints{}).Warnings, " "), "time_is")
+		assert.NotContains(t, strings.Join(mustRead(t, content, market.Hints{AtClose: true}).Warnings, " "), "time_is")
+	}
+}
+
 func TestJoinedFilesLoseNoRowAroundTheirHeadings(t *testing.T) {
 	file := mustRead(t, "2025-01-01,2,3,1,2\n"+rowsAt("2025-01-02")+"\nnotes,about,nothing\n2025-01-03,2,3,1,2\ntime,close,high,low,open\n2025-01-04,3,3,1,2\n", market.Hints{})
 	assert.Equal(t, []string{"01-01 00:00", "01-02 00:00", "01-03 00:00", "01-04 00:00"}, times(file))

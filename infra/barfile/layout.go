@@ -23,6 +23,8 @@ type layout struct {
 	// scale divides the prices, unless it is 0.
 	scale float64
 	notes []string
+	// closeDoubt warns that the platform may write when its bars closed.
+	closeDoubt string
 }
 
 // The headings, best first. They are in English, German, French, Spanish, Portuguese, Italian, Russian and Chinese.
@@ -38,6 +40,7 @@ var (
 	dateHeadings   = names("date,dtyyyymmdd,trade date,day,datum,fecha,data,дата,日期")
 	clockHeadings  = names("time,zeit,uhrzeit,heure,hora,ora,время,时间")
 	otherTimes     = names("local time,start,start time,t,ts")
+	closeTimes     = names("close time,time close,end time,time period end")
 	volumeHeadings = names("volume,vol,v,base volume,real volume,tick volume,tickvol,volumen,объём,成交量")
 	symbolHeadings = names("symbol,ticker,pair,instrument")
 )
@@ -76,7 +79,7 @@ func headedLayout(s tabular.Section) (layout, error) {
 		l.notes = append(l.notes, "The close was read, not the adjusted close, which differs. Dividends are therefore in no result.")
 	}
 	if l.symbol != tabular.None && l.date == s.Column("time") && l.prices[3] < l.prices[1] && l.prices[2] < l.prices[0] {
-		l.notes = append(l.notes, "The columns are those of a QuantConnect history, whose times are when bars closed. If so, time_is must be close.")
+		l.closeDoubt = "The columns are those of a QuantConnect history, whose times are when bars closed. If it is one, delete the series and give time_is as close."
 	}
 	return l, nil
 }
@@ -84,7 +87,7 @@ func headedLayout(s tabular.Section) (layout, error) {
 // timeColumns prefers a column that has the whole moment. With no such heading it tries the first column, which pandas leaves unnamed.
 func timeColumns(s tabular.Section) (date, clock int) {
 	named := tabular.None
-	for _, heading := range slices.Concat(momentHeadings, dateHeadings, clockHeadings, otherTimes) {
+	for _, heading := range slices.Concat(momentHeadings, dateHeadings, clockHeadings, otherTimes, closeTimes) {
 		column := s.Column(heading)
 		if column == tabular.None {
 			continue

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/lab/bars"
 	"github.com/ballast-desk/ballast/domain/lab/market"
+	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/infra/tabular"
 )
 
@@ -35,6 +36,9 @@ type rowReader struct {
 }
 
 func (r *reading) read(s *sheet) (err error) {
+	if s.date == s.Column(closeTimes...) && !r.hints.AtClose {
+		return op.Invalid("time_is", "must be close, since the times are headed %s", tabular.Quote(s.Cell(s.date)))
+	}
 	rows := rowReader{sheet: s, overflows: s.Overflows()}
 	if rows.dates, err = s.Dates(tabular.DateRules{Given: r.hints.DateOrder, Zone: time.UTC}, s.date, s.clock); err != nil {
 		return err
@@ -71,6 +75,9 @@ func (r *reading) read(s *sheet) (err error) {
 	}
 	for _, note := range s.notes {
 		r.Warn("%s", note)
+	}
+	if s.closeDoubt != "" && !r.hints.AtClose {
+		r.Warn("%s", s.closeDoubt)
 	}
 	if s.volume == tabular.None {
 		r.Warn("The file has no volume, so each bar's is 0.")

@@ -23,6 +23,8 @@ type Hints struct {
 	// Symbol, if set, chooses among the rows of a file that has several.
 	Symbol   string
 	Filename string
+	// AtClose says that a row's time is when its bar closed.
+	AtClose bool
 	// BookZone is that of times of day for which neither the file nor the caller names one.
 	BookZone *time.Location
 }

@@ -30,7 +30,8 @@ func (f *File) tidy(symbol string, timeframe bars.Timeframe, stampedAtClose bool
 	}
 	if stampedAtClose {
 		for i := range f.Rows {
-			f.Rows[i].Time = f.Rows[i].Time.Add(-timeframe.Duration())
+			// Binance closes a bar at 59.999 seconds.
+			f.Rows[i].Time = f.Rows[i].Time.Round(time.Minute).Add(-timeframe.Duration())
 		}
 	}
 	lastOpen := now.Add(-timeframe.Duration())

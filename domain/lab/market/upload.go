@@ -93,7 +93,7 @@ func (s *Service) read(ctx context.Context, call *op.Call, in UploadInput) (out 
 	if symbol == "" {
 		return out, nil, op.Invalid("symbol", "is needed, since the file names none: give one, such as BTCUSDT")
 	}
-	tidy, err := file.tidy(symbol, timeframe, in.TimeIs == "close", call.Now)
+	tidy, err := file.tidy(symbol, timeframe, hints.AtClose, call.Now)
 	if err != nil {
 		return out, nil, err
 	}
@@ -115,7 +115,7 @@ func (s *Service) read(ctx context.Context, call *op.Call, in UploadInput) (out 
 }
 
 func (s *Service) hints(ctx context.Context, call *op.Call, in UploadInput) (hints Hints, err error) {
-	hints = Hints{Spelling: in.Spelling, Filename: in.Filename}
+	hints = Hints{Spelling: in.Spelling, Filename: in.Filename, AtClose: in.TimeIs == "close"}
 	if in.Symbol != "" {
 		if hints.Symbol, err = ParseSymbol(in.Symbol); err != nil {
 			return hints, err

@@ -126,9 +126,13 @@ func TestWhatMayBeWrongButIsPossibleGetsAWarning(t *testing.T) {
 }
 
 func TestTimesThatMarkTheCloseAreMovedToTheOpen(t *testing.T) {
-	stored, err := newDesk(t).try(hours("2025-01-01 01:00", 3), market.UploadInput{TimeIs: "close"})
+	d := newDesk(t)
+	const file = "close_time,open,high,low,close\n1735693199999,2,3,1,2\n1735696799999,2,3,1,2\n"
+	_, err := d.try(file, market.UploadInput{})
+	require.ErrorContains(t, err, `time_is must be close, since the times are headed "close_time"`)
+	stored, err := d.try(file, market.UploadInput{TimeIs: "close"})
 	require.NoError(t, err)
-	assert.Equal(t, "3: 2025-01-01 00:00 to 2025-01-01 02:00", extent(stored.Summary))
+	assert.Equal(t, "2: 2025-01-01 00:00 to 2025-01-01 01:00", extent(stored.Summary))
 }
 
 func TestOverlappingUploadsMergeIntoWhatOneFileWouldGive(t *testing.T) {
