@@ -23,14 +23,14 @@ const (
 	winRate   = 0.42
 )
 
-type market struct {
+type instrument struct {
 	symbol     string
 	price, atr float64
 }
 
 var (
-	mainMarket   = market{"XAUUSD", 2400, 32}
-	otherMarkets = []market{{"BTCUSDT", 64000, 2100}, {"ETHUSDT", 3100, 140}, {"ES", 5400, 58}, {"CL", 78, 2.1}, {"EURUSD", 1.08, 0.007}}
+	mainMarket   = instrument{"XAUUSD", 2400, 32}
+	otherMarkets = []instrument{{"BTCUSDT", 64000, 2100}, {"ETHUSDT", 3100, 140}, {"ES", 5400, 58}, {"CL", 78, 2.1}, {"EURUSD", 1.08, 0.007}}
 	regimes      = []string{"trending_up", "trending_down", "ranging", "volatile"}
 	strategies   = strings.Fields("VolBreakout RangeFade TrendPullback OpeningDrive NewsReversal GapFill VWAPReclaim SqueezeRelease CarryDrift StopRun")
 
