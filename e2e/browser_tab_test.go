@@ -18,7 +18,7 @@ import (
 )
 
 // tabLifetime turns a wait for something that never appears into a failure.
-const tabLifetime = 3 * time.Minute
+const tabLifetime = 5 * time.Minute
 
 // tab is a page in a fresh Chromium. Any error in its console, a policy violation included, fails the test.
 type tab struct {
@@ -118,20 +118,27 @@ func (b tab) inspect(name string) {
 	for device, width := range map[string]int64{"phone": 390, "desktop": 1440} {
 		inTab(b, chromedp.EmulateViewport(width, 900))
 		assert.LessOrEqual(b.t, inTab(b, chromedp.Evaluate[int64]("document.documentElement.scrollWidth")), width, "%s is too wide for a %s", name, device)
-		if folder := os.Getenv("BALLAST_SCREENSHOTS"); folder != "" {
-			b.photograph(filepath.Join(folder, name+"-"+device))
+		for _, scheme := range []string{"dark", "light"} {
+			b.prefer(scheme)
+			b.snap(name + "-" + device + "-" + scheme)
 		}
 	}
 	inTab(b, chromedp.EmulateViewport(1440, 900))
 }
 
-func (b tab) photograph(path string) {
+// prefer chooses the colour scheme, light or dark.
+func (b tab) prefer(scheme string) {
 	b.t.Helper()
-	for _, scheme := range []string{"dark", "light"} {
-		_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
-			Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
-		})
-		require.NoError(b.t, err)
-		require.NoError(b.t, os.WriteFile(path+"-"+scheme+".png", inTab(b, chromedp.FullScreenshot(100)), 0o600))
+	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
+	})
+	require.NoError(b.t, err)
+}
+
+// snap leaves a picture of the page in the folder that BALLAST_SCREENSHOTS names, if it names one.
+func (b tab) snap(name string) {
+	b.t.Helper()
+	if folder := os.Getenv("BALLAST_SCREENSHOTS"); folder != "" {
+		require.NoError(b.t, os.WriteFile(filepath.Join(folder, name+".png"), inTab(b, chromedp.FullScreenshot(100)), 0o600))
 	}
 }
