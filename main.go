@@ -29,8 +29,9 @@ type commands struct {
 	Serve serveCommand `cmd:"" help:"Run the server."`
 	MCP   mcpCommand   `cmd:"" name:"mcp" help:"Bridge an MCP client on stdio to the server."`
 
-	Bars     cli.Bars     `cmd:"" help:"Upload a file of price bars for the lab."`
-	Validate cli.Validate `cmd:"" help:"Test whether a track record shows more than luck."`
+	Bars     cli.Bars          `cmd:"" help:"Upload a file of price bars for the lab."`
+	Import   cli.ImportCommand `cmd:"" help:"Add the trades of a platform's file to a book."`
+	Validate cli.Validate      `cmd:"" help:"Test whether a track record shows more than luck."`
 
 	Export cli.Export    `cmd:"" help:"Download an audit bundle, or decision records."`
 	Verify verifyCommand `cmd:"" help:"Check an audit bundle, with no server or network."`

@@ -85,6 +85,7 @@ func (a *app) wireDomain() error {
 	ledger := a.wirePause(memories)
 	plans := plan.NewService(postgres.Plans{})
 	plans.Register(a.runner)
+	a.wireImports(memories, plans)
 	lessons := constitution.NewService(postgres.Constitution{})
 	lessons.Register(a.runner)
 	gate.NewService(gate.Ports{Store: postgres.Checks{}, Decisions: postgres.Memory{}, Memory: memories, Plans: plans, Lessons: lessons}).Register(a.runner)

@@ -19,6 +19,8 @@ type Problem struct {
 	Code      op.Code `json:"code" doc:"Stable: invalid_argument, unauthenticated, forbidden, not_found, conflict, too_large, rate_limited, unavailable or internal."`
 	Field     string  `json:"field,omitempty" doc:"The argument at fault."`
 	RequestID string  `json:"request_id"`
+
+	Questions []op.Question `json:"questions,omitempty" doc:"What a file leaves open. Send it again with the answers."`
 }
 
 func writeProblem(c echo.Context, err error) error {
@@ -34,6 +36,6 @@ func writeProblem(c echo.Context, err error) error {
 	}
 	return c.JSON(status, Problem{
 		Title: http.StatusText(status), Status: status, Detail: failure.Message,
-		Code: failure.Code, Field: failure.Field, RequestID: op.RequestFrom(c.Request().Context()).ID,
+		Code: failure.Code, Field: failure.Field, RequestID: op.RequestFrom(c.Request().Context()).ID, Questions: failure.Questions,
 	})
 }

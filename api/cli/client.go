@@ -64,7 +64,7 @@ func (t Target) send(ctx context.Context, definition *op.Definition, in any) (*h
 	if problem.Code == op.Internal {
 		problem.Detail += ", " + problem.RequestID
 	}
-	return nil, &op.Error{Code: problem.Code, Field: problem.Field, Message: problem.Detail}
+	return nil, &op.Error{Code: problem.Code, Field: problem.Field, Message: problem.Detail, Questions: problem.Questions}
 }
 
 // request puts each argument in the path, else in the query or the body, as the OpenAPI document says.

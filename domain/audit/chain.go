@@ -59,6 +59,10 @@ type ChainStore interface {
 type History interface {
 	// LinksAbout returns a subject's events, oldest first. bookID is empty for a subject of the whole team.
 	LinksAbout(ctx context.Context, bookID, subjectID string) ([]Link, error)
+	// Vouchers returns the events that say what a trade is, oldest first. Its row must agree with the last.
+	Vouchers(ctx context.Context, bookID, tradeID string) ([]Voucher, error)
+	// LastVouched returns for each trade the seq of its last voucher, or 0.
+	LastVouched(ctx context.Context, bookID string, tradeIDs []string) ([]int64, error)
 }
 
 // Chain appends events. It is the Runner's [op.Chain].

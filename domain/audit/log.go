@@ -4,6 +4,7 @@ import "context"
 
 // Log reads the chain and the seals of the open transaction's team, as they are stored: it checks nothing.
 type Log interface {
+	Pages
 	// Head takes no lock.
 	Head(ctx context.Context) (Head, error)
 	// EachLink visits in order the stored links from first to last, inclusive, and stops at the

@@ -18,11 +18,14 @@ type Tree struct {
 }
 
 // Add appends a leaf.
-func (t *Tree) Add(leaf []byte) {
+func (t *Tree) Add(leaf []byte) { t.addNode(rfc6962.DefaultHasher.HashLeaf(leaf)) }
+
+// addNode appends a leaf's hash, or the root of a subtree as high as those before it.
+func (t *Tree) addNode(hash []byte) {
 	if t.leaves == nil {
 		t.leaves = ranges.NewEmptyRange(0)
 	}
-	if err := t.leaves.Append(rfc6962.DefaultHasher.HashLeaf(leaf), nil); err != nil {
+	if err := t.leaves.Append(hash, nil); err != nil {
 		panic(err) // only for a range that Append did not build
 	}
 }

@@ -16,7 +16,7 @@
 //
 // # Storing
 //
-// Keys are unique within a book, among the imports that are not voided. Under the book's lock:
+// Keys are unique within a book and provenance, among the imports that are not voided. Package intake does this:
 //
 //  1. Load the book's fills that have the statement's provenance and one of its
 //     [Statement.Symbols], in the order that they were stored, and pass them to Settle.

@@ -8,7 +8,7 @@ import (
 )
 
 // Parameter names the member of [Answers] that answers a question.
-type Parameter string
+type Parameter = op.Parameter
 
 // The parameters.
 const (
@@ -23,18 +23,10 @@ const (
 )
 
 // Question is something that the file leaves open, and that must not be guessed.
-type Question struct {
-	Parameter Parameter `json:"parameter" doc:"The argument that answers it."`
-	Subject   string    `json:"subject,omitempty" doc:"If present, answer with SUBJECT=VALUE, and join several answers with commas."`
-	Text      string    `json:"text"`
-	Choices   []Choice  `json:"choices,omitempty" doc:"Absent when the answer is free."`
-}
+type Question = op.Question
 
 // Choice is one possible answer.
-type Choice struct {
-	Value string `json:"value"`
-	Label string `json:"label"`
-}
+type Choice = op.Choice
 
 // Questions is the error of a file that cannot be read until they are answered.
 // To a caller that does not look for it, it is an invalid argument.
@@ -60,5 +52,5 @@ func (q Questions) Error() string {
 }
 
 func (q Questions) Unwrap() error {
-	return &op.Error{Code: op.InvalidArgument, Field: string(q[0].Parameter), Message: q.Error()}
+	return &op.Error{Code: op.InvalidArgument, Field: string(q[0].Parameter), Message: q.Error(), Questions: q}
 }

@@ -202,7 +202,7 @@ type CitedBelief struct {
 type HistoryEntry struct {
 	Seq        int64        `json:"seq"`
 	DataHash   string       `json:"data_hash"`
-	Type       string       `json:"type" enum:"trade.recorded,trade.corrected,trade.voided"`
+	Type       string       `json:"type" enum:"trade.recorded,trade.corrected,trade.voided,trades.imported,trades.voided"`
 	RecordedAt time.Time    `json:"recorded_at"`
 	ActorKind  op.ActorKind `json:"actor_kind"`
 	MemberID   string       `json:"member_id"`

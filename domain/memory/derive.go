@@ -80,36 +80,3 @@ func (s *Service) snapshotBefore(ctx context.Context, book op.Book, position Pos
 	}
 	return *snapshot, nil
 }
-
-// Refresh recomputes all that depends on some trades, once they have been
-// stored, changed or voided. Give it both the old and the new value of a trade
-// that changed. The caller holds the book's lock.
-func (s *Service) Refresh(ctx context.Context, book op.Book, touched ...Trade) error {
-	recounted := map[Cell]bool{}
-	var earliest *Position
-	for _, trade := range touched {
-		if at := (Position{trade.ClosedAt(), trade.ID}); trade.Provenance == Live && (earliest == nil || at.Compare(*earliest) < 0) {
-			earliest = &at
-		}
-		if cell := trade.cell(); !recounted[cell] {
-			recounted[cell] = true
-			if err := s.recount(ctx, book, cell); err != nil {
-				return err
-			}
-		}
-	}
-	if earliest == nil {
-		return nil
-	}
-	_, err := s.replayFrom(ctx, book, *earliest)
-	return err
-}
-
-// recount sums a cell afresh, since a best or worst trade cannot be subtracted.
-func (s *Service) recount(ctx context.Context, book op.Book, cell Cell) error {
-	tally := Tally{Cell: cell}
-	if err := s.store.EachTrade(ctx, book.ID, TradeFilter{Cell: cell}, tally.add); err != nil {
-		return err
-	}
-	return s.store.SaveTally(ctx, book.ID, tally)
-}

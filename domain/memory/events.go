@@ -5,6 +5,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
+	"github.com/ballast-desk/ballast/domain/audit"
 	"github.com/ballast-desk/ballast/domain/memory/rank"
 	"github.com/ballast-desk/ballast/domain/op"
 )
@@ -18,6 +19,11 @@ const (
 	AdjustmentRecorded = "adjustment.recorded"
 	RecallAnswered     = "recall.answered"
 )
+
+// RecordsTrades reports whether events of the type are where trades begin, with their decision records.
+func RecordsTrades(eventType string) bool {
+	return eventType == TradeRecorded || eventType == audit.TradesImported
+}
 
 // TradeValue is a trade's full value, under the key "trade" in each of its
 // events. A row agrees with its latest event if [Trade.Value] encodes to the same JSON.

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
-	"slices"
 	"strings"
 
 	"github.com/ballast-desk/ballast/domain/audit"
@@ -13,13 +12,11 @@ import (
 )
 
 // tradeLinks returns a stored trade's events, oldest first. There is at least one.
-func (s *Service) tradeLinks(ctx context.Context, book op.Book, id string) ([]audit.Link, error) {
-	links, err := s.history.LinksAbout(ctx, book.ID, id)
+func (s *Service) tradeLinks(ctx context.Context, book op.Book, id string) ([]audit.Voucher, error) {
+	links, err := s.history.Vouchers(ctx, book.ID, id)
 	if err != nil {
 		return nil, err
 	}
-	// Callers choose trade ids, so one may also be the id of a plan or a recall.
-	links = slices.DeleteFunc(links, func(link audit.Link) bool { return !strings.HasPrefix(link.Type, "trade.") })
 	if len(links) == 0 {
 		return nil, fmt.Errorf("trade %q of book %s has no event", id, book.ID)
 	}
@@ -38,7 +35,7 @@ func (s *Service) getTrade(ctx context.Context, call *op.Call, in TradeRef) (Get
 	out := GetTradeOutput{TradeView: trade.view(), Currency: call.Book.Currency}
 	var previous TradeValue
 	for _, link := range links {
-		event, err := link.Event()
+		event, err := audit.Link{Seq: link.Seq, Body: link.Document()}.Event()
 		if err != nil {
 			return GetTradeOutput{}, err
 		}
@@ -54,7 +51,7 @@ func (s *Service) getTrade(ctx context.Context, call *op.Call, in TradeRef) (Get
 			ActorKind: event.Actor.Kind, MemberID: event.Actor.MemberID, TokenID: event.Actor.TokenID, Client: event.Actor.Client,
 			Channel: event.Channel, Reason: value.Reason,
 		}
-		if event.Type == TradeRecorded {
+		if RecordsTrades(event.Type) {
 			out.Record = value.view()
 		} else {
 			entry.Changes = changesBetween(previous, value.Trade)

@@ -43,14 +43,10 @@ func newTrade(call *op.Call, in RememberTradeInput) (Trade, error) {
 		return Trade{}, err
 	}
 	id := strings.TrimSpace(in.TradeID)
-	switch {
-	case id == "":
+	if id == "" {
 		id = op.NewID("trade")
-	case id == "." || id == "..":
-		return Trade{}, op.Invalid("trade_id", "must not be %q, which a URL cannot name", id)
-	case strings.HasPrefix(id, adjustmentID+"_"):
-		// Trades and adjustments share one order, so their ids must differ.
-		return Trade{}, op.Invalid("trade_id", "must not start with %s_, which marks deposits and withdrawals", adjustmentID)
+	} else if err := CheckTradeID(id); err != nil {
+		return Trade{}, err
 	}
 	supplied, err := audit.Canonical([]any{Trade{Facts: facts}.Value(), in.DecisionID})
 	if err != nil {
@@ -58,6 +54,18 @@ func newTrade(call *op.Call, in RememberTradeInput) (Trade, error) {
 	}
 	fingerprint := sha256.Sum256(supplied)
 	return Trade{ID: id, Facts: facts, RecordedAt: call.Now, Fingerprint: fingerprint[:]}, nil
+}
+
+// CheckTradeID refuses an id that no trade may have.
+func CheckTradeID(id string) error {
+	switch {
+	case id == "." || id == "..":
+		return op.Invalid("trade_id", "must not be %q, which a URL cannot name", id)
+	case strings.HasPrefix(id, adjustmentID+"_"):
+		// Trades and adjustments share one order, so their ids must differ.
+		return op.Invalid("trade_id", "must not start with %s_, which marks deposits and withdrawals", adjustmentID)
+	}
+	return nil
 }
 
 // firstAnswer answers a retry as the first call was answered, whatever has become of the trade since.
@@ -107,7 +115,7 @@ func (s *Service) learn(ctx context.Context, book op.Book, trade Trade) (*Belief
 	}
 	belief := tally.belief()
 	tally.add(trade)
-	if err := s.store.SaveTally(ctx, book.ID, tally); err != nil {
+	if err := s.store.SaveTallies(ctx, book.ID, tally); err != nil {
 		return nil, State{}, err
 	}
 	state, err := s.State(ctx, book)

@@ -70,8 +70,8 @@ type TallyStore interface {
 	Tallies(ctx context.Context, bookID string, filter Cell) ([]Tally, error)
 	// Results is Tallies with only each one's Cell and Results.
 	Results(ctx context.Context, bookID string, filter Cell) ([]Tally, error)
-	// SaveTally deletes a tally of no trades.
-	SaveTally(ctx context.Context, bookID string, tally Tally) error
+	// SaveTallies deletes a tally of no trades.
+	SaveTallies(ctx context.Context, bookID string, tallies ...Tally) error
 }
 
 // DecisionStore holds the recalls and checks that trades cite. Its finders return nil if there is none.

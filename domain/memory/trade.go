@@ -12,9 +12,9 @@ import (
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
-// maxLead is how far ahead of the server a time may be: room for a broker's
+// MaxLead is how far ahead of the server a time may be: room for a broker's
 // clock read in the wrong zone, and none for a mistyped date.
-const maxLead = 24 * time.Hour
+const MaxLead = 24 * time.Hour
 
 // Facts are what was said of a trade, in normal form.
 type Facts struct {
@@ -151,8 +151,8 @@ func oneLine(field, name string) error {
 
 func parsePastTime(field, text string, zone *time.Location, now time.Time) (*time.Time, error) {
 	t, err := op.ParseOptionalTime(field, text, zone)
-	if t != nil && t.After(now.Add(maxLead)) {
-		return nil, op.Invalid(field, "must be at most %.0f hours after now (%s); got %s", maxLead.Hours(), now.Format(time.RFC3339), t.Format(time.RFC3339))
+	if t != nil && t.After(now.Add(MaxLead)) {
+		return nil, op.Invalid(field, "must be at most %.0f hours after now (%s); got %s", MaxLead.Hours(), now.Format(time.RFC3339), t.Format(time.RFC3339))
 	}
 	return t, err
 }

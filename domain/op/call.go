@@ -29,6 +29,15 @@ func (c *Call) Record(event Event) {
 	c.events = append(c.events, event)
 }
 
+// LockBook takes the lock that an operation which LocksLate has gone without, and reads the book again.
+func (c *Call) LockBook(ctx context.Context) error {
+	book, err := c.runner.ports.Books.BookByName(ctx, c.bookName, true)
+	if err == nil {
+		c.Book = book
+	}
+	return err
+}
+
 // Transact runs one step of a Staged operation in a transaction of its own,
 // and appends the events that the step records.
 func (c *Call) Transact(ctx context.Context, step func(context.Context) error) error {
@@ -78,7 +87,7 @@ func (c *Call) transact(ctx context.Context, body func(context.Context) error) e
 	}
 	return c.runner.ports.Transactor.Transact(ctx, access, func(ctx context.Context) error {
 		if c.bookName != "" {
-			book, err := c.runner.ports.Books.BookByName(ctx, c.bookName, c.definition.Effect == Writes)
+			book, err := c.runner.ports.Books.BookByName(ctx, c.bookName, c.definition.Effect == Writes && !c.definition.LocksLate)
 			if err != nil {
 				return err
 			}

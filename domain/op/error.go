@@ -54,7 +54,9 @@ type Error struct {
 	// Message says what was wrong and what to send instead.
 	Message string
 	// Field is the argument at fault, if there is one.
-	Field      string
+	Field string
+	// Questions are what the caller must answer before its file can be read.
+	Questions  []Question
 	RetryAfter time.Duration
 	// Cause is for the log, never for the caller.
 	Cause error

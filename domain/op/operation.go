@@ -67,6 +67,9 @@ type Definition struct {
 	// Staged operations do slow work outside any transaction. They open their
 	// own with [Call.Transact], and the last one with [Answer].
 	Staged bool
+	// LocksLate lets a write do its long part while the book's other writers go on.
+	// It must call [Call.LockBook] before it touches anything that they do.
+	LocksLate bool
 
 	// Input and Output are the operation's struct types; Define sets them.
 	Input, Output reflect.Type

@@ -47,9 +47,9 @@ func (s *Service) create(ctx context.Context, call *op.Call, in CreateInput) (Cr
 	if err != nil {
 		return Created{}, err
 	}
-	var action bytes.Buffer
-	if json.Compact(&action, []byte(in.PlannedAction)) != nil || action.Bytes()[0] != '{' {
-		return Created{}, op.Invalid("planned_action", `must be a JSON object, such as {"type": "skip_trade"}`)
+	action, err := parseAction(in.PlannedAction)
+	if err != nil {
+		return Created{}, err
 	}
 	active, err := s.active(ctx, call)
 	if err != nil {
@@ -61,7 +61,7 @@ func (s *Service) create(ctx context.Context, call *op.Call, in CreateInput) (Cr
 
 	expiry := call.Now.AddDate(0, 0, in.ExpiryDays)
 	plan := Plan{
-		ID: op.NewID("plan"), BookID: call.Book.ID, TriggerType: in.TriggerType, Trigger: trigger, Action: action.String(),
+		ID: op.NewID("plan"), BookID: call.Book.ID, TriggerType: in.TriggerType, Trigger: trigger, Action: action,
 		Reasoning: in.Reasoning, Priority: decimal.NewFromFloat(*in.Priority), CreatedAt: call.Now, ExpiresAt: &expiry,
 	}
 	call.Record(planEvent("plan.created", plan, nil))
@@ -69,6 +69,14 @@ func (s *Service) create(ctx context.Context, call *op.Call, in CreateInput) (Cr
 		PlanID: plan.ID, Status: Active, Expiry: expiry,
 		Message: "The plan is armed. Call check_active_plans with the market's regime and ATR before each trade.",
 	}, s.store.AddPlan(ctx, plan)
+}
+
+func parseAction(text op.JSONText) (string, error) {
+	var action bytes.Buffer
+	if json.Compact(&action, []byte(text)) != nil || action.Bytes()[0] != '{' {
+		return "", op.Invalid("planned_action", `must be a JSON object, such as {"type": "skip_trade"}`)
+	}
+	return action.String(), nil
 }
 
 func (s *Service) active(ctx context.Context, call *op.Call) ([]Plan, error) {

@@ -36,9 +36,13 @@ type marketValue struct {
 }
 
 func planEvent(eventType string, p Plan, market *Market) op.Event {
-	return op.Event{Type: eventType, BookID: p.BookID, SubjectID: p.ID, Value: planValue{
+	return op.Event{Type: eventType, BookID: p.BookID, SubjectID: p.ID, Value: valueOf(p, market)}
+}
+
+func valueOf(p Plan, market *Market) planValue {
+	return planValue{
 		TriggerType: p.TriggerType, Trigger: triggerValue(p.Trigger), Action: p.Action, Reasoning: p.Reasoning, Priority: p.Priority,
 		CreatedAt: op.At(p.CreatedAt), ExpiresAt: op.OptionalAt(p.ExpiresAt), TriggeredAt: op.OptionalAt(p.TriggeredAt),
 		CancelledAt: op.OptionalAt(p.CancelledAt), CancelReason: p.CancelReason, Market: (*marketValue)(market),
-	}}
+	}
 }

@@ -18,7 +18,7 @@ func (db *DB) TeamIDs(ctx context.Context) ([]string, error) {
 	return ids, err
 }
 
-// DropExpired removes the sessions and idempotency keys that have run out.
+// DropExpired removes the sessions, idempotency keys and files awaiting import that have run out.
 func (db *DB) DropExpired(ctx context.Context, now time.Time) error {
 	teamIDs, err := db.TeamIDs(ctx)
 	if err != nil {
@@ -29,6 +29,9 @@ func (db *DB) DropExpired(ctx context.Context, now time.Time) error {
 	})
 	for _, teamID := range teamIDs {
 		err = errors.Join(err, db.Transact(ctx, op.Access{TeamID: teamID}, func(ctx context.Context) error {
+			if err := tx(ctx).Exec("DELETE FROM import_files WHERE expires_at < ?", now).Error; err != nil {
+				return err
+			}
 			return tx(ctx).Where("created_at < ?", now.Add(-op.AnswerLifetime)).Delete(&answerRow{}).Error
 		}))
 	}

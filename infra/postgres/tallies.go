@@ -3,6 +3,8 @@ package postgres
 import (
 	"context"
 	"database/sql"
+	"slices"
+	"strings"
 
 	"gorm.io/gorm"
 
@@ -60,13 +62,29 @@ func (Memory) Results(ctx context.Context, bookID string, filter memory.Cell) ([
 	})
 }
 
-var upsertTally = "INSERT INTO tallies (" + tallyColumns + ", book_id) VALUES (" + marks(tallyColumns) + ", ?) " +
-	"ON CONFLICT (book_id, " + cellColumns + ") DO UPDATE SET " + setExcluded(tallyColumns)
+// talliesPerInsert keeps a statement well inside Postgres's 65,535 parameters.
+const talliesPerInsert = 500
 
-// SaveTally stores a tally, or deletes an empty one.
-func (Memory) SaveTally(ctx context.Context, bookID string, t memory.Tally) error {
-	if t.Trades == 0 {
-		return tx(ctx).Exec("DELETE FROM tallies WHERE book_id = ? AND provenance = ? AND strategy = ? AND symbol = ?", bookID, t.Provenance, t.Strategy, t.Symbol).Error
+var overwriteTally = " ON CONFLICT (book_id, " + cellColumns + ") DO UPDATE SET " + setExcluded(tallyColumns)
+
+// SaveTallies stores tallies, and deletes the empty ones.
+func (Memory) SaveTallies(ctx context.Context, bookID string, tallies ...memory.Tally) error {
+	var rows []any
+	for _, t := range tallies {
+		if t.Trades > 0 {
+			rows = append(rows, append(tallyFields(&t, t.Multiples.Bytes()), bookID))
+			continue
+		}
+		err := tx(ctx).Exec("DELETE FROM tallies WHERE book_id = ? AND provenance = ? AND strategy = ? AND symbol = ?", bookID, t.Provenance, t.Strategy, t.Symbol).Error
+		if err != nil {
+			return err
+		}
 	}
-	return tx(ctx).Exec(upsertTally, append(tallyFields(&t, t.Multiples.Bytes()), bookID)...).Error
+	for batch := range slices.Chunk(rows, talliesPerInsert) {
+		insert := "INSERT INTO tallies (" + tallyColumns + ", book_id) VALUES ?" + strings.Repeat(", ?", len(batch)-1)
+		if err := tx(ctx).Exec(insert+overwriteTally, batch...).Error; err != nil {
+			return err
+		}
+	}
+	return nil
 }

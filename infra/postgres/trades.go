@@ -19,10 +19,9 @@ const (
 )
 
 func tradeValues(t memory.Trade) []any {
-	tags, _ := json.Marshal(append([]string{}, t.Tags...)) // strings always encode
 	return []any{
 		t.ID, t.Symbol, t.Direction, t.Strategy, t.Provenance, t.EntryPrice, t.ExitPrice, t.PnL, t.LotSize, t.Fees, t.MaxAdverseExcursion,
-		t.PnLR, t.ATRD1, t.Confidence, t.MarketContext, t.Regime, t.Reflection, string(tags),
+		t.PnLR, t.ATRD1, t.Confidence, t.MarketContext, t.Regime, t.Reflection, tagsJSON(t.Tags),
 		t.Timestamp, t.EntryAt, t.ExitAt, t.RecordedAt, t.Corrected, t.Voided, t.Fingerprint,
 	}
 }

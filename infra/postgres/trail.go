@@ -73,7 +73,11 @@ func (Chain) DayAfterSeq(ctx context.Context, seq int64) (day audit.Day, err err
 func (Chain) UnvouchedTrade(ctx context.Context) (*trail.TradeKey, error) {
 	// A set difference costs one pass over each table, even when the planner knows nothing of them.
 	query := tx(ctx).Table(`(SELECT book_id, id FROM trades
-		EXCEPT SELECT book_id, subject_id FROM events WHERE starts_with(type, 'trade.')) unvouched`).Select("book_id, id").Order("book_id, id")
+		EXCEPT SELECT book_id, subject_id FROM events WHERE starts_with(type, 'trade.')
+		EXCEPT SELECT e.book_id, filed.trade_id FROM events e,
+			LATERAL (SELECT * FROM batch_pages WHERE batch_id = e.subject_id AND book_id = e.book_id AND page >= 0 OFFSET 0) p,
+			LATERAL (SELECT trade_id FROM ` + filedOnPage + ` OFFSET 0) filed
+		WHERE e.type = 'trades.imported') unvouched`).Select("book_id, id").Order("book_id, id")
 	return firstRow(query, func(rows *sql.Rows) (key trail.TradeKey, err error) {
 		err = rows.Scan(&key.BookID, &key.TradeID)
 		return key, err

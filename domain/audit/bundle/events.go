@@ -94,7 +94,7 @@ func (s *scan) next() error {
 	}
 	s.history.add(day, at, dataHash)
 
-	if eventType := string(s.fields.text(typeAt)); eventType == ImportType {
+	if eventType := string(s.fields.text(typeAt)); audit.HasBatch(eventType) {
 		return s.checkImport(seq)
 	} else if hasRow(eventType) {
 		s.expectRow(s.fields.appendRow(s.expected[:0]), seq)
@@ -141,6 +141,7 @@ func (s *scan) checkImport(seq int64) error {
 		return broken(BadEvent, eventsFile, seq, "event %d is an import with no records_count", seq)
 	}
 	root := string(s.fields.text(importRootAt))
+	adds := string(s.fields.text(typeAt)) == audit.TradesImported
 	var tree audit.Tree
 	for range count {
 		record, err := lineFor(s.imports, seq)
@@ -151,7 +152,9 @@ func (s *scan) checkImport(seq int64) error {
 			return broken(BadImport, importsFile, seq, "a record of event %d is not sound JSON: %.200s", seq, err.Error())
 		}
 		tree.Add(record)
-		s.history.imported++
+		if adds {
+			s.history.imported++
+		}
 		s.expectRow(s.fields.appendRow(s.expected[:0]), seq)
 	}
 	if tree.Root() != root {

@@ -80,7 +80,7 @@ func (s *server) setImport(seq int64, records ...string) {
 	for _, record := range records {
 		tree.Add([]byte(record))
 	}
-	s.imported[seq], s.events[seq-1].Type = records, bundle.ImportType
+	s.imported[seq], s.events[seq-1].Type = records, audit.TradesImported
 	s.events[seq-1].Value = fmt.Appendf(nil, `{"records_count":%d,"records_root":%q}`, len(records), tree.Root())
 }
 

@@ -23,11 +23,6 @@ const (
 	signatureFile = "manifest.sig"
 )
 
-// ImportType is the event that stands for many trades. Its value holds
-// "records_count" and "records_root", the [audit.Tree] of their records' exact
-// bytes. A record is one line of JSON, shaped as the value of trade.recorded.
-const ImportType = "trades.imported"
-
 // Limits that keep a verifier's time and memory in proportion to the zip.
 const (
 	// MaxCheckpoints is one a day for fifty years.

@@ -145,7 +145,7 @@ func TestAWellHashedChainOfUnsoundEventsIsFound(t *testing.T) {
 		"another team":    func(e *audit.Event) { e.TeamID = "team_2" },
 		"another version": func(e *audit.Event) { e.Version = 2 },
 		"an earlier time": func(e *audit.Event) { e.RecordedAt = op.At(e.RecordedAt.Add(-2 * time.Hour)) },
-		"a bare import":   func(e *audit.Event) { e.Type = bundle.ImportType },
+		"a bare import":   func(e *audit.Event) { e.Type = audit.TradesImported },
 	} {
 		s := newServer(t)
 		edit(&s.events[11])

@@ -24,7 +24,7 @@ type Contents struct {
 	Keys  []audit.PublicKey
 	// EachLink visits the range's links in order. It is called once for each file that is made of them.
 	EachLink func(visit func(audit.Link) error) error
-	// EachImported visits in order the records of the [ImportType] event at seq. Only a range that has one needs it.
+	// EachImported visits in order the records of the event at seq, which [audit.HasBatch]. Only a range that has one needs it.
 	EachImported func(seq int64, visit func(record []byte) error) error
 }
 
@@ -73,7 +73,7 @@ type writer struct {
 	zip      *zip.Writer
 	buffer   *bufio.Writer
 	manifest Manifest
-	// imports are the seqs of the import events.
+	// imports are the seqs of the events that have records.
 	imports []int64
 	err     error
 }
@@ -106,7 +106,7 @@ func (b *writer) add(name string, content []byte) {
 
 func (b *writer) writeEvents(w io.Writer) error {
 	return b.EachLink(func(link audit.Link) error {
-		if link.Type == ImportType {
+		if audit.HasBatch(link.Type) {
 			b.imports = append(b.imports, link.Seq)
 		}
 		return writeLine(w, link.Body)
@@ -150,11 +150,11 @@ func (b *writer) writeDecisions(w io.Writer) error {
 		return table.writeRow()
 	}
 	return b.EachLink(func(link audit.Link) error {
-		wanted := (hasRow(link.Type) || link.Type == ImportType) && table.fields.readEvent(link.Body) == nil
+		wanted := (hasRow(link.Type) || audit.HasBatch(link.Type)) && table.fields.readEvent(link.Body) == nil
 		switch {
 		case !wanted:
 			return nil
-		case link.Type == ImportType:
+		case audit.HasBatch(link.Type):
 			return b.EachImported(link.Seq, writeRecord)
 		default:
 			return table.writeRow()

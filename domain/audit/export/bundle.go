@@ -66,6 +66,7 @@ func (s *Service) bundle(ctx context.Context, call *op.Call, in BundleInput) (op
 			EachLink: func(visit func(audit.Link) error) error {
 				return s.eachLink(ctx, call, span.FirstSeq, span.LastSeq, visit)
 			},
+			EachImported: func(seq int64, visit func([]byte) error) error { return s.eachRecord(ctx, call, seq, visit) },
 		}, s.keys)
 	}
 	name := fmt.Sprintf("%s-audit-%s-to-%s.zip", call.Actor.TeamSlug, cmp.Or(in.Start, "start"), min(last, audit.DayOf(call.Now)))

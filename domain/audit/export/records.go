@@ -79,35 +79,30 @@ type trade struct {
 
 // eachTrade visits the book's wanted trades as the chain had them at lastSeq.
 func (s *Service) eachTrade(ctx context.Context, call *op.Call, lastSeq int64, wanted filter, visit func(trade) error) error {
-	amendedAt := map[string][]int64{}
-	err := s.eachLink(ctx, call, 1, lastSeq, func(link audit.Link) error {
-		if link.BookID == call.Book.ID && (link.Type == memory.TradeCorrected || link.Type == memory.TradeVoided) {
-			amendedAt[link.SubjectID] = append(amendedAt[link.SubjectID], link.Seq)
-		}
-		return nil
-	})
+	amended, err := s.findAmendments(ctx, call, lastSeq)
 	if err != nil {
 		return err
 	}
 	return s.eachLink(ctx, call, 1, lastSeq, func(link audit.Link) error {
-		if link.BookID != call.Book.ID || link.Type != memory.TradeRecorded {
+		if link.BookID != call.Book.ID || !memory.RecordsTrades(link.Type) {
 			return nil
 		}
-		record, err := trail.RecordOf(link.Body)
-		if err != nil || !wanted.matches(record) {
-			return err
-		}
-		found := trade{record: record, event: link.Body}
-		for _, seq := range amendedAt[link.SubjectID] {
-			err := s.eachLink(ctx, call, seq, seq, func(amendment audit.Link) error {
-				found.amendments = append(found.amendments, amendment.Body)
-				return nil
-			})
+		contentHash := audit.ContentHash(link.Body)
+		take := func(event []byte) error {
+			record, err := trail.RecordOf(event, contentHash)
+			if err != nil || !wanted.matches(record) {
+				return err
+			}
+			amendments, err := amended.of(ctx, record.RecordID)
 			if err != nil {
 				return err
 			}
+			return visit(trade{record: record, event: event, amendments: amendments})
 		}
-		return visit(found)
+		if audit.HasBatch(link.Type) {
+			return s.eachRecord(ctx, call, link.Seq, func(record []byte) error { return take(link.With(record)) })
+		}
+		return take(link.Body)
 	})
 }
 

@@ -50,3 +50,25 @@ func (s *Service) eachLink(ctx context.Context, call *op.Call, first, last int64
 	}
 	return nil
 }
+
+// pages reads an event's batch as eachLink does the chain.
+func (s *Service) pages(ctx context.Context, call *op.Call, seq int64) func(from, limit int) ([]audit.Page, error) {
+	return func(from, limit int) (pages []audit.Page, err error) {
+		err = call.Read(ctx, func(ctx context.Context) error {
+			pages, err = s.log.PagesOf(ctx, seq, from, limit)
+			return err
+		})
+		return pages, err
+	}
+}
+
+func (s *Service) eachRecord(ctx context.Context, call *op.Call, seq int64, visit func(record []byte) error) error {
+	return audit.EachPage(s.pages(ctx, call, seq), func(page audit.Page) error {
+		for _, record := range page.Records() {
+			if err := visit(record); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
+}

@@ -43,31 +43,46 @@ func (c *tradeCheck) flush(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	for _, said := range claims {
-		row := rows[said.TradeKey]
-		found := compare(said, row)
-		if found == nil {
-			continue
-		}
-		links, err := c.vouchers(ctx, said.TradeKey)
-		if err != nil {
-			return err
-		}
-		if superseded := len(links) > 0 && links[len(links)-1].Seq > said.Seq; !superseded {
-			c.found, c.amended = found, row != nil && (row.Corrected || row.Voided)
+	differing := slices.DeleteFunc(claims, func(said claim) bool { return compare(said, rows[said.TradeKey]) == nil })
+	last, err := c.lastVouched(ctx, differing)
+	if err != nil {
+		return err
+	}
+	for _, said := range differing {
+		if row, superseded := rows[said.TradeKey], last[said.TradeKey] > said.Seq; !superseded {
+			c.found, c.amended = compare(said, row), row != nil && (row.Corrected || row.Voided)
 			return nil
 		}
 	}
 	return nil
 }
 
-func (s *Service) rowsOf(ctx context.Context, claims []claim) (map[TradeKey]*memory.Trade, error) {
+func idsByBook(claims []claim) map[string][]string {
 	ids := map[string][]string{}
 	for _, said := range claims {
 		ids[said.BookID] = append(ids[said.BookID], said.TradeID)
 	}
+	return ids
+}
+
+// lastVouched gives the seq of each trade's last event.
+func (s *Service) lastVouched(ctx context.Context, claims []claim) (map[TradeKey]int64, error) {
+	last := map[TradeKey]int64{}
+	for bookID, inBook := range idsByBook(claims) {
+		seqs, err := s.Store.LastVouched(ctx, bookID, inBook)
+		if err != nil {
+			return nil, err
+		}
+		for i, id := range inBook {
+			last[TradeKey{bookID, id}] = seqs[i]
+		}
+	}
+	return last, nil
+}
+
+func (s *Service) rowsOf(ctx context.Context, claims []claim) (map[TradeKey]*memory.Trade, error) {
 	rows := map[TradeKey]*memory.Trade{}
-	for bookID, inBook := range ids {
+	for bookID, inBook := range idsByBook(claims) {
 		trades, err := s.readableTrades(ctx, bookID, inBook)
 		if err != nil {
 			return nil, err

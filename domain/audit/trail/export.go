@@ -54,7 +54,7 @@ var ExportAuditTrail = op.Define[ExportInput, Export](op.Definition{
 type exported struct {
 	memory.Position
 	record Record
-	links  []audit.Link
+	links  []audit.Voucher
 }
 
 func (s *Service) export(ctx context.Context, call *op.Call, in ExportInput) (out Export, err error) {
@@ -125,16 +125,16 @@ func (s *Service) findRecords(ctx context.Context, book op.Book, filter RecordFi
 
 // findRecord returns the trade's record if it matches, else none.
 func (s *Service) findRecord(ctx context.Context, book op.Book, id string, filter RecordFilter) ([]exported, error) {
-	links, err := s.vouchers(ctx, TradeKey{book.ID, id})
+	links, err := s.Store.Vouchers(ctx, book.ID, id)
 	switch {
 	case err != nil:
 		return nil, err
 	case len(links) == 0:
 		return nil, noSuchTrade(book, id)
 	}
-	record, err := frozenRecord(links[0])
+	record, err := RecordOf(links[0].Document(), audit.ContentHash(links[0].Body))
 	switch {
-	case err != nil:
+	case err != nil || record.RecordID != id:
 		return nil, unexportable(id)
 	case !filter.matches(record):
 		return nil, nil

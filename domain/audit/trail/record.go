@@ -14,7 +14,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
-// Record is a trade's decision record as it was frozen: a function of one event's bytes and of nothing else.
+// Record is a trade's decision record as it was frozen: a function of one event's bytes, and its record's if it is an import.
 // What was not supplied is null, never guessed.
 type Record struct {
 	RecordID            string            `json:"record_id" doc:"The trade's id, unique within its book."`
@@ -87,8 +87,9 @@ type RiskContext struct {
 	RecommendedAction memory.Action `json:"recommended_action"`
 }
 
-// RecordOf builds the decision record from the bytes of a trade.recorded event.
-func RecordOf(body []byte) (Record, error) {
+// RecordOf builds the decision record from the bytes of a trade.recorded event, or of an
+// import [audit.Link.With] one of its records. contentHash is that of the event as it was chained.
+func RecordOf(body []byte, contentHash string) (Record, error) {
 	var event struct {
 		audit.Event
 		Value memory.DecisionRecord `json:"value"`
@@ -96,7 +97,7 @@ func RecordOf(body []byte) (Record, error) {
 	if err := json.Unmarshal(body, &event); err != nil {
 		return Record{}, fmt.Errorf("decode a decision record: %w", err)
 	}
-	if event.Type != memory.TradeRecorded || event.BookID == nil {
+	if !memory.RecordsTrades(event.Type) || event.BookID == nil {
 		return Record{}, fmt.Errorf("event %d is not a book's %s", event.Seq, memory.TradeRecorded)
 	}
 	frozen, trade := event.Value, event.Value.Trade
@@ -110,7 +111,7 @@ func RecordOf(body []byte) (Record, error) {
 		ExitPrice: op.Dec(trade.ExitPrice), ExitReason: unlessBlank(trade.Reflection),
 		PnL: op.Dec(trade.PnL), PnLR: op.OptionalDec(trade.PnLR), Fees: op.OptionalDec(trade.Fees), Currency: frozen.Currency,
 		Provenance: trade.Provenance, Tags: append([]string{}, trade.Tags...),
-		BookID: *event.BookID, Seq: event.Seq, RecordedAt: event.RecordedAt.Time, DataHash: audit.ContentHash(body),
+		BookID: *event.BookID, Seq: event.Seq, RecordedAt: event.RecordedAt.Time, DataHash: contentHash,
 	}
 	if trade.Timestamp != nil {
 		record.Timestamp = trade.Timestamp.Time

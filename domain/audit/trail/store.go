@@ -28,7 +28,9 @@ type EventStore interface {
 	DayBefore(ctx context.Context, day audit.Day) (audit.Day, error)
 	// DayAfterSeq is the day of the first stored event after this one, or "".
 	DayAfterSeq(ctx context.Context, seq int64) (audit.Day, error)
-	// UnvouchedTrade finds a stored trade for which [Service.vouchers] would return nothing.
+	// PageRoots returns in order the stored roots of a batch's pages.
+	PageRoots(ctx context.Context, batchID string) ([]string, error)
+	// UnvouchedTrade finds a stored trade that no event says anything of.
 	UnvouchedTrade(ctx context.Context) (*TradeKey, error)
 	// PageCandidates returns up to limit trades from before the position, the latest first: those that
 	// match, and every corrected one, since its row no longer says what its record does.

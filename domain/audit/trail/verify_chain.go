@@ -84,7 +84,7 @@ func (s *Service) describeBreak(ctx context.Context, actor op.Actor, out ChainVe
 func (s *Service) checkAll(ctx context.Context, r span) (*Break, Coverage, error) {
 	trades := tradeCheck{Service: s}
 	found, coverage, err := s.checkSpan(ctx, r, func(link audit.Link, event audit.Event) error {
-		return eachClaim(link, event, func(said claim) error { return trades.add(ctx, said) })
+		return s.eachClaim(ctx, link, event, func(said claim) error { return trades.add(ctx, said) })
 	})
 	if err == nil {
 		err = trades.flush(ctx)

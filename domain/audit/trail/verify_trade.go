@@ -16,10 +16,11 @@ import (
 type TradeVerdict struct {
 	TradeID string `json:"trade_id"`
 	Verdict
-	StoredHash     string       `json:"stored_hash" doc:"The content_hash stored with the event that recorded the trade."`
-	RecomputedHash string       `json:"recomputed_hash" doc:"The SHA-256 of that event's bytes as they are now."`
-	ChainEntry     *ChainEntry  `json:"chain_entry" doc:"That event's place in the chain."`
-	Events         []EventProof `json:"events" doc:"The trade's events, oldest first: its record, then any correction or void."`
+	StoredHash     string        `json:"stored_hash" doc:"The content_hash stored with the event that recorded the trade."`
+	RecomputedHash string        `json:"recomputed_hash" doc:"The SHA-256 of that event's bytes as they are now."`
+	ChainEntry     *ChainEntry   `json:"chain_entry" doc:"That event's place in the chain."`
+	Events         []EventProof  `json:"events" doc:"The trade's events, oldest first: its record, then any correction or void."`
+	Records        []RecordProof `json:"records" doc:"For each of those that stands for many trades, as an import does, this trade's own record."`
 }
 
 // ChainEntry is an event's link.
@@ -40,7 +41,7 @@ var VerifyAuditHash = op.Define[memory.TradeRef, TradeVerdict](op.Definition{
 
 func (s *Service) verifyTrade(ctx context.Context, call *op.Call, in memory.TradeRef) (TradeVerdict, error) {
 	key := TradeKey{call.Book.ID, strings.TrimSpace(in.TradeID)}
-	links, err := s.vouchers(ctx, key)
+	links, err := s.Store.Vouchers(ctx, key.BookID, key.TradeID)
 	if err != nil {
 		return TradeVerdict{}, err
 	}
@@ -61,8 +62,17 @@ func (s *Service) verifyTrade(ctx context.Context, call *op.Call, in memory.Trad
 	}
 	var found *Break
 	latest := claim{TradeKey: key}
-	for _, link := range links {
-		proof, fault, err := s.prove(ctx, call.Actor.TeamID, link, latest.follow)
+	for _, voucher := range links {
+		proof, fault, err := s.prove(ctx, call.Actor.TeamID, voucher.Link, func(_ audit.Link, event audit.Event) error {
+			said, record, err := s.claimOf(ctx, voucher, event)
+			if err != nil {
+				return err
+			}
+			if record != nil {
+				out.Records = append(out.Records, *record)
+			}
+			return latest.follow(said)
+		})
 		if err != nil {
 			return TradeVerdict{}, err
 		}
@@ -73,17 +83,15 @@ func (s *Service) verifyTrade(ctx context.Context, call *op.Call, in memory.Trad
 }
 
 // follow moves on to the trade's claim in its next event, which must name the one that it replaces.
-func (c *claim) follow(link audit.Link, event audit.Event) error {
-	return eachClaim(link, event, func(next claim) error {
-		if next.TradeKey != c.TradeKey {
-			return nil
-		}
-		replaced := c.Seq
-		if *c = next; next.Replaces != replaced {
-			return broken(cmp.Or(next.Replaces, next.Seq), BrokenTrade, "event %d does not follow the trade's event before it", next.Seq)
-		}
-		return nil
-	})
+func (c *claim) follow(next claim) error {
+	if next.TradeKey != c.TradeKey {
+		return misfiled(next.Seq)
+	}
+	replaced := c.Seq
+	if *c = next; next.Replaces != replaced {
+		return broken(cmp.Or(next.Replaces, next.Seq), BrokenTrade, "event %d does not follow the trade's event before it", next.Seq)
+	}
+	return nil
 }
 
 func noSuchTrade(book op.Book, id string) error {
