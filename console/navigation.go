@@ -20,6 +20,7 @@ var navigation = []navGroup{
 		{"Trades", "/trades", "M5 1.5v2.5M5 11v3.5M3.5 4h3v7h-3zM11 3v3M11 10.5v2M9.5 6h3v4.5h-3z"},
 		{"Recall", "/recall", "M2.5 8a5.5 5.5 0 1 0 1.6-3.9L2.5 5.7M2.5 2.7v3h3M8 5.2V8l2 1.3"},
 		{"Plans", "/plans", "M3.5 14V2.5M3.5 3h9l-2 3 2 3h-9"},
+		{"Import", "/import", "M8 10.2V2M4.8 5.2 8 2l3.2 3.2M2.5 10.5v3h11v-3"},
 	}},
 	{"Gate", []navItem{
 		{"Check", "/check", "M8 1.5l5.5 2v4c0 3.5-2.5 5.8-5.5 7-3-1.2-5.5-3.5-5.5-7v-4zM5.7 7.8l1.7 1.7 3-3.2"},

@@ -41,20 +41,29 @@ type None struct{}
 // REST sends in, unless it is nil, as JSON and decodes the reply. A path with no
 // leading slash is under the client's team. An error status is returned as a *Problem.
 func REST[Out any](ctx context.Context, c Client, method, path string, in any) (out Out, err error) {
-	if !strings.HasPrefix(path, "/") {
-		path = "/api/v1/teams/" + c.Team + "/" + path
-	}
 	var body []byte
 	if in != nil {
 		if body, err = json.Marshal(in); err != nil {
 			return out, err
 		}
 	}
+	return send[Out](ctx, c, method, path, "application/json", body)
+}
+
+// Upload is [REST] for a file that is posted as the body.
+func Upload[Out any](ctx context.Context, c Client, path string, file []byte) (Out, error) {
+	return send[Out](ctx, c, http.MethodPost, path, "application/octet-stream", file)
+}
+
+func send[Out any](ctx context.Context, c Client, method, path, contentType string, body []byte) (out Out, err error) {
+	if !strings.HasPrefix(path, "/") {
+		path = "/api/v1/teams/" + c.Team + "/" + path
+	}
 	request, err := http.NewRequestWithContext(ctx, method, c.URL+path, bytes.NewReader(body))
 	if err != nil {
 		return out, err
 	}
-	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Content-Type", contentType)
 	response, err := c.HTTP().Do(request)
 	if err != nil {
 		return out, err
