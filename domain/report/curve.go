@@ -51,44 +51,29 @@ func (b *balance) state() memory.State {
 	return memory.State{Equity: b.equity.decimal(), Peak: b.peak.decimal()}
 }
 
-// curve follows the book with each chosen trade's result taken from pnlOf.
-func (s selection) curve(book op.Book, pnlOf func(index int) amount) Curve {
+// sizing gives the result of the chosen trade at an index.
+type sizing func(index int) amount
+
+func (s selection) asTraded(index int) amount { return s.trades[index].pnl }
+
+// walk visits the balance before the first entry, and after each.
+func (s selection) walk(book op.Book, pnlOf sizing, visit func(*balance)) {
 	adjustments, opening := s.adjustments(), amountOf(book.StartingEquity)
-	start, end := s.span()
-	b := balance{at: start, equity: opening, peak: opening}
-	var line sketch
-	if entries := len(s.trades) + len(adjustments); entries > 0 {
-		line = sketch{kept: []balance{b}, start: start}
-		if entries > stretches*pointsPerStretch {
-			line.width = (end-start)/stretches + 1
-		}
-	}
-	adjust := func() {
-		b.adjust(adjustments[0])
-		line.add(&b)
-		adjustments = adjustments[1:]
-	}
+	start, _ := s.span()
+	b := &balance{at: start, equity: opening, peak: opening}
+	visit(b)
 	for i, t := range s.trades {
-		for len(adjustments) > 0 && t.follows(adjustments[0]) {
-			adjust()
+		for ; len(adjustments) > 0 && t.follows(adjustments[0]); adjustments = adjustments[1:] {
+			b.adjust(adjustments[0])
+			visit(b)
 		}
 		b.closeTrade(t.closed, pnlOf(i))
-		line.add(&b)
+		visit(b)
 	}
-	for len(adjustments) > 0 {
-		adjust()
+	for _, a := range adjustments {
+		b.adjust(a)
+		visit(b)
 	}
-	line.endStretch()
-
-	curve := Curve{
-		StartingEquity: opening.view(), NetPnL: b.pnl.view(), NetDeposits: b.equity.minus(opening).minus(b.pnl).view(),
-		CurrentEquity: b.equity.view(), PeakEquity: b.peak.view(), DrawdownPct: round(b.drawdown),
-	}
-	for _, p := range line.kept {
-		curve.Points = append(curve.Points, CurvePoint{At: instant(p.at), Equity: p.equity.view(), NetPnL: p.pnl.view(), DrawdownPct: round(p.drawdown)})
-		curve.MaxDrawdownPct = max(curve.MaxDrawdownPct, round(p.drawdown))
-	}
-	return curve
 }
 
 // span is the times of the first and the last entry.
@@ -103,43 +88,62 @@ func (s selection) span() (start, end int64) {
 	return start, end
 }
 
-// sketch keeps the lowest, highest, deepest and last balance of each stretch. With no width, it keeps them all.
-type sketch struct {
-	start, width int64
-	kept         []balance
-
-	// The rest is the stretch that is being read, if open.
-	open                           bool
-	stretch                        int64
-	lowest, highest, deepest, last balance
+// curves has one for each sizing. Their points are after the same entries, so any two can be compared.
+func (s selection) curves(book op.Book, sizings ...sizing) []Curve {
+	entries := len(s.trades) + len(s.adjustments())
+	long := entries > stretches*pointsPerStretch
+	kept := slices.Repeat([]bool{!long && entries > 0}, entries+1)
+	if long {
+		for _, pnlOf := range sizings {
+			s.markExtremes(book, pnlOf, kept)
+		}
+	}
+	curves := make([]Curve, len(sizings))
+	for i, pnlOf := range sizings {
+		curves[i] = s.curve(book, pnlOf, kept)
+	}
+	return curves
 }
 
-func (s *sketch) add(b *balance) {
-	if s.width == 0 {
-		s.kept = append(s.kept, *b)
-		return
+// markExtremes keeps the opening balance, and the lowest, highest, deepest and last of each stretch.
+func (s selection) markExtremes(book op.Book, pnlOf sizing, kept []bool) {
+	start, end := s.span()
+	width := (end-start)/stretches + 1
+	// These are the opening balance until the first stretch starts.
+	var lowest, highest, deepest balance
+	keepWith := func(last int) {
+		kept[lowest.entries], kept[highest.entries], kept[deepest.entries], kept[last] = true, true, true, true
 	}
-	if stretch := (b.at - s.start) / s.width; !s.open || stretch != s.stretch {
-		s.endStretch()
-		s.open, s.stretch, s.lowest, s.highest, s.deepest = true, stretch, *b, *b, *b
-	}
-	if b.equity.less(s.lowest.equity) {
-		s.lowest = *b
-	}
-	if s.highest.equity.less(b.equity) {
-		s.highest = *b
-	}
-	if b.drawdown > s.deepest.drawdown {
-		s.deepest = *b
-	}
-	s.last = *b
+	stretchEnd := start
+	s.walk(book, pnlOf, func(b *balance) {
+		switch {
+		case b.entries == 0:
+			return
+		case b.at >= stretchEnd:
+			keepWith(b.entries - 1)
+			lowest, highest, deepest, stretchEnd = *b, *b, *b, b.at-(b.at-start)%width+width
+		case b.equity.less(lowest.equity):
+			lowest = *b
+		case highest.equity.less(b.equity):
+			highest = *b
+		}
+		if b.drawdown > deepest.drawdown {
+			deepest = *b
+		}
+	})
+	keepWith(len(kept) - 1)
 }
 
-func (s *sketch) endStretch() {
-	if !s.open {
-		return
-	}
-	points := []balance{s.lowest, s.highest, s.deepest, s.last}
-	slices.SortFunc(points, func(a, b balance) int { return a.entries - b.entries })
-	s.kept, s.open = append(s.kept, slices.Compact(points)...), false
+func (s selection) curve(book op.Book, pnlOf sizing, kept []bool) Curve {
+	curve := Curve{StartingEquity: op.Dec(book.StartingEquity)}
+	var last *balance
+	s.walk(book, pnlOf, func(b *balance) {
+		if last = b; kept[b.entries] {
+			curve.Points = append(curve.Points, CurvePoint{At: instant(b.at), Equity: b.equity.view(), NetPnL: b.pnl.view(), DrawdownPct: round(b.drawdown)})
+			curve.MaxDrawdownPct = max(curve.MaxDrawdownPct, round(b.drawdown))
+		}
+	})
+	curve.NetPnL, curve.NetDeposits = last.pnl.view(), last.equity.minus(amountOf(book.StartingEquity)).minus(last.pnl).view()
+	curve.CurrentEquity, curve.PeakEquity, curve.DrawdownPct = last.equity.view(), last.peak.view(), round(last.drawdown)
+	return curve
 }

@@ -36,7 +36,7 @@ func TestALongCurveIsBoundedAndKeepsItsExtremes(t *testing.T) {
 		deepest = max(deepest, float64(peak-equity)/float64(peak))
 		chosen.trades = append(chosen.trades, &trade{closed: int64(i) * 1e6, pnl: amountOf(decimal.NewFromInt(int64(pnl)))})
 	}
-	curve := chosen.curve(op.Book{StartingEquity: decimal.NewFromInt(100_000)}, func(i int) amount { return chosen.trades[i].pnl })
+	curve := chosen.curves(op.Book{StartingEquity: decimal.NewFromInt(100_000)}, chosen.asTraded)[0]
 
 	var levels []int
 	for _, p := range curve.Points {

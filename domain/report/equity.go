@@ -33,7 +33,7 @@ type Curve struct {
 	PeakEquity     op.Decimal   `json:"peak_equity"`
 	DrawdownPct    float64      `json:"drawdown_pct" doc:"A fraction of the peak, from 0 to 1."`
 	MaxDrawdownPct float64      `json:"max_drawdown_pct" doc:"The deepest that it has been."`
-	Points         []CurvePoint `json:"points" doc:"At most 801, in order. The first is the starting equity. Highs, lows and the deepest drawdown are kept."`
+	Points         []CurvePoint `json:"points" doc:"In order: at most 801, or 1,401 in a replay. The first is the starting equity. Highs, lows and the deepest drawdown are kept."`
 }
 
 // CurvePoint is the book just after a trade or an adjustment.
@@ -51,6 +51,6 @@ func (s *Service) equityCurve(ctx context.Context, call *op.Call, in BookInput) 
 	}
 	return EquityReport{
 		Coverage: chosen.coverage, DrawdownLimit: call.Book.DrawdownLimit.InexactFloat64(),
-		Curve: chosen.curve(call.Book, func(i int) amount { return chosen.trades[i].pnl }),
+		Curve: chosen.curves(call.Book, chosen.asTraded)[0],
 	}, nil
 }

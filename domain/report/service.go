@@ -19,7 +19,7 @@ const cacheBudget = 32 << 20
 
 // Store reads the books of the open transaction's team.
 type Store interface {
-	// EachWritten visits, in any order, the trades that were written after a revision, voided ones too.
+	// EachWritten visits the trades that were written after a revision, voided ones too.
 	// It leaves out their prices and texts.
 	EachWritten(ctx context.Context, bookID string, revision int64, visit func(memory.Trade)) error
 	// Adjustments returns all of the book's, in order.
@@ -50,6 +50,10 @@ func NewService(store Store) *Service {
 // Register attaches the operations to the Runner.
 func (s *Service) Register(runner *op.Runner) {
 	op.Handle(runner, GetEquityCurve, s.equityCurve)
+	op.Handle(runner, GetCalendar, s.calendar)
+	op.Handle(runner, GetStrategies, s.strategies)
+	op.Handle(runner, GetBehavior, s.behavior)
+	op.Handle(runner, ReplayGate, s.replay)
 }
 
 // journal returns the call's book, as of the call's snapshot or a later one.

@@ -1,0 +1,107 @@
+package report
+
+import (
+	"context"
+	"math"
+	"strconv"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	"github.com/ballast-desk/ballast/domain/op"
+)
+
+// leastRatio is the least difference in hold or size that is worth a sentence, however sure it is.
+const leastRatio = 1.2
+
+func (s *Service) behavior(ctx context.Context, call *op.Call, in Input) (Behavior, error) {
+	chosen, err := s.choose(ctx, call, in)
+	if err != nil {
+		return Behavior{}, err
+	}
+	return chosen.behavior(), nil
+}
+
+func (s selection) behavior() Behavior {
+	found := &findings{Printer: message.NewPrinter(language.English), currency: s.coverage.Currency}
+	out := Behavior{Coverage: s.coverage}
+	out.Holds = s.holds(found)
+	out.AfterLosses = s.afterLosses(found)
+	out.Timing = s.timing(found)
+	out.Excursions = s.excursions(found)
+	out.Confidence = s.confidence(found)
+	out.Findings = found.list
+	return out
+}
+
+// findings collects sentences. Its printer groups thousands.
+type findings struct {
+	*message.Printer
+	currency string
+	list     []Finding
+}
+
+func (f *findings) add(topic Topic, sampleSize int, format string, args ...any) {
+	f.list = append(f.list, Finding{Topic: topic, Sentence: f.Sprintf(format, args...), SampleSize: sampleSize})
+}
+
+// addGap says that some trades, the subject, average another P&L than the rest.
+func (f *findings) addGap(topic Topic, subject string, some, rest group) {
+	f.add(topic, some.trades+rest.trades, "%s average %s, against %s for the rest (%d and %d trades).",
+		subject, f.money(some.pnl.mean()), f.money(rest.pnl.mean()), some.trades, rest.trades)
+}
+
+func (f *findings) money(amount float64) string {
+	sign := ""
+	if amount > 0 {
+		sign = "+"
+	}
+	return sign + f.figure(amount) + " " + f.currency
+}
+
+// figure has two decimals, or three significant digits if it is below 1.
+func (f *findings) figure(x float64) string {
+	decimals := 2
+	if size := math.Abs(x); size > 0 && size < 1 {
+		decimals = min(usualPlaces, 2-int(math.Floor(math.Log10(size))))
+	}
+	return f.Sprintf("%."+strconv.Itoa(decimals)+"f", x)
+}
+
+// holds tests the logarithms, since a few very long holds would swamp the means.
+func (s selection) holds(found *findings) Holds {
+	var winners, losers struct {
+		seconds float64
+		logs    sample
+	}
+	for _, t := range s.trades {
+		if !t.held || t.pnl == (amount{}) {
+			continue
+		}
+		side, seconds := &winners, float64(t.closed-t.opened)/1e6
+		if t.pnl.negative() {
+			side = &losers
+		}
+		side.seconds += seconds
+		side.logs.add(t.localClose.day, math.Log(1+seconds))
+	}
+	holds := Holds{Winners: winners.logs.count(), Losers: losers.logs.count()}
+	if holds.Winners > 0 {
+		holds.AvgHoldWinners = new(round(winners.seconds / winners.logs.n))
+	}
+	if holds.Losers > 0 {
+		holds.AvgHoldLosers = new(round(losers.seconds / losers.logs.n))
+	}
+	if !beyondChance(chanceOfGap(winners.logs, losers.logs), 1) || *holds.AvgHoldWinners == 0 || *holds.AvgHoldLosers == 0 {
+		return holds
+	}
+	longer, shorter, ratio := "Losers", "winners", *holds.AvgHoldLosers / *holds.AvgHoldWinners
+	if winners.logs.mean() > losers.logs.mean() {
+		longer, shorter, ratio = "Winners", "losers", 1/ratio
+	}
+	if ratio >= leastRatio {
+		found.add(HoldTimes, holds.Winners+holds.Losers, "%s are held %.1f times as long as %s (%d winners and %d losers).",
+			longer, ratio, shorter, holds.Winners, holds.Losers)
+	}
+	return holds
+}

@@ -1,0 +1,58 @@
+package report
+
+import "math"
+
+const (
+	confidenceBands = 5
+	// leastMiscalibration is the least gap between confidence and the win rate that is worth a sentence.
+	leastMiscalibration = 0.05
+)
+
+// confidence reads a stated confidence as the chance of a win.
+func (s selection) confidence(found *findings) (rows []ConfidenceBand) {
+	var bands [confidenceBands]struct {
+		tally
+		confidence float64
+	}
+	var winners, others, surprise sample
+	var expectedVariance float64
+	for _, t := range s.trades {
+		if !stated(t.confidence) {
+			continue
+		}
+		band := &bands[min(confidenceBands-1, int(t.confidence*confidenceBands))]
+		band.add(t.pnl)
+		band.confidence += t.confidence
+		side, won := &others, t.pnl.positive()
+		if won {
+			side = &winners
+		}
+		side.add(t.localClose.day, t.confidence)
+		surprise.add(t.localClose.day, oneIf(won)-t.confidence)
+		expectedVariance += t.confidence * (1 - t.confidence)
+	}
+	for i, band := range bands {
+		if band.trades > 0 {
+			rows = append(rows, ConfidenceBand{
+				From: float64(i) / confidenceBands, To: float64(i+1) / confidenceBands,
+				AvgConfidence: round(band.confidence / float64(band.trades)), Totals: band.totals(),
+			})
+		}
+	}
+
+	if n := surprise.n; surprise.enough() && math.Abs(surprise.mean()) >= leastMiscalibration {
+		// A run of wins has no spread of its own, so the error is at least what the confidences imply, widened for days that go one way.
+		if own := surprise.deviations(); own > roundingError {
+			expectedVariance *= surprise.scatter() / own
+		}
+		if beyondChance(chanceOf(surprise.mean(), max(surprise.squaredError(), expectedVariance/(n*n)), surprise.days), 1) {
+			found.add(Calibration, surprise.count(), "Stated confidence averages %.0f%%, but %.0f%% of those trades won (%d trades).",
+				100*(winners.sum+others.sum)/n, 100*winners.n/n, surprise.count())
+		}
+	}
+	if beyondChance(chanceOfGap(winners, others), 1) && math.Abs(winners.mean()-others.mean()) >= leastMiscalibration {
+		found.add(Foresight, surprise.count(), "Winners were entered with %.0f%% confidence on average, and the rest with %.0f%% (%d and %d trades).",
+			100*winners.mean(), 100*others.mean(), winners.count(), others.count())
+	}
+	return rows
+}

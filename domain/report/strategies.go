@@ -1,0 +1,149 @@
+package report
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"slices"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/ballast-desk/ballast/domain/op"
+)
+
+// GetStrategies reports what each strategy earns, and how sure that is.
+var GetStrategies = op.Define[Input, Strategies](op.Definition{
+	Name:        "get_strategy_report",
+	Title:       "Strategy report",
+	Description: "Get each strategy's expectancy with its interval, its profit factor and its results by regime, and the distribution of results.",
+	Scope:       op.ScopeMemory, Effect: op.Reads, Idempotent: true,
+	Method: http.MethodGet, Path: "/reports/strategies",
+})
+
+// Strategies is the output of [GetStrategies].
+type Strategies struct {
+	Coverage
+	All             Results    `json:"all"`
+	Strategies      []Strategy `json:"strategies" doc:"By net P&L, the highest first."`
+	Regimes         []string   `json:"regimes" doc:"Those that were stated, by name."`
+	RDistribution   []Bin      `json:"r_distribution" doc:"Of the trades with a pnl_r."`
+	PnLDistribution []Bin      `json:"pnl_distribution"`
+}
+
+// Strategy is one strategy's results.
+type Strategy struct {
+	Name string `json:"name"`
+	Results
+	Regimes []RegimeResults `json:"regimes" doc:"By name. Trades with no regime come first, under an empty name."`
+}
+
+// RegimeResults is a strategy's results in one regime.
+type RegimeResults struct {
+	Regime string `json:"regime"`
+	Results
+}
+
+// Results says what some trades made, and what one is worth.
+type Results struct {
+	Totals
+	ProfitFactor *float64    `json:"profit_factor" doc:"Gross profit over gross loss. Null with no losses."`
+	AvgPnLLow    *op.Decimal `json:"avg_pnl_low" doc:"The lower end of a 95% interval for avg_pnl. Null with fewer than 10 trades, or if they never vary."`
+	AvgPnLHigh   *op.Decimal `json:"avg_pnl_high" doc:"The upper end."`
+	TradesWithR  int         `json:"trades_with_r"`
+	AvgR         *float64    `json:"avg_r" doc:"Of the trades with a pnl_r. Null with none."`
+	AvgRLow      *float64    `json:"avg_r_low" doc:"As avg_pnl_low."`
+	AvgRHigh     *float64    `json:"avg_r_high"`
+}
+
+// leastForInterval keeps a few like results from looking certain.
+const leastForInterval = 10
+
+// outcomes is a group with its R multiples.
+type outcomes struct {
+	group
+	r sample
+}
+
+func (o *outcomes) include(other outcomes) {
+	o.absorb(other.group)
+	o.r.merge(other.r)
+}
+
+func (o *outcomes) results() Results {
+	results := Results{Totals: o.totals(), TradesWithR: o.r.count()}
+	if o.losses > 0 {
+		results.ProfitFactor = new(round(o.profit.float() / o.loss.float()))
+	}
+	if hasInterval(o.pnl) {
+		margin := decimal.NewFromFloat(o.pnl.margin()).Round(usualPlaces)
+		results.AvgPnLLow, results.AvgPnLHigh = new(op.Dec(results.AvgPnL.Sub(margin))), new(op.Dec(results.AvgPnL.Add(margin)))
+	}
+	if o.r.n > 0 {
+		results.AvgR = new(round(o.r.mean()))
+	}
+	if hasInterval(o.r) {
+		margin := o.r.margin()
+		results.AvgRLow, results.AvgRHigh = new(round(o.r.mean()-margin)), new(round(o.r.mean()+margin))
+	}
+	return results
+}
+
+func hasInterval(s sample) bool {
+	return s.n >= leastForInterval && s.deviations() > roundingError*roundingError*s.squares
+}
+
+type strategyRegime struct{ strategy, regime string }
+
+func (s *Service) strategies(ctx context.Context, call *op.Call, in Input) (Strategies, error) {
+	chosen, err := s.choose(ctx, call, in)
+	if err != nil {
+		return Strategies{}, err
+	}
+	return chosen.strategies(), nil
+}
+
+func (s selection) strategies() Strategies {
+	cellOf, keys := groupSetups(s.journal.setups, func(s setup) strategyRegime { return strategyRegime{s.Strategy, s.regime} })
+	cells := make([]outcomes, len(keys))
+	for _, t := range s.trades {
+		cell := &cells[cellOf[t.setup]]
+		if cell.observe(t); stated(t.r) {
+			cell.r.add(t.localClose.day, t.r)
+		}
+	}
+	regimesOf := map[string][]int{}
+	out := Strategies{Coverage: s.coverage}
+	for i, key := range keys {
+		if cells[i].trades == 0 {
+			continue
+		}
+		if regimesOf[key.strategy] = append(regimesOf[key.strategy], i); key.regime != "" {
+			out.Regimes = append(out.Regimes, key.regime)
+		}
+	}
+	slices.Sort(out.Regimes)
+	out.Regimes = slices.Compact(out.Regimes)
+
+	// Sums of floats are taken in order of name, so that every replica gives the same digits.
+	var all outcomes
+	for _, name := range s.coverage.StrategyNames {
+		regimes := regimesOf[name]
+		if len(regimes) == 0 {
+			continue
+		}
+		slices.SortFunc(regimes, func(a, b int) int { return cmp.Compare(keys[a].regime, keys[b].regime) })
+		strategy := Strategy{Name: name}
+		var whole outcomes
+		for _, i := range regimes {
+			strategy.Regimes = append(strategy.Regimes, RegimeResults{keys[i].regime, cells[i].results()})
+			whole.include(cells[i])
+		}
+		strategy.Results = whole.results()
+		out.Strategies = append(out.Strategies, strategy)
+		all.include(whole)
+	}
+	slices.SortStableFunc(out.Strategies, func(a, b Strategy) int { return b.NetPnL.Cmp(a.NetPnL.Decimal) })
+	out.All = all.results()
+	out.RDistribution, out.PnLDistribution = s.distributions(all.tally)
+	return out
+}

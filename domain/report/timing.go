@@ -1,0 +1,73 @@
+package report
+
+import (
+	"fmt"
+	"time"
+)
+
+// timing prefers the entry, which is the moment that a trader chooses.
+func (s selection) timing(found *findings) Timing {
+	entries := 0
+	for _, t := range s.trades {
+		if t.hasEntry {
+			entries++
+		}
+	}
+	timing := Timing{Basis: Closed}
+	if 2*entries >= len(s.trades) {
+		timing.Basis = Opened
+	}
+
+	var hours [24]group
+	var weekdays [7]group
+	s.eachMoment(timing.Basis, func(t *trade, at localTime, hasHour bool) {
+		if weekdays[at.day.weekday()].observe(t); hasHour {
+			hours[at.second/secondsPerHour].observe(t)
+		}
+	})
+	timing.Hours, timing.Weekdays = totalsOf(hours[:]), totalsOf(weekdays[:])
+
+	if hour, ok := outlier(hours[:]); ok {
+		found.addGap(HourOfDay, fmt.Sprintf("Trades %s from %02d:00 to %02[2]d:59", timing.Basis, hour), hours[hour], allBut(hours[:], hour))
+	}
+	if weekday, ok := outlier(weekdays[:]); ok {
+		found.addGap(DayOfWeek, fmt.Sprintf("Trades %s on a %s", timing.Basis, time.Weekday((weekday+1)%7)), weekdays[weekday], allBut(weekdays[:], weekday))
+	}
+	return timing
+}
+
+// eachMoment visits the trades that state the moment. A bare date is stored as
+// its midnight, so where most are at that very second, those are taken to have no hour.
+func (s selection) eachMoment(basis Basis, visit func(t *trade, at localTime, hasHour bool)) {
+	moment := func(t *trade) (localTime, bool) {
+		if basis == Opened {
+			return t.localOpen, t.hasEntry
+		}
+		return t.localClose, t.dated
+	}
+	known, midnights := 0, 0
+	for _, t := range s.trades {
+		if at, ok := moment(t); ok {
+			if known++; at.second == 0 {
+				midnights++
+			}
+		}
+	}
+	for _, t := range s.trades {
+		if at, ok := moment(t); ok {
+			visit(t, at, at.second != 0 || 2*midnights <= known)
+		}
+	}
+}
+
+// totalsOf is nil if no group has a trade.
+func totalsOf(groups []group) []Totals {
+	totals, trades := make([]Totals, len(groups)), 0
+	for i, g := range groups {
+		totals[i], trades = g.totals(), trades+g.trades
+	}
+	if trades == 0 {
+		return nil
+	}
+	return totals
+}
