@@ -21,6 +21,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/plan"
+	"github.com/ballast-desk/ballast/domain/report"
 	"github.com/ballast-desk/ballast/domain/team"
 	"github.com/ballast-desk/ballast/infra/postgres"
 	"github.com/ballast-desk/ballast/infra/postgres/pgtest"
@@ -49,6 +50,7 @@ func newDesk(t *testing.T, options ...func(*console.Config)) *desk {
 	plans := plan.NewService(postgres.Plans{})
 	plans.Register(replica.Runner)
 	gate.NewService(gate.Ports{Store: postgres.Checks{}, Decisions: postgres.Memory{}, Memory: memories, Plans: plans, Lessons: lessons}).Register(replica.Runner)
+	report.NewService(postgres.Reports{}).Register(replica.Runner)
 
 	config := console.Config{Runner: replica.Runner, Auth: replica.Teams, PublicURL: "http://ballast.test", OpenSignup: true, Clock: replica.Clock}
 	for _, option := range options {

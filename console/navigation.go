@@ -22,6 +22,12 @@ var navigation = []navGroup{
 		{"Plans", "/plans", "M3.5 14V2.5M3.5 3h9l-2 3 2 3h-9"},
 		{"Import", "/import", "M8 10.2V2M4.8 5.2 8 2l3.2 3.2M2.5 10.5v3h11v-3"},
 	}},
+	{"Reports", []navItem{
+		{"Calendar", "/calendar", "M2.5 3.5h11v10h-11zM2.5 6.5h11M5.5 2v2.5M10.5 2v2.5"},
+		{"Strategies", "/strategies", "M2 13.5h12M4 13.5V8M8 13.5v-11M12 13.5V6"},
+		{"Behaviour", "/behaviour", "M1.5 8h3l2-5 3 10 2-5h3"},
+		{"Replay", "/replay", "M8 4 2.5 8 8 12zM14 4 8.5 8 14 12z"},
+	}},
 	{"Gate", []navItem{
 		{"Check", "/check", "M8 1.5l5.5 2v4c0 3.5-2.5 5.8-5.5 7-3-1.2-5.5-3.5-5.5-7v-4zM5.7 7.8l1.7 1.7 3-3.2"},
 		{"Pause", "/pause", "M8 14A6 6 0 1 0 8 2a6 6 0 0 0 0 12M6.5 5.8v4.4M9.5 5.8v4.4"},

@@ -111,6 +111,7 @@ func (c *console) mountRoutes(e *echo.Echo) {
 	c.mount(e, "/t/:team", member, teamRoutes())
 	c.mount(e, "/t/:team", member, constitutionRoutes())
 	c.mount(e, "/t/:team", member, importRoutes())
+	c.mount(e, "/t/:team", member, reportRoutes())
 }
 
 // mount also answers a GET wherever there is a POST, since a browser comes back

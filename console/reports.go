@@ -1,0 +1,76 @@
+package console
+
+import (
+	"strings"
+
+	"github.com/ballast-desk/ballast/console/format"
+	"github.com/ballast-desk/ballast/console/ui"
+	"github.com/ballast-desk/ballast/domain/report"
+)
+
+func reportRoutes() []route {
+	return []route{
+		get("/calendar", showCalendar),
+		get("/strategies", showStrategies),
+		get("/behaviour", showBehaviour),
+		get("/replay", showReplay),
+	}
+}
+
+// reportView is a report's page, with the choice of trades that its links carry along.
+type reportView struct {
+	*visit
+	report.Coverage
+	strategy, symbol string
+}
+
+func (v *visit) reportOf(coverage report.Coverage) reportView {
+	return reportView{visit: v, Coverage: coverage, strategy: strings.TrimSpace(v.query("strategy_name")), symbol: strings.TrimSpace(v.query("symbol"))}
+}
+
+func (r reportView) filtered() bool { return r.strategy != "" || r.symbol != "" }
+
+// tradesURL opens the report's trades, narrowed by more of the Trades page's filters.
+func (r reportView) tradesURL(filters ...string) string {
+	return r.url("/trades", append([]string{"provenance", string(r.Provenance), "strategy", r.strategy, "symbol", r.symbol}, filters...)...)
+}
+
+// reportURL is one of the reports on the same trades.
+func (r reportView) reportURL(path string, query ...string) string {
+	return r.url(path, append([]string{"provenance", r.query("provenance"), "strategy_name", r.strategy, "symbol", r.symbol}, query...)...)
+}
+
+// otherKinds reports whether the book has trades of a provenance that the report is not of.
+func (r reportView) otherKinds() bool {
+	return len(r.Holdings) > 1 || len(r.Holdings) == 1 && r.Holdings[0].Provenance != r.Provenance
+}
+
+func (r reportView) provenanceLinks() (links []ui.Link) {
+	for _, held := range r.Holdings {
+		links = append(links, ui.Link{
+			Title: countOf(held.TradeCount, string(held.Provenance)), Current: held.Provenance == r.Provenance,
+			URL: r.url(r.section().path, "provenance", string(held.Provenance)),
+		})
+	}
+	return links
+}
+
+func (r reportView) strategyOptions() []ui.Option {
+	options := []ui.Option{{Label: "All"}}
+	for _, name := range r.StrategyNames {
+		options = append(options, ui.Option{Value: name, Label: name})
+	}
+	return options
+}
+
+// inCurrency heads a column or a figure of money.
+func (r reportView) inCurrency(title string) string { return title + " (" + r.Currency + ")" }
+
+// countOf counts trades of a kind, as in "2 paper trades".
+func countOf(n int, kind string) string { return format.Plural(n, kind+" trade", kind+" trades") }
+
+func tradeCount(n int) string { return format.Plural(n, "trade", "trades") }
+
+func winRate(totals report.Totals) string {
+	return format.Optional(totals.WinRate, func(percent float64) string { return format.Number(percent, 1) + "%" })
+}

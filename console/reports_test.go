@@ -1,0 +1,72 @@
+package console_test
+
+import (
+	"fmt"
+	"net/http"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+)
+
+var reportPages = []string{"/calendar", "/strategies", "/behaviour", "/replay"}
+
+func TestAReportOfABookWithNoLiveTradesLeadsToTheOthers(t *testing.T) {
+	d := newDesk(t)
+	b := d.owner()
+	for _, path := range reportPages {
+		assert.Contains(t, b.get(d.home+path).mustBeOK().text(), "No trades in this book", path)
+	}
+	const markup = "<blink>x</blink>"
+	d.remember("provenance", "backtest", "strategy_name", markup, "context_regime", markup)
+	for _, path := range reportPages {
+		live := b.get(d.home + path).mustBeOK()
+		assert.Contains(t, live.text(), "No live trades in this book", path)
+		backtest := live.follow("Show 1 backtest trade").mustBeOK()
+		assert.Contains(t, backtest.text(), "+115.00", path)
+		assert.Contains(t, backtest.text(), markup, path)
+		assert.Empty(t, find(backtest.root, "blink"), path)
+	}
+}
+
+func TestAReportsFigureOpensTheTradesBehindIt(t *testing.T) {
+	d := newDesk(t)
+	b := d.owner()
+	b.get(d.home+"/settings/books/new").send("/books/new", "name", "fx", "currency", "EUR", "timezone", "Asia/Tokyo").mustBeOK()
+	for i, pnl := range []string{"5", "30", "-12", "100"} {
+		d.remember("book", "fx", "pnl", pnl, "context_regime", []string{"ranging", "volatile"}[i%2],
+			"timestamp", []string{"2025-01-31T14:59:00Z", "2025-03-01T15:00:00Z", "2025-03-02T14:59:00Z", "2025-03-02T15:00:00Z"}[i])
+	}
+	d.remember("book", "fx", "pnl", "-7", "strategy_name", "Fade", "timestamp", "2025-03-02T01:00:00Z")
+	d.remember("book", "fx", "pnl", "999", "provenance", "paper", "timestamp", "2025-03-02T01:00:00Z")
+
+	march := b.get(d.home + "/calendar?book=fx&strategy_name=Breakout").mustBeOK()
+	assert.Contains(t, march.follow("+18.00").text(), "2 trades · net live P&L +18.00 EUR")
+	assert.Contains(t, march.follow("‹ Jan 2025").follow("+5.00").text(), "1 trade · net live P&L +5.00 EUR")
+
+	strategies := b.get(d.home + "/strategies?book=fx").mustBeOK()
+	assert.Contains(t, strategies.text(), "Breakout did best, with +123.00 EUR over 4 trades. Fade did worst, with -7.00 EUR over 1 trade.")
+	assert.Contains(t, strategies.text(), "Fade has 1 live trade in this book, too few to show an edge.")
+	assert.Contains(t, strategies.follow("+65.00").text(), "2 trades · net live P&L +130.00 EUR")
+	assert.Contains(t, strategies.source, "/validate?book=fx&amp;strategy_name=Fade")
+
+	replay := b.get(d.home + "/replay?book=fx").mustBeOK()
+	assert.Contains(t, replay.text(), "left the book 58.00 EUR worse off: it avoids 9.50 of losses and misses 67.50 of profits.")
+	assert.Contains(t, replay.follow("+116.00").text(), "5 trades · net live P&L +116.00 EUR")
+
+	assert.Contains(t, b.get(d.home+"/strategies?book=fx&symbol=none").mustBeOK().text(), "No trades match")
+	assert.Equal(t, http.StatusBadRequest, b.get(d.home+"/calendar?month=March").status)
+}
+
+func TestBehaviourSaysWhatTheTradesDoNotState(t *testing.T) {
+	d := newDesk(t)
+	for i := range 3 {
+		d.remember("pnl", fmt.Sprint(i-1))
+	}
+	text := d.owner().get(d.home + "/behaviour").mustBeOK().text()
+	for _, sentence := range []string{
+		"Nothing stands out from chance in 3 live trades.", "None of these trades states when it was made.",
+		"None of these trades states a confidence other than the default", "This needs 30 trades",
+	} {
+		assert.Contains(t, text, sentence)
+	}
+}

@@ -1,0 +1,138 @@
+package console
+
+import (
+	"slices"
+
+	"github.com/ballast-desk/ballast/console/chart"
+	"github.com/ballast-desk/ballast/console/format"
+	"github.com/ballast-desk/ballast/console/ui"
+	"github.com/ballast-desk/ballast/domain/gate"
+	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/report"
+)
+
+// mostRegimes bounds the grid, since a regime is free text.
+const mostRegimes = 8
+
+// standings is what the gate says today, by strategy and regime. A blank regime is the strategy's usual mix.
+type standings map[[2]string]gate.Standing
+
+func showStrategies(v *visit) error {
+	results, err := submit(v, report.GetStrategies)
+	if err != nil {
+		return err
+	}
+	r, today := v.reportOf(results.Coverage), standings{}
+	// Mock trades are never evidence, so no verdict is about them.
+	if r.Provenance != memory.Mock && r.TradeCount > 0 {
+		listed, err := call(v, gate.ListStandings, gate.StandingsInput{InBook: v.inBook(), StrategyName: r.strategy, Symbol: r.symbol})
+		if err != nil {
+			return err
+		}
+		for _, strategy := range listed.Strategies {
+			today[[2]string{strategy.Strategy}] = strategy.Standing
+			for _, regime := range strategy.Regimes {
+				today[[2]string{strategy.Strategy, regime.Regime}] = regime.Standing
+			}
+		}
+	}
+	return v.render("Strategies", strategiesPage(r, results, today))
+}
+
+func (s standings) of(strategy, regime string) (gate.Standing, bool) {
+	standing, found := s[[2]string{strategy, regime}]
+	return standing, found
+}
+
+// strategiesAnswer names the best and the worst of strategies that are in order of P&L.
+func strategiesAnswer(strategies []report.Strategy, currency string) string {
+	best, worst := strategies[0], strategies[len(strategies)-1]
+	result := func(s report.Strategy) string {
+		return format.SignedMoney(s.NetPnL) + " " + currency + " over " + tradeCount(s.TradeCount)
+	}
+	switch {
+	case len(strategies) == 1:
+		return best.Name + " stands at " + result(best) + "."
+	case best.NetPnL.Equal(worst.NetPnL.Decimal):
+		return "Every strategy stands at " + format.SignedMoney(best.NetPnL) + " " + currency + "."
+	default:
+		return best.Name + " did best, with " + result(best) + ". " + worst.Name + " did worst, with " + result(worst) + "."
+	}
+}
+
+func pnlInterval(results report.Results) string {
+	if results.AvgPnLLow == nil {
+		return "No interval"
+	}
+	return format.SignedMoney(*results.AvgPnLLow) + " to " + format.SignedMoney(*results.AvgPnLHigh)
+}
+
+// rInterval has the sample size where it is not that of the whole row.
+func rInterval(results report.Results) string {
+	interval := "No interval"
+	if results.AvgRLow != nil {
+		interval = format.R(*results.AvgRLow) + " to " + format.R(*results.AvgRHigh)
+	}
+	if results.TradesWithR < results.TradeCount {
+		interval += ", of " + format.Count(results.TradesWithR)
+	}
+	return interval
+}
+
+func (r reportView) strategyColumns(withR bool) []ui.Column {
+	columns := []ui.Column{ui.Col("Strategy"), ui.Num("Trades").Wide(), ui.Num("Won").Wide(), ui.Num("Profit factor").Wide(), ui.Num("Expectancy")}
+	if withR {
+		columns = append(columns, ui.Num("In R").Wide())
+	}
+	return append(columns, ui.Num(r.inCurrency("P&L")))
+}
+
+// gridRegimes are the regimes with the most trades, by name.
+func gridRegimes(results report.Strategies) []string {
+	trades := map[string]int{}
+	for _, strategy := range results.Strategies {
+		for _, regime := range strategy.Regimes {
+			trades[regime.Regime] += regime.TradeCount
+		}
+	}
+	regimes := slices.Clone(results.Regimes)
+	slices.SortStableFunc(regimes, func(a, b string) int { return trades[b] - trades[a] })
+	return slices.Sorted(slices.Values(regimes[:min(len(regimes), mostRegimes)]))
+}
+
+func regimeColumns(regimes []string) []ui.Column {
+	columns := []ui.Column{ui.Col("Strategy")}
+	for _, regime := range regimes {
+		columns = append(columns, ui.Num(format.Words(regime)))
+	}
+	return columns
+}
+
+func inRegime(strategy report.Strategy, regime string) (report.Results, bool) {
+	i := slices.IndexFunc(strategy.Regimes, func(r report.RegimeResults) bool { return r.Regime == regime })
+	if i < 0 {
+		return report.Results{}, false
+	}
+	return strategy.Regimes[i].Results, true
+}
+
+// distributionChart labels each bin by where it starts, and has its whole range in the note.
+func distributionChart(title, unit string, bins []report.Bin) chart.Bars {
+	bars := chart.Bars{Title: title, X: "From (" + unit + ")", Y: chart.Number("Trades", 0), Notes: "Up to"}
+	for _, bin := range bins {
+		bar := chart.Bar{Value: float64(bin.TradeCount), Tone: ui.Good, Label: "Less", Note: "any"}
+		if bin.From != nil {
+			bar.Label = format.Price(*bin.From)
+		}
+		if bin.To != nil {
+			bar.Note = format.Price(*bin.To)
+		} else {
+			bar.Label += "+"
+		}
+		if bin.From == nil || bin.From.IsNegative() {
+			bar.Tone = ui.Bad
+		}
+		bars.Bars = append(bars.Bars, bar)
+	}
+	return bars
+}
