@@ -19,6 +19,8 @@ type mapping struct {
 	columns map[imports.Role]int
 	// moreFees are further columns of fees, which have no role of their own.
 	moreFees []int
+	// journal means that each row is a closed trade, although it has only one price.
+	journal bool
 }
 
 func (m *mapping) column(role imports.Role) int {
@@ -84,6 +86,9 @@ func mapColumns(s tabular.Section, given map[imports.Role]string) (*mapping, err
 	if _, decided := given[imports.RoleFees]; !decided {
 		m.findMoreFees()
 	}
+	m.findCurrency()
+	m.findEntryAndExit(given)
+	m.journal = m.isJournal()
 	return m, nil
 }
 
@@ -131,7 +136,7 @@ func (m *mapping) findMoreFees() {
 		folded := tabular.Fold(heading)
 		has := func(word string) bool { return strings.Contains(folded, word) }
 		isFee := has("fee") || has("commission") || slices.Contains(otherFees, folded)
-		if isFee && m.isFree(column) && !slices.ContainsFunc(names("%|rate|type|tier|currency|feel|feed|after|before|net|excl|incl|cum"), has) {
+		if isFee && m.isFree(column) && !slices.ContainsFunc(names("%|pct|percent|bps|pershare|percontract|perunit|perlot|rate|type|tier|currency|feel|feed|after|before|net|excl|incl|cum"), has) {
 			m.moreFees = append(m.moreFees, column)
 		}
 	}
@@ -139,7 +144,7 @@ func (m *mapping) findMoreFees() {
 
 // listsTrades reports whether each row is a closed trade, rather than a fill.
 func (m *mapping) listsTrades() bool {
-	return m.has(imports.RoleExitPrice) || m.hasPnL() && !m.has(imports.RolePrice)
+	return m.has(imports.RoleExitPrice) || m.hasPnL() && !m.has(imports.RolePrice) || m.journal
 }
 
 func (m *mapping) hasPnL() bool {

@@ -61,6 +61,7 @@ func (plainTable) read(r *reading) error {
 	}
 	r.contracts.countSymbols(s, m.column(imports.RoleSymbol))
 	p := &plainRows{reading: r, mapping: m, inContracts: oneOf(m.Cell(m.column(imports.RoleQuantity)), "lots", "contracts")}
+	p.description, p.kind = m.Column("description"), m.Column("type")
 	p.findFees()
 	if m.listsTrades() {
 		return p.readTrades()

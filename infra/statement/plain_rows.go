@@ -2,6 +2,7 @@ package statement
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -18,6 +19,8 @@ type plainRows struct {
 	fees    []feeColumn
 	// inContracts means that the quantity is headed as lots or contracts.
 	inContracts bool
+	// description and kind have no role, but may show that a row is not of shares.
+	description, kind int
 }
 
 // feeColumn is a column of costs, which some tables write as negative numbers.
@@ -34,7 +37,7 @@ func (p *plainRows) findFees() {
 		p.warn("%s is taken to include the commission.", columnName(p.mapping.Header, columns[0]))
 		columns[1] = none
 	}
-	for _, column := range slices.DeleteFunc(columns, func(column int) bool { return column == none }) {
+	for _, column := range p.mapping.withoutParts(slices.DeleteFunc(columns, func(column int) bool { return column == none })) {
 		balance := 0
 		for _, row := range p.mapping.Rows {
 			if cell := row.Cell(column); isNegative(cell) {
@@ -137,14 +140,22 @@ func (p *plainRows) costs(row *row, trade money) decimal.Decimal {
 func (p *plainRows) symbol(row *row) string {
 	symbol := row.Cell(p.column(imports.RoleSymbol))
 	if strike := row.extra(p.column(imports.RoleStrike)); strike != nil && !strike.IsZero() && !optionSymbol.MatchString(strings.Join(strings.Fields(symbol), " ")) {
-		right := cmp.Or(row.Cell(p.column(imports.RoleRight)), row.Cell(p.mapping.Column("type")))
+		right := cmp.Or(row.Cell(p.column(imports.RoleRight)), row.Cell(p.kind))
 		if right = map[string]string{"c": "CALL", "call": "CALL", "p": "PUT", "put": "PUT"}[tabular.Fold(right)]; right == "" {
 			row.fail("it has a strike, and does not say whether it is a put or a call")
 		}
 		return optionName(symbol, row.Cell(p.column(imports.RoleExpiry)), strike.String(), right)
 	}
+	if terms := describedOption.FindStringSubmatch(row.Cell(p.description)); terms != nil && strings.EqualFold(terms[1], symbol) {
+		if strike, stated := statedNumber(terms[4]); stated {
+			return optionName(symbol, terms[2], strike.String(), strings.ToUpper(terms[3]))
+		}
+	}
 	return symbol
 }
+
+// describedOption matches "SPY 3/20/2026 Call $500.00", which some brokers write beside the symbol of the shares.
+var describedOption = regexp.MustCompile(`(?i)^(\S+) (\S+) (call|put) \$?([\d,.]+)$`)
 
 // fewestUnits parts a currency that is bought by the unit, in thousands, from one bought in lots.
 var fewestUnits = decimal.NewFromInt(1000)
@@ -160,7 +171,8 @@ func (p *plainRows) multiplierOf(row *row, symbol string, size, price decimal.De
 	symbol = cmp.Or(symbol, p.Symbol, unknownSymbol)
 	found, kind := p.contracts.of(symbol), tabular.Fold(row.Cell(p.column(imports.RoleKind)))
 	doubted := found.multiplier.Equal(one) && (found.bare && kind == "" || found.currencyPair && size.LessThan(fewestUnits) ||
-		strings.Contains(kind, "fut") || strings.Contains(kind, "opt") || p.inContracts)
+		strings.Contains(kind, "fut") || strings.Contains(kind, "opt") || p.inContracts ||
+		oneOf(row.Cell(p.kind), "option", "options", "call", "put", "future", "futures") || oneOf(row.Cell(p.column(imports.RoleRight)), "call", "put", "c", "p"))
 	if value := row.extra(p.column(imports.RoleValue)); value != nil && !value.IsZero() && !found.multiplier.IsZero() {
 		// Fees and rounding never make a fill five times what it should come to, and a missed multiplier does.
 		doubted = doubted || value.Abs().GreaterThan(size.Mul(price).Mul(found.multiplier).Abs().Mul(decimal.NewFromInt(5)).Add(hundred))

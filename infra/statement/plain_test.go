@@ -112,6 +112,61 @@ var plainExamples = map[string]example{
 		file:  "Date,Symbol,Side,Entry_Price,Exit_Price,Shares,Entry_Time,Exit_Time,Fees\n2026-03-23,ABC,short,3,2.5,100,06:30,06:31,1\n",
 		about: plainUSD, trades: []string{"ABC short 100 3>2.5 = 49"}, firstExit: "2026-03-23T06:31:00Z",
 	},
+	"a broker's orders under the headings of QuantConnect's": {
+		file:  "Time,Symbol,Type,Quantity,Price,Value,Status\n2026-03-02,ABC,Buy,10,50,500,Filled\n2026-03-03,ABC,Sell,10,52,520,Filled\n",
+		about: plainUSD, trades: []string{"ABC long 10 50>52 = 20"},
+	},
+	"the price's currency among several others": {
+		file: "Action,Time,Ticker,No. of shares,Price / share,Currency (Price / share),Total,Currency (Total)\n" +
+			"Market buy,2026-03-02,VOD,100,250.5,GBX,250.5,GBP\nMarket sell,2026-03-03,VOD,100,260.5,GBX,260.5,GBP\n",
+		about: "table GBP live", trades: []string{"VOD long 100 2.505>2.605 = 10"},
+	},
+	"pence under a strange heading": {
+		file:  "date,symbol,side,qty,price,quoted in\n2026-03-02,VOD,buy,100,250.5,GBX\n2026-03-03,VOD,sell,100,260.5,GBX\n",
+		about: "table GBP live", trades: []string{"VOD long 100 2.505>2.605 = 10"},
+	},
+	"short headings": {
+		file:  "ts,sym,side,qty,px,mult,costs\n1772445600,ABC,buy,1,1,100,1\n1772449200,ABC,sell,1,2,100,1\n",
+		about: plainUSD, trades: []string{"ABC long 1 1>2 = 98"},
+	},
+	"French": {
+		file:  "Date;Sens;Titre;Qté;Prix unitaire;Frais\n14/03/2026;Achat;AIR;10;1 050,50;2,00\n16/03/2026;Vente;AIR;10;1 060,50;2,00\n",
+		about: plainUSD, trades: []string{"AIR long 10 1050.5>1060.5 = 96"},
+	},
+	"fees beside their total and their rates": {
+		file: "date,symbol,side,qty,price,commission,sec fee,total commission,commission per share,fee_bps\n" +
+			"2026-03-02,ABC,buy,10,50,1,,1,0.1,20\n2026-03-03,ABC,sell,10,52,1,0.5,1.5,0.1,20\n",
+		about: plainUSD, trades: []string{"ABC long 10 50>52 = 17.5"},
+	},
+	"a total commission that leaves out another fee": {
+		file:  "date,symbol,side,qty,price,total commission,sec fee\n2026-03-02,ABC,buy,10,50,1,\n2026-03-03,ABC,sell,10,52,1,0.5\n",
+		about: plainUSD, trades: []string{"ABC long 10 50>52 = 17.5"},
+	},
+	"an option that only its description tells from the shares": {
+		file: "Activity Date,Instrument,Description,Trans Code,Quantity,Price\n3/2/2026,ABC,Abc Inc,Buy,1,$49.00\n" +
+			"3/3/2026,ABC,ABC 3/20/2026 Call $50.00,BTO,1,$0.40\n3/16/2026,ABC,ABC 3/20/2026 Call $50.00,STC,1,$0.60\n",
+		answers: imports.Answers{Multiplier: "ABC options=100"}, about: plainUSD, trades: []string{"ABC 3/20/2026 50 CALL long 1 0.4>0.6 = 20"}, open: 1,
+	},
+	"a journal of longs and shorts with one price": {
+		file:  "Date,Symbol,Side,Qty,Price,PnL\n2026-03-02,ABC,long,10,50,20\n2026-03-04,DEF,short,10,55,30\n",
+		about: plainUSD, trades: []string{"ABC long 10 0>0 = 20", "DEF short 10 0>0 = 30"}, warning: "each is read as a closed trade",
+	},
+	"a journal of buys and sells with one price": {
+		file:  "Date,Symbol,Side,Qty,Price,PnL\n2026-03-02,ABC,buy,10,50,20\n2026-03-04,ABC,sell,10,55,-5\n",
+		about: plainUSD, trades: []string{"ABC long 10 0>0 = 20", "ABC short 10 0>0 = -5"},
+	},
+	"fills whose entry has its fee as its P&L": {
+		file:  "Date,Symbol,Side,Qty,Price,Fee,Net PnL\n2026-03-02,ABC,buy,10,50,1,-1\n2026-03-04,ABC,sell,10,55,1,49\n",
+		about: plainUSD, trades: []string{"ABC long 10 50>55 = 48"},
+	},
+	"an entry and an exit under the same headings": {
+		file:  "Date,Symbol,Side,Qty,Price,Date,Price,Profit\n2026-03-02,ABC,buy,10,50,2026-03-03,52,20\n2026-03-04,ABC,sell,10,55,2026-03-05,52,30\n",
+		about: plainUSD, trades: []string{"ABC long 10 50>52 = 20", "ABC short 10 55>52 = 30"}, firstExit: "2026-03-03T00:00:00Z",
+	},
+	"prices headed open and close, and times headed entry and exit": {
+		file:  "Symbol,Side,Qty,Entry,Exit,Open,Close\nABC,long,10,2026-03-02 10:00,2026-03-02 11:00,50,52\n",
+		about: plainUSD, trades: []string{"ABC long 10 50>52 = 20"}, firstExit: "2026-03-02T11:00:00Z",
+	},
 	"closed trades as a buy and a sell": {
 		file:  "symbol,qty,buy date,buy price,sell date,sell price\nABC,1,2026-03-05,5,2026-03-02,7\n",
 		about: plainUSD, trades: []string{"ABC short 1 7>5 = 2"}, firstExit: "2026-03-05T00:00:00Z",
@@ -133,6 +188,7 @@ func TestWhatATableLeavesOpenIsAskedAndTheAnswerTaken(t *testing.T) {
 		{fillHeader + "2026-03-02,CL,buy,1,5\n2026-03-03,CL,sell,1,6\n", "multiplier CL", imports.Answers{Multiplier: "1"}, "1"},
 		{fillHeader + "2026-03-02,EURUSD,buy,0.1,1.10\n2026-03-03,EURUSD,sell,0.1,1.11\n", "multiplier EURUSD", imports.Answers{Multiplier: "100000"}, "100"},
 		{"time,symbol,side,qty,price,amount\n2026-03-02,SPY,buy,1,5,-500\n2026-03-03,SPY,sell,1,6,600\n", "multiplier SPY", imports.Answers{Multiplier: "spy=100"}, "100"},
+		{"time,symbol,type,side,qty,price\n2026-03-02,SPY,Option,buy,1,5\n2026-03-03,SPY,Option,sell,1,6\n", "multiplier SPY", imports.Answers{Multiplier: "100"}, "100"},
 		{"time,thing,side,qty,price\n" + roundTrip, "symbol ", imports.Answers{Columns: "symbol=thing"}, "1"},
 		{"time,symbol,side,amount,price\n" + roundTrip, "columns quantity", imports.Answers{Columns: "quantity=amount"}, "1"},
 		{tradeHeader + "DAX,long,1,2026-03-02,2026-03-03,5,6,25,2\n", "pnl_is ", imports.Answers{PnLIs: imports.Gross}, "23"},

@@ -50,6 +50,9 @@ func (p *plainRows) readTrades() error {
 	if len(p.fees) == 0 && t.basis == imports.Gross {
 		p.warn("The table has no column of fees, so the P&L is before them.")
 	}
+	if m.journal {
+		p.warn("The rows have a P&L of their own, so each is read as a closed trade, whose side is that of its entry.")
+	}
 	if t.entryPrice == none || !m.has(imports.RoleExitPrice) {
 		p.warn("The table lacks entry or exit prices, which are stored as 0.")
 	}

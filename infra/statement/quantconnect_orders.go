@@ -1,6 +1,7 @@
 package statement
 
 import (
+	"slices"
 	"strings"
 	"time"
 
@@ -21,7 +22,15 @@ func isQuantConnectOrders(h tabular.Header) bool {
 }
 
 func (quantConnectOrders) recognises(_ *reading, table *tabular.Table) bool {
-	return len(table.Sections(isQuantConnectOrders)) > 0
+	sections := table.Sections(isQuantConnectOrders)
+	return len(sections) > 0 && !slices.ContainsFunc(sections, spellsSides)
+}
+
+// spellsSides tells a broker's orders, which may have the same headings, from QuantConnect's, whose only side is the quantity's sign.
+func spellsSides(s tabular.Section) bool {
+	m := mapHeadings(s, nil)
+	m.findSide()
+	return m.has(imports.RoleSide) && m.column(imports.RoleSide) < len(s.Cells)
 }
 
 func (quantConnectOrders) read(r *reading) error {

@@ -1,0 +1,143 @@
+package statement
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/ballast-desk/ballast/domain/imports"
+	"github.com/ballast-desk/ballast/infra/tabular"
+)
+
+// holds reports whether any of a column's first cells passes the test.
+func (m *mapping) holds(column int, test func(string) bool) bool {
+	return slices.ContainsFunc(firstRows(m.Section), func(row tabular.Row) bool { return test(row.Cell(column)) })
+}
+
+// claim gives a free column a role that is still undecided.
+func (m *mapping) claim(role imports.Role, column int) {
+	if _, decided := m.columns[role]; !decided && m.isFree(column) {
+		m.columns[role] = column
+	}
+}
+
+// findCurrency knows pence under any heading, since to miss them is to be wrong a hundredfold.
+func (m *mapping) findCurrency() {
+	for column := range m.width() {
+		if !m.has(imports.RoleCurrency) && m.isFree(column) && m.holds(column, func(cell string) bool { return moneyOf(cell).pence }) {
+			m.claim(imports.RoleCurrency, column)
+		}
+	}
+}
+
+// findEntryAndExit reads the headings that mean an entry and an exit only as a pair.
+func (m *mapping) findEntryAndExit(given map[imports.Role]string) {
+	if m.Has("high", "low") || !m.has(imports.RoleSide) {
+		return
+	}
+	// release takes back a role that only a heading gave.
+	release := func(roles ...imports.Role) {
+		for _, role := range roles {
+			if _, stated := given[role]; !stated {
+				delete(m.columns, role)
+			}
+		}
+	}
+	if m.holds(m.column(imports.RoleEntryPrice), isMoment) && m.holds(m.column(imports.RoleExitPrice), isMoment) {
+		release(imports.RoleEntryPrice, imports.RoleExitPrice)
+	}
+	for _, pair := range [][2]int{{m.Column("entry"), m.Column("exit")}, {m.Column("open"), m.Column("close")}} {
+		switch entry, exit := pair[0], pair[1]; {
+		case m.holds(entry, isMoment) && m.holds(exit, isMoment):
+			m.claim(imports.RoleEntryTime, entry)
+			m.claim(imports.RoleExitTime, exit)
+		case !m.has(imports.RolePrice) && m.holds(entry, tabular.IsNumber) && m.holds(exit, tabular.IsNumber):
+			m.claim(imports.RoleEntryPrice, entry)
+			m.claim(imports.RoleExitPrice, exit)
+		}
+	}
+	// twice splits a role whose heading comes twice, word for word: "Price (USD)" and "Price (EUR)" are one price.
+	twice := func(role, entry, exit imports.Role) bool {
+		first := m.column(role)
+		if _, stated := given[role]; stated || first == none || m.has(entry, exit) {
+			return false
+		}
+		later := slices.Index(m.Cells[first+1:], m.Cell(first))
+		if later < 0 {
+			return false
+		}
+		release(role)
+		m.claim(entry, first)
+		m.claim(exit, first+1+later)
+		return true
+	}
+	if twice(imports.RolePrice, imports.RoleEntryPrice, imports.RoleExitPrice) {
+		twice(imports.RoleDate, imports.RoleEntryDate, imports.RoleExitDate)
+		twice(imports.RoleTime, imports.RoleEntryTime, imports.RoleExitTime)
+	}
+}
+
+func isMoment(cell string) bool {
+	return !tabular.IsNumber(cell) && (tabular.IsDate(cell) || tabular.IsClock(cell))
+}
+
+// isJournal tells closed trades with one price from fills with a P&L. A fill that opens has none but
+// its fee, so rows that all have one are trades if they name positions, or both buy and sell a symbol.
+func (m *mapping) isJournal() bool {
+	if !m.hasPnL() || !m.has(imports.RolePrice) || m.has(imports.RoleExitPrice, imports.RoleEffect) {
+		return false
+	}
+	pnl := max(m.column(imports.RoleNetPnL), m.column(imports.RoleGrossPnL), m.column(imports.RolePnL))
+	firstSides := map[string]side{}
+	rows, flat, positions, bothWays := 0, 0, 0, false
+	for _, row := range firstRows(m.Section) {
+		s, known := sideOf(row.Cell(m.column(imports.RoleSide)))
+		if !known {
+			continue
+		}
+		if s.effect != imports.Either {
+			return false
+		}
+		rows++
+		if size := sumOfSizes(row, pnl); size.IsZero() || size.Equal(sumOfSizes(row, m.column(imports.RoleFees), m.column(imports.RoleCommission))) {
+			flat++
+		}
+		if s.ofPosition {
+			positions++
+		}
+		symbol := row.Cell(m.column(imports.RoleSymbol))
+		if first, seen := firstSides[symbol]; !seen {
+			firstSides[symbol] = s
+		} else if first.direction != s.direction {
+			bothWays = true
+		}
+	}
+	// Some trades end flat, but far fewer than there would be entries among fills.
+	const rowsPerFlatTrade = 10
+	return rows > 0 && flat*rowsPerFlatTrade <= rows && (positions == rows || bothWays && flat == 0)
+}
+
+// withoutParts keeps only the total of the fees, if one column is headed as that and is the sum of the others.
+func (m *mapping) withoutParts(fees []int) []int {
+	for i, total := range fees {
+		parts := slices.Delete(slices.Clone(fees), i, i+1)
+		differs := func(row tabular.Row) bool {
+			return sumOfSizes(row, total).Sub(sumOfSizes(row, parts...)).Abs().GreaterThan(imports.Rounding(len(fees)))
+		}
+		if strings.Contains(tabular.Fold(m.Cell(total)), "total") && !slices.ContainsFunc(firstRows(m.Section), differs) {
+			return []int{total}
+		}
+	}
+	return fees
+}
+
+// sumOfSizes adds cells without their signs. It is for comparing columns before the decimal mark is known.
+func sumOfSizes(row tabular.Row, columns ...int) (sum decimal.Decimal) {
+	for _, column := range columns {
+		if number, stated := statedNumber(row.Cell(column)); stated {
+			sum = sum.Add(number.Abs())
+		}
+	}
+	return sum
+}
