@@ -48,7 +48,7 @@ func (r *reading) read(s *sheet) (err error) {
 	}
 	first, named := len(r.Rows), symbolInName(s.Table.Member)
 	r.Rows = slices.Grow(r.Rows, len(s.Rows))
-	var zoneless []int
+	zoneless := make([]int, 0, len(s.Rows))
 	for _, row := range s.Rows {
 		if slices.Equal(row.Cells, s.Cells) {
 			continue

@@ -18,13 +18,17 @@ func (l *loader) loadDelimited(text string) error {
 	if strings.Contains(text, "\r") {
 		text = lineEnds.Replace(text)
 	}
-	if strings.Count(text, "\n") > 2*MaxRows {
+	lines := strings.Count(text, "\n")
+	if lines > 2*MaxRows {
 		return tooManyRows()
 	}
 	table, err := l.newTable(Text, "")
 	if err != nil {
 		return err
 	}
+	// Growing to a million rows would leave several times their size as garbage. Empty lines must not reserve much.
+	const shortRow = 32
+	table.Rows = make([]Row, 0, min(lines+1, len(text)/shortRow, MaxRows))
 	if hint := separatorLine.FindStringSubmatch(text[:min(len(text), 64)]); hint != nil && len(hint[1]) == 1 {
 		table.separator, text = hint[1][0], text[len(hint[0])-1:]
 	} else {

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"net/http"
+	"slices"
 
 	"github.com/ballast-desk/ballast/domain/imports"
 	"github.com/ballast-desk/ballast/domain/lab/bars"
@@ -110,7 +111,7 @@ func (s *Service) read(ctx context.Context, call *op.Call, in UploadInput) (out 
 	if out.SkippedCount > out.Duplicates {
 		file.Warn("Skipped %s, first %s.", counted(out.SkippedCount, "row"), out.Skipped[0])
 	}
-	out.Warnings = append(file.Warnings, gapWarnings(gaps)...)
+	out.Warnings = slices.Concat(file.Warnings, gapWarnings(gaps))
 	return out, tidy.Series, nil
 }
 
