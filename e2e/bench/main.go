@@ -47,7 +47,7 @@ type bench struct {
 	Bars      int      `default:"1000000" help:"The bars in the long series."`
 	Rounds    int      `default:"500" help:"How often each call is timed."`
 	Clients   int      `default:"4" help:"The clients that load a book together."`
-	Runs      int      `default:"20000" help:"How many track records are simulated for each of validation's main figures."`
+	Runs      int      `default:"10000" help:"How many track records are simulated for each of validation's main figures."`
 	Seed      uint64   `default:"1" help:"Chooses the trades and the questions."`
 	DataDir   string   `placeholder:"DIR" help:"Keep the servers' data here, and reuse the large book that an earlier run loaded."`
 

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strconv"
 
 	"github.com/ballast-desk/ballast/api/cli"
@@ -19,6 +20,8 @@ const (
 	fiveYears, tradingDays, dailyVolatility = 1250, 252, 0.01
 	// minorShare is how many fewer runs the rows get that only show the shape of things.
 	minorShare = 5
+	// uploadEvery is how often a run also goes through the server, which takes ten times as long.
+	uploadEvery = 50
 )
 
 // shocks draws returns with a mean of 0 and a standard deviation of 1.
@@ -80,7 +83,7 @@ func correlated(random *rand.Rand, into []float64) {
 	}
 }
 
-// measureValidation uploads simulated returns files, whose truth is known, and counts the verdicts.
+// measureValidation counts the verdicts on simulated returns, whose truth is known.
 func measureValidation(ctx context.Context, b *bench) (err error) {
 	server, err := b.serve("validation")
 	if err != nil {
@@ -101,10 +104,13 @@ func measureValidation(ctx context.Context, b *bench) (err error) {
 		}
 		random := rand.New(rand.NewPCG(b.Seed, uint64(row)))
 		var passed, steady int
-		for range runs {
-			result, err := cli.Call(ctx, target, validation.ValidateFile, validation.FileInput{File: s.file(random), Options: validation.Options{NumStrategies: s.declared}})
-			if err != nil {
-				return fmt.Errorf("%s: %w", s.name, err)
+		for run := range runs {
+			returns := s.returns(random)
+			result := validation.Judge(&validation.Series{Values: returns, PeriodsPerYear: tradingDays}, s.declared, nil)
+			if run%uploadEvery == 0 {
+				if err := serverAgrees(ctx, target, returns, result); err != nil {
+					return fmt.Errorf("%s, run %d: %w", s.name, run+1, err)
+				}
 			}
 			if result.Verdict == validation.Pass {
 				passed++
@@ -120,8 +126,21 @@ func measureValidation(ctx context.Context, b *bench) (err error) {
 	return nil
 }
 
-// file is the returns of the series with the best Sharpe ratio.
-func (s simulation) file(random *rand.Rand) []byte {
+// serverAgrees uploads the returns as a file, and fails unless every test comes out the same.
+func serverAgrees(ctx context.Context, target cli.Target, returns []float64, want validation.Result) error {
+	in := validation.FileInput{File: []byte("return\n"), Options: validation.Options{NumStrategies: want.Tests.DSR.NumTrials}}
+	for _, r := range returns {
+		in.File = append(strconv.AppendFloat(in.File, r, 'f', -1, 64), '\n')
+	}
+	got, err := cli.Call(ctx, target, validation.ValidateFile, in)
+	if err == nil && (got.Verdict != want.Verdict || !slices.Equal(got.Tests.Named(), want.Tests.Named())) {
+		return fmt.Errorf("the server found %v, and not %v", got.Tests.Named(), want.Tests.Named())
+	}
+	return err
+}
+
+// returns are those of the series with the best Sharpe ratio, to eight decimals.
+func (s simulation) returns(random *rand.Rand) []float64 {
 	best, next, bestRatio := make([]float64, fiveYears), make([]float64, fiveYears), math.Inf(-1)
 	for range s.bestOf {
 		s.draw(random, next)
@@ -129,13 +148,12 @@ func (s simulation) file(random *rand.Rand) []byte {
 			best, next, bestRatio = next, best, ratio
 		}
 	}
-	file := []byte("return\n")
-	for _, shock := range best {
+	for i, shock := range best {
 		// No day loses everything, however fat the tails.
 		r := max(dailyVolatility*(s.sharpe/math.Sqrt(tradingDays)+shock), -0.99)
-		file = append(strconv.AppendFloat(file, r, 'f', 8, 64), '\n')
+		best[i] = math.Round(r*1e8) / 1e8
 	}
-	return file
+	return best
 }
 
 // hold returns the cell that shows the target, and whether it was missed.
