@@ -43,6 +43,8 @@ var (
 	// derivativeSymbol matches other spellings of options and futures, whose size varies.
 	derivativeSymbol = regexp.MustCompile(`^/|\b(CALL|PUT|FUT)$|\d ?(C|P|CE|PE|FUT)$|\d{6}[CP]\d| [CP]\d+(\.\d+)?$`)
 	pairSymbol       = regexp.MustCompile(`^([A-Z]{3})[/._-]?([A-Z]{3})(?:[._#=-]?[A-Z]{0,3})$`)
+	// coinSymbol matches SOL-EUR and SOLBTC, but not a fund such as GBTC.
+	coinSymbol = regexp.MustCompile(`^[A-Z0-9]{3,}[-_]?(EUR|GBP|JPY|BTC|ETH)$`)
 )
 
 // contract is what a symbol shows of its size.
@@ -76,6 +78,9 @@ func contractOf(symbol string) contract {
 	}
 	if _, quote, paired := strings.Cut(symbol, "/"); paired && tabular.IsCurrency(quote) {
 		return contract{multiplier: one, currency: quote}
+	}
+	if match := coinSymbol.FindStringSubmatch(symbol); match != nil {
+		return contract{multiplier: one, currency: match[1]}
 	}
 	return contract{multiplier: one, bare: pointValues[symbol] != ""}
 }

@@ -18,10 +18,10 @@ var usualHeadings = []struct {
 	{imports.RoleExitDate, names("exit date|close date|closing date|date closed|sell date|ausstiegsdatum|date de sortie|fecha de salida|data de saída|дата закрытия")},
 	{imports.RoleExitTime, names("exit time|exit timestamp|exit datetime|exited at|close time|closing time|close datetime|closed at|closed|sell time|ausstiegszeit|время закрытия|平仓时间")},
 	{imports.RoleSymbol, names("symbol|ticker|symbols|instrument|contract|contract name|pair|market|trading symbol|security|stock|asset|item|product|isin|wertpapier|symbole|titre|símbolo|ativo|activo|strumento|символ|инструмент|тикер|代码|证券代码|品种|交易对|銘柄|종목|sym|stock symbol|ticker symbol|security symbol|aktie|titolo|papel")},
-	{imports.RoleQuantity, names("filled qty|filled quantity|executed qty|exec qty|filled|quantity|qty|shares|no. of shares|contracts|lots|lot size|size|units|position size|volume|menge|anzahl|stück|stückzahl|quantité|cantidad|quantidade|quantità|aantal|ilość|количество|объем|数量|成交数量|수량|number of shares|quantity filled|qty filled|fill qty|fill quantity|fill size|executed quantity|last qty|qté|títulos|qtd|antal|кол-во|株数|約定数量")},
-	{imports.RolePrice, names("avg fill price|fill price|filled price|execution price|exec price|executed price|trade price|avg price|average price|price|price / share|preis|kurs|prix|cours|precio|preço|prezzo|prijs|koers|cena|цена|价格|成交价|成交价格|価格|単価|가격|unit price|share price|price per unit|price per share|filled avg price|avg filled price|average fill price|fill px|avg px|px|ausführungskurs|stückpreis|prix unitaire|precio unitario|preço unitário|約定単価")},
+	{imports.RoleQuantity, names("filled qty|filled quantity|executed qty|exec qty|filled|quantity|qty|shares|no. of shares|contracts|lots|lot size|size|units|position size|volume|menge|anzahl|stück|stückzahl|quantité|cantidad|quantidade|quantità|aantal|ilość|количество|объем|数量|成交数量|수량|number of shares|quantity filled|qty filled|fill qty|fill quantity|fill size|executed quantity|last qty|qté|títulos|qtd|antal|кол-во|株数|約定数量|vol")},
+	{imports.RolePrice, names("avg fill price|fill price|filled price|execution price|exec price|executed price|trade price|avg price|average price|price|price / share|preis|kurs|prix|cours|precio|preço|prezzo|prijs|koers|cena|цена|价格|成交价|成交价格|価格|単価|가격|unit price|share price|price per unit|price per share|filled avg price|avg filled price|average fill price|fill px|avg px|px|ausführungskurs|stückpreis|prix unitaire|precio unitario|preço unitário|約定単価|price (p)|price (pence)")},
 	{imports.RoleDate, names("trade date|execution date|date|activity date|run date|datum|fecha|data|дата|日期|成交日期|日付|約定日|날짜|transaction date|fill date|handelstag|ausführungsdatum|date d'exécution|дата сделки")},
-	{imports.RoleTime, names("fill time|filled time|filled at|execution time|exec time|executed at|trade time|date/time|date and time|timestamp|time|zeit|uhrzeit|zeitpunkt|heure|hora|ora|tijd|czas|время|时间|成交时间|日時|時間|시간|transaction time|ts")},
+	{imports.RoleTime, names("fill time|filled time|filled at|execution time|exec time|executed at|trade time|date/time|date and time|timestamp|time|zeit|uhrzeit|zeitpunkt|heure|hora|ora|tijd|czas|время|时间|成交时间|日時|時間|시간|transaction time|order execution time|ts")},
 	{imports.RoleNetPnL, names("net pnl|net p&l|net profit|pnl net|net profit/loss|net result|net gain|nettogewinn|чистая прибыль")},
 	{imports.RoleGrossPnL, names("gross pnl|gross p&l|gross profit|pnl gross|bruttogewinn")},
 	{imports.RolePnL, names("pnl|p&l|profit|profit/loss|profit and loss|realized pnl|realized p&l|realised pnl|realised p&l|realized profit|closed pnl|gain/loss|realized gain/loss|realised gain/loss|gewinn|gewinn/verlust|g/v|ergebnis|résultat|beneficio|ganancia|resultado|lucro|profitto|zysk|прибыль|盈亏|損益|손익")},
@@ -31,7 +31,7 @@ var usualHeadings = []struct {
 	{imports.RoleFees, names("total fees|fees|fee|fees & comm|charges|costs|transaction costs|trading costs|transaktionskosten|gebühr|gebühren|kosten|frais|comisiones|gastos|taxa|taxas|手续费|手数料|수수료")},
 	{imports.RoleTax, names("tax|taxes|stamp duty|印花税")},
 	{imports.RoleSwap, names("swap|swaps|rollover|своп")},
-	{imports.RoleCurrency, names("currency|ccy|curr|price currency|quote currency|währung|devise|moneda|divisa|moeda|valuta|waluta|currency (price / share)|trade currency|instrument currency|currency code|cur|handelswährung|валюта|币种|通貨")},
+	{imports.RoleCurrency, names("currency|ccy|curr|price currency|quote currency|währung|devise|moneda|divisa|moeda|valuta|waluta|currency (price / share)|trade currency|instrument currency|currency code|price/fee/total unit|cur|handelswährung|валюта|币种|通貨")},
 	{imports.RoleMultiplier, names("multiplier|contract multiplier|point value|contract size|mult|multiplikator|multiplicateur|multiplicador|множитель")},
 	{imports.RoleValue, names("notional|notional value|proceeds|net amount|total|value|cost|amount|betrag|montant|importe|сумма|成交金额")},
 	{imports.RoleEffect, names("pos effect|position effect|open/close|effect|position disposition")},
@@ -50,6 +50,9 @@ var usualHeadings = []struct {
 
 // sideHeadings are tried first for the side, which is known by the words under them.
 var sideHeadings = names("side|buy/sell|b/s|action|direction|type|trade type|transaction type|market pos.|long/short")
+
+// filledHeadings name a quantity that was traded, rather than one that was ordered.
+var filledHeadings = names("filled qty|filled quantity|executed qty|exec qty|filled|quantity filled|qty filled|executed quantity")
 
 // otherFees are the charges that a US broker lists beside its commission.
 var otherFees = names("sec|taf|nscc|nasdaq|orf|cat")

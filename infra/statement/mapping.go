@@ -88,7 +88,9 @@ func mapColumns(s tabular.Section, given map[imports.Role]string) (*mapping, err
 	}
 	m.findCurrency()
 	m.findEntryAndExit(given)
-	m.journal = m.isJournal()
+	if m.journal = m.isJournal(); !m.listsTrades() {
+		m.findOrderOfPosition(given)
+	}
 	return m, nil
 }
 

@@ -3,6 +3,7 @@ package statement
 import (
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/shopspring/decimal"
 
@@ -24,6 +25,10 @@ func (m *mapping) claim(role imports.Role, column int) {
 
 // findCurrency knows pence under any heading, since to miss them is to be wrong a hundredfold.
 func (m *mapping) findCurrency() {
+	// Some brokers follow each amount with its currency, under no heading.
+	if after := m.column(imports.RolePrice) + 1; m.has(imports.RolePrice) && m.Cell(after) == "" && m.holds(after, tabular.IsCurrency) {
+		m.claim(imports.RoleCurrency, after)
+	}
 	for column := range m.width() {
 		if !m.has(imports.RoleCurrency) && m.isFree(column) && m.holds(column, func(cell string) bool { return moneyOf(cell).pence }) {
 			m.claim(imports.RoleCurrency, column)
@@ -88,6 +93,9 @@ func (m *mapping) isJournal() bool {
 	if !m.hasPnL() || !m.has(imports.RolePrice) || m.has(imports.RoleExitPrice, imports.RoleEffect) {
 		return false
 	}
+	if m.has(imports.RoleExitDate, imports.RoleExitTime) && !m.has(imports.RoleDate, imports.RoleTime) {
+		return true
+	}
 	pnl := max(m.column(imports.RoleNetPnL), m.column(imports.RoleGrossPnL), m.column(imports.RolePnL))
 	firstSides := map[string]side{}
 	rows, flat, positions, bothWays := 0, 0, 0, false
@@ -116,6 +124,37 @@ func (m *mapping) isJournal() bool {
 	// Some trades end flat, but far fewer than there would be entries among fills.
 	const rowsPerFlatTrade = 10
 	return rows > 0 && flat*rowsPerFlatTrade <= rows && (positions == rows || bothWays && flat == 0)
+}
+
+// findOrderOfPosition serves fills whose side is long or short. If that is the position's, both its
+// entry and its exit have it, and another column says which is which: as buy and sell, or as open and close.
+func (m *mapping) findOrderOfPosition(given map[imports.Role]string) {
+	isOrder := func(cell string) bool {
+		s, known := sideOf(cell)
+		return known && !s.ofPosition
+	}
+	if !m.has(imports.RoleSide) || m.holds(m.column(imports.RoleSide), isOrder) {
+		return
+	}
+	// A lone letter, or a word in one row, could be anything.
+	mostly := func(column int, test func(string) bool) bool {
+		rows, count := firstRows(m.Section), 0
+		for _, row := range rows {
+			if cell := row.Cell(column); utf8.RuneCountInString(cell) > 1 && test(cell) {
+				count++
+			}
+		}
+		return m.isFree(column) && count*2 > len(rows)
+	}
+	for column := range m.width() {
+		if _, stated := given[imports.RoleSide]; !stated && mostly(column, isOrder) {
+			m.columns[imports.RoleSide] = column
+			return
+		}
+		if mostly(column, func(cell string) bool { return effectOf(cell) != imports.Either }) {
+			m.claim(imports.RoleEffect, column)
+		}
+	}
 }
 
 // withoutParts keeps only the total of the fees, if one column is headed as that and is the sum of the others.

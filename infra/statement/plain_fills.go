@@ -14,6 +14,11 @@ import (
 
 var filledStatuses = foldAll("|filled|fully filled|executed|done|complete|completed|closed|traded|settled|success|ok|ausgeführt|exécuté|ejecutada|исполнен|已成交")
 
+// isCutShort reports whether an order of that status may have traded a part of its size.
+func isCutShort(status string) bool {
+	return oneOf(status, "cancelled", "canceled", "expired") || strings.HasPrefix(tabular.Fold(status), "partial")
+}
+
 func (p *plainRows) readFills() error {
 	if !p.mapping.has(imports.RoleSymbol) && p.Symbol == "" {
 		// Fills of two instruments would be paired with each other.
@@ -26,8 +31,13 @@ func (p *plainRows) readFills() error {
 	when := p.mapping.moment(imports.RoleDate, imports.RoleTime)
 	pnl := max(p.column(imports.RoleGrossPnL), p.column(imports.RolePnL))
 	realized := map[string]decimal.Decimal{}
+	quantity := p.column(imports.RoleQuantity)
+	saysFilled := quantity == p.mapping.Column(filledHeadings...)
 	err := p.each(p.mapping.Section, p.spelling(when), func(row *row) {
 		status := row.Cell(p.column(imports.RoleStatus))
+		if saysFilled && strings.ContainsAny(row.Cell(quantity), "123456789") && isCutShort(status) {
+			status = "filled"
+		}
 		switch {
 		case isTotals(row):
 			row.skip("it is a row of totals")

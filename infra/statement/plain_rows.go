@@ -101,9 +101,17 @@ func (m money) whole(amount decimal.Decimal) decimal.Decimal {
 	return amount
 }
 
+// headedCurrency is the currency in a column's heading. Only a small p parts GBp, which is pence, from pounds.
+func (p *plainRows) headedCurrency(column int) string {
+	if heading := p.mapping.Cell(column); strings.Contains(heading, "GBp") || strings.HasSuffix(heading, "(p)") || strings.HasSuffix(heading, "(pence)") {
+		return "GBX"
+	}
+	return p.mapping.Currency(column)
+}
+
 // moneyAt is the currency of a number: its own unit, else its heading's, else the row's. A bare $ yields to a code.
 func (p *plainRows) moneyAt(row *row, column int, unit string) money {
-	own, ofRow := cmp.Or(unit, p.mapping.Currency(column)), row.Cell(p.column(imports.RoleCurrency))
+	own, ofRow := cmp.Or(unit, p.headedCurrency(column)), row.Cell(p.column(imports.RoleCurrency))
 	if own == "" || sharedSigns[own] != nil && ofRow != "" {
 		return moneyOf(ofRow)
 	}
@@ -121,7 +129,7 @@ func (p *plainRows) costs(row *row, trade money) decimal.Decimal {
 		if fee.negative {
 			amount.Value = amount.Value.Neg()
 		}
-		paid := moneyOf(cmp.Or(amount.Unit, row.Cell(p.column(imports.RoleFeeCurrency)), p.mapping.Currency(fee.column)))
+		paid := moneyOf(cmp.Or(amount.Unit, row.Cell(p.column(imports.RoleFeeCurrency)), p.headedCurrency(fee.column)))
 		own := cmp.Or(trade.code, p.Currency, p.BookCurrency)
 		switch {
 		case paid.code == "":

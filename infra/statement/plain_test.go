@@ -167,6 +167,40 @@ var plainExamples = map[string]example{
 		file:  "Symbol,Side,Qty,Entry,Exit,Open,Close\nABC,long,10,2026-03-02 10:00,2026-03-02 11:00,50,52\n",
 		about: plainUSD, trades: []string{"ABC long 10 50>52 = 20"}, firstExit: "2026-03-02T11:00:00Z",
 	},
+	"fills with the position's side and the order's": {
+		file:  "time,symbol,side,action,qty,price\n2026-03-02,ABC,long,buy,10,50\n2026-03-03,ABC,long,sell,10,52\n",
+		about: plainUSD, trades: []string{"ABC long 10 50>52 = 20"},
+	},
+	"fills with the position's side, that open and close it": {
+		file:  "time,symbol,type,side,qty,price\n2026-03-02,ABC,Open,short,10,52\n2026-03-03,ABC,Close,short,10,50\n",
+		about: plainUSD, trades: []string{"ABC short 10 52>50 = 20"},
+	},
+	"pence in the price's heading": {
+		file:  "time,symbol,side,qty,Price (GBp)\n2026-03-02,VOD,buy,100,250.5\n2026-03-03,VOD,sell,100,260.5\n",
+		about: "table GBP live", trades: []string{"VOD long 100 2.505>2.605 = 10"},
+	},
+	"a currency after the price, under no heading": {
+		file:  "Date,Product,Quantity,Price,,Transaction costs,\n16-03-2026,SAP,-10,52,EUR,-2,EUR\n02-03-2026,SAP,10,50,EUR,-2,EUR\n",
+		about: "table EUR live", trades: []string{"SAP long 10 50>52 = 16"},
+	},
+	"a coin priced in another, beside a fund that ends like it": {
+		file:  fillHeader + "2026-03-02,SOLBTC,buy,1000,0.002\n2026-03-03,SOLBTC,sell,1000,0.003\n2026-03-04,GBTC,buy,1,5\n2026-03-05,GBTC,sell,1,7\n",
+		about: plainUSD, trades: []string{"GBTC long 1 5>7 = 2"}, skipped: []string{"2 in BTC", "3 in BTC"},
+	},
+	"an order that was cancelled after a part of it was filled": {
+		file: "Time,Symbol,Side,Status,Filled,Total Qty,Avg Price\n2026-03-02,ABC,Buy,Cancelled,5,10,50\n" +
+			"2026-03-03,ABC,Buy,Cancelled,0,10,\n2026-03-04,ABC,Sell,Filled,5,5,52\n",
+		about: plainUSD, trades: []string{"ABC long 5 50>52 = 10"}, skipped: []string{"3 not filled"},
+	},
+	"a date beside a time that repeats it": {
+		file: "symbol,trade_date,trade_type,quantity,price,order_execution_time\n" +
+			"ABC,2026-03-02,sell,10,52,2026-03-02T11:00:00\nABC,2026-03-02,buy,10,50,2026-03-02T10:00:00\n",
+		about: plainUSD, trades: []string{"ABC long 10 50>52 = 20"}, firstExit: "2026-03-02T11:00:00Z",
+	},
+	"closed trades with two dates and one price": {
+		file:  "Symbol,Side,Qty,Open Date,Close Date,Price,Profit\nABC,buy,10,2026-03-02,2026-03-03,50,20\n",
+		about: plainUSD, trades: []string{"ABC long 10 0>0 = 20"}, firstExit: "2026-03-03T00:00:00Z",
+	},
 	"closed trades as a buy and a sell": {
 		file:  "symbol,qty,buy date,buy price,sell date,sell price\nABC,1,2026-03-05,5,2026-03-02,7\n",
 		about: plainUSD, trades: []string{"ABC short 1 7>5 = 2"}, firstExit: "2026-03-05T00:00:00Z",
