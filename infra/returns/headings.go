@@ -24,6 +24,8 @@ var (
 	priceWords      = regexp.MustCompile(`price|^kurs|^cours|^precio|^last$`)
 	changeWords     = regexp.MustCompile(`change|chg|%|pct|percent`)
 	otherWords      = regexp.MustCompile(`bench|market|riskfree|drawdown`)
+	ownWords        = regexp.MustCompile(`^(strategy|portfolio|net)(returns?|rets?)$|^strategy$`)
+	moneyWords      = regexp.MustCompile(`^(daily|net|gross|reali[sz]ed)?(pnl|pl|profit|profitloss)(usdt?|eur|gbp|btc|eth)?$`)
 	percentWords    = regexp.MustCompile(`%|percent|prozent|pct`)
 )
 
@@ -114,6 +116,10 @@ func (l layout) chooseColumn(named string) (int, error) {
 		case r == highest:
 			best = append(best, column)
 		}
+	}
+	// Of equals, such as a strategy and its benchmark or gross and net returns, the strategy's own is meant.
+	if own := slices.DeleteFunc(slices.Clone(best), func(column int) bool { return !ownWords.MatchString(tabular.Fold(l.Cell(column))) }); len(own) == 1 {
+		best = own
 	}
 	if len(best) > 1 {
 		return 0, op.Invalid("column", "must say which to test, since the file has several columns of numbers: %s. If its rows are trades, map them with columns instead", list(names))

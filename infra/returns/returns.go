@@ -176,6 +176,8 @@ func (c *cellReader) interpret(column *validation.Column, heading string, stated
 		if column.Values == validation.Equity {
 			column.Values = "" // a percentage under "Portfolio value" is its change
 		}
+	case stated == "" && moneyWords.MatchString(tabular.Fold(heading)):
+		return op.Invalid("values", "must say what column %s holds: pnl for amounts of money, or fraction or percent for returns", column.Name)
 	case saysPercent(heading) && !inMoney && stated != validation.Fractions:
 		column.InPercent = true
 		if stated == "" && usualSize(column.Rows) < leastUsualPercent {
