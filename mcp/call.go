@@ -41,7 +41,7 @@ func (config Config) callTool(ctx context.Context, call protocol.CallToolRequest
 	var out any
 	args, err := op.ParseArgs(call.Params.RawArguments)
 	if err == nil {
-		out, err = config.Runner.Invoke(ctx, actorFrom(ctx), call.Params.Name, args)
+		out, err = config.Runner.Invoke(withProgress(ctx, call), actorFrom(ctx), call.Params.Name, args)
 	}
 	result := &protocol.CallToolResult{IsError: err != nil}
 	if result.IsError {
