@@ -47,7 +47,7 @@ type Queue struct {
 }
 
 // Start works until Stop.
-func Start(ctx context.Context, pool *sql.DB, logger *slog.Logger, sweeps []Sweep) (*Queue, error) {
+func Start(ctx context.Context, pool *sql.DB, logger *slog.Logger, sweeps []Sweep, tasks ...Task) (*Queue, error) {
 	byName := map[string]Sweep{}
 	var schedule []*river.PeriodicJob
 	for _, sweep := range sweeps {
@@ -68,10 +68,12 @@ func Start(ctx context.Context, pool *sql.DB, logger *slog.Logger, sweeps []Swee
 		}
 		return nil
 	}))
+	queues := map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: sweepWorkers}}
+	addTasks(workers, queues, logger, tasks)
 
 	client, err := river.NewClient(riverdatabasesql.New(pool), &river.Config{
 		Logger:               slog.New(warningsOnly{logger.Handler()}),
-		Queues:               map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: sweepWorkers}},
+		Queues:               queues,
 		Workers:              workers,
 		PeriodicJobs:         schedule,
 		JobTimeout:           sweepTimeout,
