@@ -21,6 +21,7 @@ type serveCommand struct {
 	pauseFlags
 	modelFlags
 	marketFlags
+	labFlags
 	proofFlags
 }
 
@@ -35,6 +36,9 @@ func (c *serveCommand) Validate() error {
 		return fmt.Errorf("--signup must be open or invite; got %q", c.Signup)
 	}
 	if err := c.checkDemoCooldown(); err != nil {
+		return err
+	}
+	if err := c.checkDailyTokens(); err != nil {
 		return err
 	}
 	if c.RateLimit < 0 {

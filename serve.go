@@ -78,7 +78,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	application, err := wire(parts{
 		db: db, redis: cache, secret: rootSecret, clock: time.Now, logger: logger, model: model, demoCooldown: c.DemoCooldown,
 		publicURL: c.publicURL(listening), openSignup: c.openSignup(listening), rateLimit: c.RateLimit, proof: proof,
-		binanceURL: binanceURL,
+		binanceURL: binanceURL, dailyTokens: c.LLMDailyTokens,
 	})
 	if err != nil {
 		return err
@@ -90,13 +90,14 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	queue, err := jobs.Start(ctx, db.Pool(), logger, application.sweeps)
+	queue, err := jobs.Start(ctx, db.Pool(), logger, application.sweeps, application.tasks...)
 	if err != nil {
 		return err
 	}
 	defer closing(func() error { return withinDrain(queue.Stop) })
 
 	server := &http.Server{Handler: application.handler, ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout}
+	server.RegisterOnShutdown(application.lab.StopWaiting)
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
 	logger.Info("listening", "addr", listening.String(), "version", version())

@@ -19,7 +19,7 @@ var contractTools = []string{
 	"create_trading_plan", "check_active_plans", "cancel_trading_plan",
 	"check_trade_legitimacy", "compute_dqs", "pre_trade_brief",
 	"validate_strategy",
-	"evolution_fetch_market_data",
+	"evolution_fetch_market_data", "evolution_run_backtest", "evolution_discover_patterns", "evolution_evolve_strategy", "evolution_get_log",
 	"export_audit_trail", "verify_audit_hash", "verify_audit_chain", "get_daily_root",
 	"add_lesson", "add_lesson_from_diagnosis", "list_lessons", "scan_code", "get_context", "record_iteration",
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/audit/trail"
 	"github.com/ballast-desk/ballast/domain/constitution"
 	"github.com/ballast-desk/ballast/domain/gate"
+	"github.com/ballast-desk/ballast/domain/lab"
 	"github.com/ballast-desk/ballast/domain/lab/market"
 	"github.com/ballast-desk/ballast/domain/llm"
 	"github.com/ballast-desk/ballast/domain/memory"
@@ -37,6 +38,8 @@ type parts struct {
 	logger *slog.Logger
 	// model is nil if none is configured.
 	model llm.Model
+	// dailyTokens is what each team's lab may spend on it.
+	dailyTokens int64
 	// binanceURL is blank if Binance may not be contacted.
 	binanceURL string
 
@@ -53,7 +56,9 @@ type app struct {
 	runner  *op.Runner
 	teams   *team.Service
 	market  *market.Service
+	lab     *lab.Service
 	sweeps  []jobs.Sweep
+	tasks   []jobs.Task
 	handler http.Handler
 
 	// keys sign checkpoints and manifests, and timestamps judges an authority's tokens.
@@ -104,6 +109,9 @@ func (a *app) wireDomain() error {
 	}
 	a.wireValidation()
 	a.wireMarket()
+	if err := a.wireLab(lessons); err != nil {
+		return err
+	}
 	a.wireProof()
 	export.NewService(postgres.Chain{}, a.keys).Register(a.runner)
 	return nil

@@ -66,6 +66,7 @@ func TestEveryToolsResultFitsItsOutputSchema(t *testing.T) {
 	exercisePlans(t, c)
 	exerciseValidation(t, c)
 	exerciseBars(t, c)
+	exerciseLab(t, c)
 	exerciseChecks(t, c)
 	exerciseAudit(t, c)
 	exerciseConstitution(t, c)

@@ -52,6 +52,7 @@ const (
 	FromImport    Source = "import"
 	FromTrade     Source = "trade"
 	FromLift      Source = "lift"
+	FromPattern   Source = "pattern"
 )
 
 // Origin is where a lesson came from. The same words from two subjects are two lessons, so that each subject leads to its own.
@@ -123,8 +124,8 @@ type LessonView struct {
 	Evidence     string            `json:"evidence"`
 	Severity     Severity          `json:"severity" enum:"critical,high,medium,low"`
 	Status       LessonStatus      `json:"status" enum:"standing,superseded"`
-	Source       Source            `json:"source" doc:"How it came to be, such as written, diagnosis, iteration, import, trade or lift."`
-	SourceID     string            `json:"source_id,omitempty" doc:"The trade that taught it, or the ban that it lifted."`
+	Source       Source            `json:"source" doc:"How it came to be, such as written, diagnosis, iteration, import, trade, lift or pattern."`
+	SourceID     string            `json:"source_id,omitempty" doc:"The trade that taught it, the ban that it lifted, or the run and hypothesis of its pattern."`
 	Book         string            `json:"book,omitempty" doc:"The trade's book."`
 	Bans         []string          `json:"bans,omitempty" doc:"Its bans that are in force."`
 	MemberID     string            `json:"member_id"`

@@ -44,6 +44,9 @@ func Ensure(ctx context.Context, runner *op.Runner, auth op.Authenticator, passw
 	if err := s.addBars(ctx, agent); err != nil {
 		return team.NewToken{}, err
 	}
+	if err := s.addRun(ctx, agent); err != nil {
+		return team.NewToken{}, err
+	}
 	if err := s.addPlan(ctx, agent); err != nil {
 		return team.NewToken{}, err
 	}

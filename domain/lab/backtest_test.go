@@ -1,0 +1,87 @@
+package lab_test
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ballast-desk/ballast/domain/lab"
+	"github.com/ballast-desk/ballast/domain/lab/market"
+	"github.com/ballast-desk/ballast/domain/op"
+)
+
+func backtestOf(document string) lab.BacktestInput {
+	return lab.BacktestInput{Pattern: json.RawMessage(document), Symbol: symbol}
+}
+
+func TestABacktestIsForOneUnitAfterFeesAndNamesItsBars(t *testing.T) {
+	d := newDesk(t)
+	in := backtestOf(atHour("LONG", 13))
+	in.IncludeTrades, in.IncludeCurve = true, true
+	out := must(d, lab.Backtest, in)
+
+	// Each day buys at 978 and sells at 1,000. The first day's signal comes before there is an ATR.
+	const trades, net = days - 1, 22 - 0.978 - 1
+	assert.Equal(t, trades, out.TradeCount)
+	assert.InDelta(t, trades*net, out.TotalPnL, 1e-6)
+	assert.InDelta(t, 1, out.WinRate, 0)
+	assert.InDelta(t, -2, out.BuyAndHold.TotalPnL, 1e-9, "flat, less 0.1% of 1,000 twice")
+	assert.Equal(t, must(d, market.Fetch, market.FetchInput{Symbol: symbol}).BarsHash, out.BarsHash)
+	require.Len(t, *out.Trades, trades)
+	assert.InDelta(t, 978, (*out.Trades)[0].EntryPrice, 0)
+	assert.InDelta(t, out.TotalReturnPct, out.Curve[len(out.Curve)-1].ReturnPct, 1e-6)
+
+	in = backtestOf(atHour("long", 13))
+	in.FeePct, in.Start, in.End = new(0.0), "2025-02-01", "2025-02-10"
+	free := must(d, lab.Backtest, in)
+	assert.InDelta(t, 9*22, free.TotalPnL, 1e-9)
+	assert.Equal(t, 240, free.BarsCount)
+	assert.NotEqual(t, out.BarsHash, free.BarsHash)
+	assert.Nil(t, free.Trades)
+}
+
+func TestABadBacktestNamesItsFaultAndLeavesNoEvent(t *testing.T) {
+	d := newDesk(t)
+	before := len(d.Chain())
+	for document, want := range map[string]struct{ field, message string }{
+		strings.Replace(atHour("long", 1), "hour_utc", "moon", 1): {"pattern_dict.entry_condition.conditions[0].field", "rsi_14"},
+		`{"name": "x"}`: {"pattern_dict.entry_condition", "is required"},
+		`[1]`:           {"pattern_dict", "one JSON object"},
+	} {
+		_, err := try(d, lab.Backtest, backtestOf(document))
+		require.True(t, op.Is(err, op.InvalidArgument), "%s: %v", document, err)
+		assert.Equal(t, want.field, op.AsError(err).Field)
+		assert.ErrorContains(t, err, want.message)
+	}
+	// More of these than the team has turns, which a failure must give back.
+	for range 3 {
+		_, err := try(d, lab.Backtest, lab.BacktestInput{Pattern: json.RawMessage(atHour("long", 1))})
+		assert.ErrorContains(t, err, "upload")
+	}
+	assert.Len(t, d.Chain(), before)
+}
+
+func TestADiscoveredPatternCanBeBacktestedAsItIs(t *testing.T) {
+	d := newDesk(t)
+	found := must(d, lab.Discover, lab.DiscoverInput{SearchInput: search()})
+	require.Len(t, found.Patterns, 5)
+	assert.Equal(t, lab.Search, found.Generator)
+	assert.Equal(t, lab.Completed, found.Status)
+	assert.Greater(t, found.Trials, 100)
+	assert.Equal(t, firstOpen.AddDate(0, 0, 63), found.Training.End)
+
+	document, err := json.Marshal(found.Patterns[0])
+	require.NoError(t, err)
+	in := backtestOf(string(document))
+	in.Start, in.End = "2025-01-01", "2025-03-04"
+	assert.Equal(t, found.Fitness[0].Training, must(d, lab.Backtest, in).Metrics)
+
+	changed := d.neighbour()
+	changed.upload(symbol, clockwork(20))
+	again := must(changed, lab.Discover, lab.DiscoverInput{SearchInput: search()})
+	assert.NotEqual(t, found.BarsHash, again.BarsHash)
+	assert.Equal(t, found.Patterns, again.Patterns, "the held-out bars play no part")
+}
