@@ -37,6 +37,7 @@ var navigation = []navGroup{
 	}},
 	{"Research", []navItem{
 		{"Validate", "/validate", "M2 2v12h12M4.5 8.5 7 11l6-6.5"},
+		{"Lab", "/lab", "M5.5 2h5M6.5 2v4.2L2.7 12.6c-.4.7.1 1.4.8 1.4h9c.7 0 1.2-.7.8-1.4L9.5 6.2V2M4.3 10h7.4"},
 		{"Constitution", "/constitution", "M3 12.5v-9A1.5 1.5 0 0 1 4.5 2H13v9H4.5a1.5 1.5 0 0 0 0 3H13M6 5h4M6 7.5h2.5"},
 	}},
 	{"Proof", []navItem{

@@ -112,6 +112,7 @@ func (c *console) mountRoutes(e *echo.Echo) {
 	c.mount(e, "/t/:team", member, constitutionRoutes())
 	c.mount(e, "/t/:team", member, importRoutes())
 	c.mount(e, "/t/:team", member, reportRoutes())
+	c.mount(e, "/t/:team", member, labRoutes())
 }
 
 // mount also answers a GET wherever there is a POST, since a browser comes back
