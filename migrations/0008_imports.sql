@@ -111,3 +111,10 @@ BEGIN
 EXCEPTION WHEN feature_not_supported THEN NULL;
 END $$;
 -- +goose StatementEnd
+
+-- Until autovacuum comes by, the planner takes a book that an import has just filled for an empty one, and reads
+-- all of it to find one trade. Only a table's owner may analyse it, so the application asks through this.
+CREATE FUNCTION measure_books() RETURNS void LANGUAGE sql SECURITY DEFINER SET search_path FROM CURRENT
+    AS 'ANALYZE (SKIP_LOCKED) trades (team_id, book_id, provenance, voided), batched_trades (team_id, book_id), batch_pages (team_id, book_id)';
+REVOKE ALL ON FUNCTION measure_books FROM PUBLIC;
+GRANT EXECUTE ON FUNCTION measure_books TO ballast_app;

@@ -114,6 +114,11 @@ func (Imports) AddPages(ctx context.Context, bookID, batchID string, pages []aud
 	}, filings, "")
 }
 
+// NoteGrowth brings the planner's statistics up to date, unless something else is doing so.
+func (Imports) NoteGrowth(ctx context.Context) error {
+	return tx(ctx).Exec("SELECT measure_books()").Error
+}
+
 // HeldTrades returns the trades that hold the keys, or all that hold any if the keys are many.
 func (Imports) HeldTrades(ctx context.Context, bookID string, keys []string) (intake.Held, error) {
 	return held(amongFew(ofBook(ctx, "batched_trades", "key, trade_id", bookID).Where("key IS NOT NULL"), "key", keys))

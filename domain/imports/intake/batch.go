@@ -69,6 +69,9 @@ func (s *Service) addTrades(ctx context.Context, book op.Book, added Import, tra
 		bookID: book.ID, id: added.ID, trades: trades, holdsKeys: true,
 		appendRecord: func(dst []byte, i int) ([]byte, error) { return recorder.AppendRecord(dst, trades[i]) },
 	})
+	if err == nil && len(trades) > fewTrades {
+		err = s.Store.NoteGrowth(ctx)
+	}
 	return importedValue{
 		Commitment: commitment, FileSHA256: added.FileSHA256, Format: added.Format, Provenance: added.Provenance, Currency: book.Currency,
 		NetPnL: added.NetPnL, Duplicates: added.Duplicates, Fills: added.Fills, Reconciled: added.Reconciled,

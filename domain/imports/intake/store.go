@@ -64,6 +64,8 @@ type BatchStore interface {
 	UpdateTrades(ctx context.Context, bookID string, trades []memory.Trade) error
 	// AddPages stores sealed pages. keys has one for each of their records, or is nil.
 	AddPages(ctx context.Context, bookID, batchID string, pages []audit.Page, keys []string) error
+	// NoteGrowth tells the store that a book has many more trades than it had.
+	NoteGrowth(ctx context.Context) error
 	// HeldTrades covers those of the keys that are held, and perhaps others.
 	HeldTrades(ctx context.Context, bookID string, keys []string) (Held, error)
 	// ReleaseKeys frees the keys, and ReleaseKeysOf those of an import. Both return the trades that held them.
