@@ -12,8 +12,10 @@ import (
 const (
 	// fewTrades is the customary least sample for a mean to say anything.
 	fewTrades = 30
-	// notableShare of the bars or trades is enough to change the figures.
+	// notableShare of the trades is enough to change the figures.
 	notableShare = 0.1
+	// missingShare of the bars is less than a 200-bar average loses of the default period, 90 days of hours.
+	missingShare = 0.05
 )
 
 func (e *Engine) warnings(rule pattern.Rule, result Result, ruined bool) []string {
@@ -58,7 +60,7 @@ func (e *Engine) missingFields(rule pattern.Rule) []string {
 				missing++
 			}
 		}
-		if n := e.tested.Len(); float64(missing) > notableShare*float64(n) {
+		if n := e.tested.Len(); float64(missing) > missingShare*float64(n) {
 			warnings = append(warnings, fmt.Sprintf("%s has no value on %d of the %d bars, which therefore cannot signal.", name, missing, n))
 		}
 	}
