@@ -80,7 +80,7 @@ func TestADiscoveredPatternCanBeBacktestedAsItIs(t *testing.T) {
 	assert.Equal(t, found.Fitness[0].Training, must(d, lab.Backtest, in).Metrics)
 
 	changed := d.neighbour()
-	changed.upload(symbol, clockwork(20))
+	changed.upload(clockwork(20))
 	again := must(changed, lab.Discover, lab.DiscoverInput{SearchInput: search()})
 	assert.NotEqual(t, found.BarsHash, again.BarsHash)
 	assert.Equal(t, found.Patterns, again.Patterns, "the held-out bars play no part")

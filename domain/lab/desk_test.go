@@ -70,14 +70,14 @@ func newDesk(t *testing.T, options ...func(*lab.Limits)) *desk {
 		Store: postgres.Lab{}, Log: redistest.New(t), Queue: queue, Market: prices, Constitution: lessons,
 	}, limits)
 	d.lab.Register(replica.Runner)
-	d.upload(symbol, clockwork(0))
+	d.upload(clockwork(0))
 	return d
 }
 
 // neighbour is another team on the same replica, with the same bars.
 func (d *desk) neighbour() *desk {
 	other := &desk{Desk: d.NewDesk(d.t), t: d.t, lab: d.lab}
-	other.upload(symbol, clockwork(0))
+	other.upload(clockwork(0))
 	return other
 }
 
@@ -109,14 +109,14 @@ func clockwork(fade float64) *bars.Series {
 	return series
 }
 
-func (d *desk) upload(name string, series *bars.Series) market.Stored {
+func (d *desk) upload(series *bars.Series) market.Stored {
 	d.t.Helper()
 	file := bytes.NewBufferString("time,open,high,low,close,volume\n")
 	for i := range series.Len() {
 		bar := series.At(i)
 		fmt.Fprintf(file, "%s,%v,%v,%v,%v,%v\n", bar.Time.Format(time.RFC3339), bar.Open, bar.High, bar.Low, bar.Close, bar.Volume)
 	}
-	return must(d, market.Upload, market.UploadInput{File: file.Bytes(), Symbol: name})
+	return must(d, market.Upload, market.UploadInput{File: file.Bytes(), Symbol: symbol})
 }
 
 // atHour enters on the bar after the hour's, and leaves at its close.

@@ -105,7 +105,7 @@ func (s *Service) work(ctx context.Context, run Run) error {
 
 	err := (&attempt{Service: s, run: run, buried: map[string]bool{}}).finish(held)
 	if errors.Is(err, errLeaseLost) || held.Err() != nil {
-		return nil //nolint:nilerr // The run is another's now, or will be.
+		return nil // The run is another's now, or will be.
 	}
 	return err
 }

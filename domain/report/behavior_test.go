@@ -49,7 +49,7 @@ func TestHabitsAreFoundOnlyWithEnoughTrades(t *testing.T) {
 	// A day's trades are a win and then four losses, the last of which is the largest in every way.
 	habits := func(i int, t *memory.Trade) {
 		step := i % 5
-		hold(t, i/5, time.Duration(9+step)*time.Hour, []time.Duration{10, 40, 40, 40, 40}[step]*time.Minute)
+		hold(t, i/5, time.Duration(9+step)*time.Hour, time.Duration([]int{10, 40, 40, 40, 40}[step])*time.Minute)
 		t.PnL, t.Confidence = exact([]float64{20, -10, -10, -10, -2000}[step]), []float64{0.6, 0.9, 0.9, 0.9, 0.9}[step]
 		t.LotSize, t.MaxAdverseExcursion = new(exact([]float64{3, 1, 1, 1, 3}[step])), new(exact([]float64{-2, -1, -8, -8, -8}[step]))
 		if i == 0 {

@@ -36,7 +36,8 @@ func (s *Service) storeRecords(ctx context.Context, b batch) (audit.Commitment, 
 				if err != nil {
 					return audit.Commitment{}, fmt.Errorf("write the record of %s: %w", trades[i].ID, err)
 				}
-				page.Content, page.TradeIDs = append(content, '\n'), append(page.TradeIDs, trades[i].ID)
+				content = append(content, '\n')
+				page.Content, page.TradeIDs = content, append(page.TradeIDs, trades[i].ID)
 				if written++; b.holdsKeys {
 					keys = append(keys, string(trades[i].Fingerprint))
 				}
