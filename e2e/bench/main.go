@@ -35,6 +35,7 @@ var scenarios = map[string]func(context.Context, *bench) error{
 	"checks":     measureChecks,
 	"bundle":     measureBundle,
 	"validation": measureValidation,
+	"import":     measureImport,
 	"memory":     measureMemory,
 }
 

@@ -1,0 +1,44 @@
+package main
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/jackc/pgx/v5"
+)
+
+// copyFloors times a superuser's COPY of the rows that an import made, already in Postgres's binary format, into an empty
+// table with the indexes and checks of trades, and into one with neither. Neither has a foreign key or row security.
+func copyFloors(ctx context.Context, url, importID string, trades int) (indexed, heap time.Duration, err error) {
+	conn, err := pgx.Connect(ctx, url)
+	if err != nil {
+		return 0, 0, err
+	}
+	defer conn.Close(ctx)
+	var bookID string
+	if err := conn.QueryRow(ctx, `SELECT quote_literal(book_id) FROM imports WHERE id = $1`, importID).Scan(&bookID); err != nil {
+		return 0, 0, err
+	}
+	var rows bytes.Buffer
+	if _, err := conn.PgConn().CopyTo(ctx, &rows, `COPY (SELECT * FROM trades WHERE book_id = `+bookID+` ORDER BY revision) TO STDOUT (FORMAT binary)`); err != nil {
+		return 0, 0, err
+	}
+	copyInto := func(like string) (time.Duration, error) {
+		if _, err := conn.Exec(ctx, `DROP TABLE IF EXISTS floor; CREATE TABLE floor (LIKE `+like+`)`); err != nil {
+			return 0, err
+		}
+		started := time.Now()
+		done, err := conn.PgConn().CopyFrom(ctx, bytes.NewReader(rows.Bytes()), `COPY floor FROM STDIN (FORMAT binary)`)
+		if err == nil && done.RowsAffected() != int64(trades) {
+			err = fmt.Errorf("the floor copied %d rows, not %d", done.RowsAffected(), trades)
+		}
+		return time.Since(started), err
+	}
+	if indexed, err = copyInto("trades INCLUDING INDEXES INCLUDING CONSTRAINTS"); err != nil {
+		return 0, 0, err
+	}
+	heap, err = copyInto("trades")
+	return indexed, heap, err
+}
