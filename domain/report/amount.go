@@ -22,43 +22,37 @@ var (
 	usualUnit  = decimal.New(1, amountPlaces-usualPlaces).BigInt()
 )
 
-// amount is exact money that adds without allocating, as a pass over a whole book needs.
-// It is a 256-bit count of amountUnit in two's complement, with the lowest word first.
-type amount [4]uint64
+// amount is exact money that adds without allocating, as a pass over a whole book needs. It is a 256-bit count
+// of amountUnit in two's complement, with w0 the lowest word. Unlike an array, a struct stays in registers.
+type amount struct{ w0, w1, w2, w3 uint64 }
 
-func amountOf(d decimal.Decimal) (a amount) {
+func amountOf(d decimal.Decimal) amount {
 	units := d.Shift(amountPlaces).BigInt()
-	var bytes [32]byte
-	units.Mod(units, wraparound).FillBytes(bytes[:])
-	for i := range a {
-		a[i] = binary.BigEndian.Uint64(bytes[24-8*i:])
-	}
-	return a
+	bytes, word := units.Mod(units, wraparound).FillBytes(make([]byte, 32)), binary.BigEndian.Uint64
+	return amount{word(bytes[24:]), word(bytes[16:]), word(bytes[8:]), word(bytes)}
 }
 
 func (a amount) plus(b amount) amount {
-	var carry uint64
-	for i := range a {
-		a[i], carry = bits.Add64(a[i], b[i], carry)
-	}
-	return a
+	w0, carry := bits.Add64(a.w0, b.w0, 0)
+	w1, carry := bits.Add64(a.w1, b.w1, carry)
+	w2, carry := bits.Add64(a.w2, b.w2, carry)
+	return amount{w0, w1, w2, a.w3 + b.w3 + carry}
 }
 
 func (a amount) minus(b amount) amount {
-	var borrow uint64
-	for i := range a {
-		a[i], borrow = bits.Sub64(a[i], b[i], borrow)
-	}
-	return a
+	w0, borrow := bits.Sub64(a.w0, b.w0, 0)
+	w1, borrow := bits.Sub64(a.w1, b.w1, borrow)
+	w2, borrow := bits.Sub64(a.w2, b.w2, borrow)
+	return amount{w0, w1, w2, a.w3 - b.w3 - borrow}
 }
 
 // half is exact for any amount that an input can hold.
 func (a amount) half() amount {
-	return amount{a[0]>>1 | a[1]<<63, a[1]>>1 | a[2]<<63, a[2]>>1 | a[3]<<63, a[3]>>1 | a[3]&(1<<63)}
+	return amount{a.w0>>1 | a.w1<<63, a.w1>>1 | a.w2<<63, a.w2>>1 | a.w3<<63, a.w3>>1 | a.w3&(1<<63)}
 }
 
-func (a amount) negative() bool     { return a[3]>>63 == 1 }
-func (a amount) positive() bool     { return !a.negative() && a != amount{} }
+func (a amount) negative() bool     { return a.w3>>63 == 1 }
+func (a amount) positive() bool     { return !a.negative() && a.w0|a.w1|a.w2|a.w3 != 0 }
 func (a amount) less(b amount) bool { return a.minus(b).negative() }
 
 func (a amount) float() float64 {
@@ -67,15 +61,15 @@ func (a amount) float() float64 {
 	if a.negative() {
 		a, unit = amount{}.minus(a), -unit
 	}
-	return (((float64(a[3])*word+float64(a[2]))*word+float64(a[1]))*word + float64(a[0])) * unit
+	return (((float64(a.w3)*word+float64(a.w2))*word+float64(a.w1))*word + float64(a.w0)) * unit
 }
 
 func (a amount) decimal() decimal.Decimal {
-	var bytes [32]byte
-	for i, word := range a {
-		binary.BigEndian.PutUint64(bytes[24-8*i:], word)
+	bytes := make([]byte, 0, 32)
+	for _, word := range [...]uint64{a.w3, a.w2, a.w1, a.w0} {
+		bytes = binary.BigEndian.AppendUint64(bytes, word)
 	}
-	units := new(big.Int).SetBytes(bytes[:])
+	units := new(big.Int).SetBytes(bytes)
 	if a.negative() {
 		units.Sub(units, wraparound)
 	}

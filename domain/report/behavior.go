@@ -75,7 +75,7 @@ func (s selection) holds(found *findings) Holds {
 		logs    sample
 	}
 	for _, t := range s.trades {
-		if !t.held || t.pnl == (amount{}) {
+		if !t.held || t.result == 0 {
 			continue
 		}
 		side, seconds := &winners, float64(t.closed-t.opened)/1e6

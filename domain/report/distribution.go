@@ -60,7 +60,7 @@ func (h *histogram) bins() (bins []Bin) {
 func (s selection) distributions(all tally) (ofR, ofPnL []Bin) {
 	multiples, amounts := newHistogram(rBinWidth), newHistogram(binWidth(all))
 	for _, t := range s.trades {
-		if amounts.add(t.pnl.float()); stated(t.r) {
+		if amounts.add(t.result); stated(t.r) {
 			multiples.add(t.r)
 		}
 	}

@@ -21,7 +21,7 @@ func (s selection) excursions(found *findings) (rows []Excursion) {
 	cellOf, keys := groupSetups(s.journal.setups, setup.strategySymbol)
 	cells := make([]adversity, len(keys))
 	for _, t := range s.trades {
-		if stated(t.excursion) && t.pnl != (amount{}) {
+		if stated(t.excursion) && t.result != 0 {
 			i := cellOf[t.setup]
 			cells[i].strategySymbol, cells[i].trades = keys[i], append(cells[i].trades, t)
 		}

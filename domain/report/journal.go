@@ -31,6 +31,8 @@ type setup struct {
 type trade struct {
 	id  string
 	pnl amount
+	// result is pnl for statistics.
+	result float64
 	// closed and opened are in Unix microseconds. With no entry time, opened is the earliest time that is known.
 	closed, opened                int64
 	r, lot, excursion, confidence float64
@@ -56,6 +58,7 @@ func tradeOf(t memory.Trade, setup int32, zone *time.Location) trade {
 		dated: t.ExitAt != nil || t.Timestamp != nil, hasEntry: t.EntryAt != nil, held: t.EntryAt != nil && t.ExitAt != nil,
 		r: math.NaN(), lot: math.NaN(), excursion: math.NaN(), confidence: math.NaN(),
 	}
+	kept.result = kept.pnl.float()
 	if r := t.R(); r != nil {
 		kept.r = *r
 	}
@@ -157,6 +160,6 @@ func revised(trades []trade, written map[string]bool, added []trade) []trade {
 
 // bytes estimates the memory held, with ids and names.
 func (j journal) bytes() int64 {
-	const emptyBytes, tradeBytes, otherBytes = 500, 150, 200
+	const emptyBytes, tradeBytes, otherBytes = 500, 160, 200
 	return int64(emptyBytes + tradeBytes*cap(j.trades) + otherBytes*(len(j.setups)+len(j.adjustments)))
 }

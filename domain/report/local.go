@@ -18,8 +18,8 @@ func (d day) date() time.Time { return time.Unix(int64(d)*secondsPerDay, 0).UTC(
 
 func (d day) String() string { return d.date().Format(time.DateOnly) }
 
-// weekday counts from 0 on Monday.
-func (d day) weekday() int { return (int(d.date().Weekday()) + 6) % 7 }
+// weekday counts from 0 on Monday. Day 0 was a Thursday, and earlier days are negative.
+func (d day) weekday() int { return int(d%7+7+3) % 7 }
 
 // localTime is a reading of a book's clock.
 type localTime struct {

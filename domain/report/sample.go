@@ -99,7 +99,7 @@ type group struct {
 
 func (g *group) observe(t *trade) {
 	g.add(t.pnl)
-	g.pnl.add(t.localClose.day, t.pnl.float())
+	g.pnl.add(t.localClose.day, t.result)
 }
 
 func (g *group) absorb(other group) {
