@@ -672,7 +672,7 @@ func kellyTable(r reportView, habits []memory.Behavior) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Section("Size against Kelly", "A quarter of the Kelly fraction is the share of equity that the record supports risking on a trade. Above 1×, the usual risk is more.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var23), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Section("Size against Kelly", "The usual risk on a trade, as a multiple of a quarter of Kelly's share of equity. Kelly takes the record at face value, so it is a ceiling and no target.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var23), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

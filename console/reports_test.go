@@ -57,6 +57,15 @@ func TestAReportsFigureOpensTheTradesBehindIt(t *testing.T) {
 	assert.Equal(t, http.StatusBadRequest, b.get(d.home+"/calendar?month=March").status)
 }
 
+func TestReplayNamesTheStartingEquityWhenDrawdownDecidesASize(t *testing.T) {
+	d := newDesk(t)
+	b := d.owner()
+	d.remember("pnl", "-2500", "timestamp", "2025-03-01")
+	assert.NotContains(t, b.get(d.home+"/replay").mustBeOK().text(), "starting equity")
+	d.remember("timestamp", "2025-03-02")
+	assert.Contains(t, b.get(d.home+"/replay").text(), "It is measured from a starting equity of 10,000.00 USD.")
+}
+
 func TestBehaviourSaysWhatTheTradesDoNotState(t *testing.T) {
 	d := newDesk(t)
 	for i := range 3 {

@@ -118,7 +118,7 @@ func inRegime(strategy report.Strategy, regime string) (report.Results, bool) {
 
 // distributionChart labels each bin by where it starts, and has its whole range in the note.
 func distributionChart(title, unit string, bins []report.Bin) chart.Bars {
-	bars := chart.Bars{Title: title, X: "From (" + unit + ")", Y: chart.Number("Trades", 0), Notes: "Up to"}
+	bars := chart.Bars{Title: title, X: "Where each bar starts (" + unit + ")", Y: chart.Number("Trades", 0), Notes: "Up to"}
 	for _, bin := range bins {
 		bar := chart.Bar{Value: float64(bin.TradeCount), Tone: ui.Good, Label: "Less", Note: "any"}
 		if bin.From != nil {
