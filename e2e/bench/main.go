@@ -37,6 +37,7 @@ var scenarios = map[string]func(context.Context, *bench) error{
 	"validation": measureValidation,
 	"import":     measureImport,
 	"memory":     measureMemory,
+	"pages":      measurePages,
 }
 
 // bench is a run's settings, and what its scenarios share.
