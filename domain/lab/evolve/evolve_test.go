@@ -129,7 +129,8 @@ func TestTheHeldOutBarsChangeNothingInSelectionOrPrompts(t *testing.T) {
 		return s, result
 	}
 	series := planted.Bars(4, synthetic.Year)
-	changed, other := series.Slice(0, heldOutFrom), synthetic.Market{Noise: 0.02, Start: series.OpenTime(100)}.Bars(5, synthetic.Year)
+	reversed := synthetic.Market{Drift: synthetic.InHours(-0.01, 13, 14, 15), Noise: 0.01, Start: series.OpenTime(96)}
+	changed, other := series.Slice(0, heldOutFrom), reversed.Bars(5, synthetic.Year)
 	for i := heldOutFrom; i < synthetic.Year; i++ {
 		require.NoError(t, changed.Append(other.At(i)))
 	}
@@ -269,6 +270,26 @@ func TestTheSearchTriesEveryFieldThatVariesAndOnlyValidPatterns(t *testing.T) {
 	}
 	assert.Equal(t, []string{"symbol", "timestamp"}, untried)
 	assert.Equal(t, map[string]bool{"search": true, "mutation": true, "crossover": true}, sources)
+}
+
+func TestTheSearchTurnsALoserAround(t *testing.T) {
+	falling := synthetic.Market{Drift: synthetic.InHours(-0.003, 13, 14, 15)}.Bars(13, synthetic.Year)
+	loser := atHour("loser", 12, 3)
+	result := run(t, falling, generatorFunc(func(brief evolve.Brief) (evolve.Proposal, error) {
+		if brief.Generation == 1 {
+			return evolve.Proposal{Patterns: []pattern.Pattern{loser}}, nil
+		}
+		return evolve.Search{Seed: 13}.Propose(t.Context(), brief)
+	}), evolve.Config{Generations: 2, Population: 40, Costs: usual.Costs})
+	// Nothing survived the first generation, so every mutation descends from the loser.
+	require.Zero(t, result.Generations[0].Survivors)
+	sides := map[pattern.Direction]bool{}
+	for _, h := range slices.Concat(result.Graduated, result.Graveyard) {
+		if h.Pattern.Source == "mutation" {
+			sides[h.Pattern.Entry.Direction] = true
+		}
+	}
+	assert.Equal(t, map[pattern.Direction]bool{pattern.Short: true}, sides)
 }
 
 func TestDiscoveryRanksPatternsOnTheTrainingBarsAlone(t *testing.T) {

@@ -89,7 +89,7 @@ type Result struct {
 	Tokens    int64  `json:"total_tokens"`
 
 	DeflatedSharpe *float64 `json:"deflated_sharpe" doc:"Of the best trial on the training bars, deflated for all of them: a probability."`
-	Overfitting    *float64 `json:"probability_of_overfitting" doc:"How often the best trial on half the training bars is no better than the median on the other half."`
+	Overfitting    *float64 `json:"probability_of_overfitting" doc:"How often the best trial on half the training bars is no better than the median on the other half. Fees sink the median, so a low figure is no proof of an edge: read it with probability_of_loss."`
 	OverfitLoss    *float64 `json:"probability_of_loss" doc:"How often that trial loses money on the other half."`
 
 	Training Period  `json:"training"`

@@ -10,8 +10,8 @@ import (
 )
 
 const (
-	// Once there are survivors, these shares of a generation are random and crossed. The rest are mutations.
-	randomShare, crossoverShare = 0.3, 0.15
+	// After the first generation, these shares are mutations of leads, random, and crossed. The rest are mutations of survivors.
+	leadShare, randomShare, crossoverShare = 0.3, 0.25, 0.1
 	// attemptsEach bounds the search for a pattern that has not been tried.
 	attemptsEach = 20
 	// maxSearchConditions keeps patterns simple: each further condition mostly fits noise.
@@ -19,7 +19,7 @@ const (
 )
 
 // Search is the generator that needs no model: random patterns over every field that varies, then
-// mutations and crossings of the survivors. It keeps no state, so a proposal follows from the seed and the brief.
+// mutations and crossings of the best so far. It keeps no state, so a proposal follows from the seed and the brief.
 type Search struct{ Seed uint64 }
 
 // Propose implements [Generator].
@@ -34,9 +34,13 @@ func (s Search) Propose(ctx context.Context, brief Brief) (Proposal, error) {
 			tried[h.Pattern.Rules()] = true
 		}
 	}
+	survivors, promising := make([]pattern.Pattern, len(brief.Survivors)), leads(brief)
+	for i, h := range brief.Survivors {
+		survivors[i] = h.Pattern
+	}
 	var proposal Proposal
 	for attempt := 0; len(proposal.Patterns) < brief.Count && attempt < attemptsEach*brief.Count; attempt++ {
-		p := b.next(brief.Survivors)
+		p := b.next(survivors, promising)
 		if rules := p.Rules(); !tried[rules] {
 			tried[rules] = true
 			p.Name, p.Description, p.Confidence = nameOf(p), rules, pattern.DefaultConfidence
@@ -46,20 +50,22 @@ func (s Search) Propose(ctx context.Context, brief Brief) (Proposal, error) {
 	return proposal, ctx.Err()
 }
 
-func (b breeder) next(survivors []Hypothesis) pattern.Pattern {
+func (b breeder) next(survivors, leads []pattern.Pattern) pattern.Pattern {
 	switch roll := b.Float64(); {
-	case len(survivors) == 0 || roll < randomShare:
+	case roll < leadShare && len(leads) > 0:
+		return b.mutate(b.parent(leads))
+	case roll < leadShare+randomShare || len(survivors) == 0:
 		return b.randomPattern()
-	case roll < randomShare+crossoverShare:
+	case roll < leadShare+randomShare+crossoverShare:
 		return b.cross(b.parent(survivors), b.parent(survivors))
 	default:
 		return b.mutate(b.parent(survivors))
 	}
 }
 
-// parent is the better of two survivors drawn at random.
-func (b breeder) parent(survivors []Hypothesis) pattern.Pattern {
-	return survivors[min(b.IntN(len(survivors)), b.IntN(len(survivors)))].Pattern
+// parent is the better of two drawn at random from patterns that are best first.
+func (b breeder) parent(ranked []pattern.Pattern) pattern.Pattern {
+	return ranked[min(b.IntN(len(ranked)), b.IntN(len(ranked)))]
 }
 
 // nameOf reads as "Long on rsi_14 and session".

@@ -58,7 +58,8 @@ func (b breeder) randomPattern() pattern.Pattern {
 	for len(p.Entry.Conditions) < maxSearchConditions && b.chance(furtherCondition) {
 		p.Entry.Conditions = with(p.Entry.Conditions, b.randomCondition())
 	}
-	p.Exit.MaxHoldingBars = new(pick(b, holdingBars...))
+	// A short hold shows a signal with the least noise, and a mutation can lengthen it.
+	p.Exit.MaxHoldingBars = new(holdingBars[int(b.Float64()*b.Float64()*float64(len(holdingBars)))])
 	for _, exit := range priceExits(&p.Exit) {
 		if b.chance(priceExit) {
 			*exit = new(pick(b, distances...))

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/ballast-desk/ballast/domain/lab/pattern"
 )
 
 const (
@@ -33,7 +35,7 @@ func selectSurvivors(candidates []*trial, population int) []*trial {
 	var survivors []*trial
 	families := map[string][]*trial{}
 	for _, c := range candidates {
-		m, family := c.Training, c.family()
+		m, family := c.Training, familyOf(c.Pattern)
 		twin := slices.IndexFunc(survivors, func(s *trial) bool { return s.Training == m })
 		switch {
 		case m.TradeCount < MinTrainingTrades:
@@ -53,9 +55,10 @@ func selectSurvivors(candidates []*trial, population int) []*trial {
 	return survivors
 }
 
-func (t *trial) family() string {
-	parts := []string{string(t.Pattern.Entry.Direction)}
-	for _, condition := range t.Pattern.Entry.Conditions {
+// familyOf is a pattern's side and fields.
+func familyOf(p pattern.Pattern) string {
+	parts := []string{string(p.Entry.Direction)}
+	for _, condition := range p.Entry.Conditions {
 		parts = append(parts, condition.Field)
 	}
 	slices.Sort(parts)
