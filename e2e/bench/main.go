@@ -31,6 +31,8 @@ const (
 // scenarios has one entry for each file that measures something.
 var scenarios = map[string]func(context.Context, *bench) error{
 	"advice":     measureAdvice,
+	"backtest":   measureBacktest,
+	"evolution":  measureEvolution,
 	"bars":       measureBars,
 	"checks":     measureChecks,
 	"bundle":     measureBundle,
@@ -42,16 +44,17 @@ var scenarios = map[string]func(context.Context, *bench) error{
 
 // bench is a run's settings, and what its scenarios share.
 type bench struct {
-	Scenarios []string `arg:"" optional:"" name:"scenario" help:"Any of: ${scenarios}. Defaults to all."`
-	Trades    int      `default:"100000" help:"The trades in the large book."`
-	Baseline  int      `default:"1000" help:"The trades in the small book, which shows what grows with history."`
-	Events    int      `default:"1000000" help:"The events in the bundle."`
-	Bars      int      `default:"1000000" help:"The bars in the long series."`
-	Rounds    int      `default:"500" help:"How often each call is timed."`
-	Clients   int      `default:"4" help:"The clients that load a book together."`
-	Runs      int      `default:"10000" help:"How many track records are simulated for each of validation's main figures."`
-	Seed      uint64   `default:"1" help:"Chooses the trades and the questions."`
-	DataDir   string   `placeholder:"DIR" help:"Keep the servers' data here, and reuse the large book that an earlier run loaded."`
+	Scenarios  []string `arg:"" optional:"" name:"scenario" help:"Any of: ${scenarios}. Defaults to all."`
+	Trades     int      `default:"100000" help:"The trades in the large book."`
+	Baseline   int      `default:"1000" help:"The trades in the small book, which shows what grows with history."`
+	Events     int      `default:"1000000" help:"The events in the bundle."`
+	Bars       int      `default:"1000000" help:"The bars in the long series."`
+	Rounds     int      `default:"500" help:"How often each call is timed."`
+	Clients    int      `default:"4" help:"The clients that load a book together."`
+	Runs       int      `default:"10000" help:"How many track records are simulated for each of validation's main figures."`
+	Evolutions int      `default:"80" help:"How many runs of evolution make each of its main figures."`
+	Seed       uint64   `default:"1" help:"Chooses the trades and the questions."`
+	DataDir    string   `placeholder:"DIR" help:"Keep the servers' data here, and reuse the large book that an earlier run loaded."`
 
 	binary harness.Binary
 	report
@@ -85,8 +88,8 @@ func (b *bench) Validate() error {
 			return fmt.Errorf("there is no scenario %q: --help lists them", name)
 		}
 	}
-	if least := min(b.Trades, b.Baseline, b.Events, b.Bars, b.Rounds, b.Runs, b.Clients); least < 1 {
-		return fmt.Errorf("--trades, --baseline, --events, --bars, --rounds, --runs and --clients must be 1 or more; got %d", least)
+	if least := min(b.Trades, b.Baseline, b.Events, b.Bars, b.Rounds, b.Runs, b.Evolutions, b.Clients); least < 1 {
+		return fmt.Errorf("--trades, --baseline, --events, --bars, --rounds, --runs, --evolutions and --clients must be 1 or more; got %d", least)
 	}
 	return nil
 }
