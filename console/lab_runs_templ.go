@@ -858,7 +858,7 @@ func runFigures(run lab.RunView) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = ui.Stat("Probability of overfitting", "about 50% among pure noise").Render(templ.WithChildren(ctx, templ_7745c5c3_Var37), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Stat("Probability of overfitting", "low is no proof of an edge").Render(templ.WithChildren(ctx, templ_7745c5c3_Var37), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
