@@ -86,12 +86,10 @@ func (s *Service) setMemberRole(ctx context.Context, call *op.Call, in SetMember
 		return MemberView{}, err
 	}
 	member, err := s.memberToChange(ctx, call.Actor, in.ID, in.Role == op.Owner)
-	if err != nil || member.Role == in.Role {
-		return member.view(), err
+	if err == nil {
+		err = s.changeRole(ctx, call, &member, in.Role)
 	}
-	member.Role = in.Role
-	call.Record(memberEvent("member.role_changed", member, nil))
-	return member.view(), s.Members.SaveMember(ctx, member)
+	return member.view(), err
 }
 
 // MemberRef names a member.

@@ -72,6 +72,7 @@ func (s *Service) Register(r *op.Runner) {
 
 	op.Handle(r, ListMembers, s.listMembers)
 	op.Handle(r, SetMemberRole, s.setMemberRole)
+	op.Handle(r, TransferOwnership, s.transferOwnership)
 	op.Handle(r, RemoveMember, s.removeMember)
 	op.Handle(r, CreateInvitation, s.createInvitation)
 	op.Handle(r, ListInvitations, s.listInvitations)
