@@ -113,6 +113,7 @@ func (a *app) wireDomain() error {
 		return err
 	}
 	a.wireProof()
+	a.wireDesk(memories)
 	export.NewService(postgres.Chain{}, a.keys).Register(a.runner)
 	return nil
 }

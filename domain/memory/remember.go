@@ -26,6 +26,11 @@ func (s *Service) remember(ctx context.Context, call *op.Call, in RememberTradeI
 	if err != nil {
 		return RememberTradeOutput{}, err
 	}
+	if citation != nil {
+		if err := s.store.InsertCitation(ctx, call.Book.ID, trade.ID, *citation); err != nil {
+			return RememberTradeOutput{}, err
+		}
+	}
 	belief, state, err := s.learn(ctx, call.Book, trade)
 	if err != nil {
 		return RememberTradeOutput{}, err

@@ -77,6 +77,8 @@ type TallyStore interface {
 // DecisionStore holds the recalls and checks that trades cite. Its finders return nil if there is none.
 type DecisionStore interface {
 	InsertDecision(ctx context.Context, bookID string, decision Decision) error
+	// InsertCitation lets the trade be found from the decision that it cites.
+	InsertCitation(ctx context.Context, bookID, tradeID string, citation Citation) error
 	Decision(ctx context.Context, bookID, id string) (*Decision, error)
 	LastDecision(ctx context.Context, bookID, tokenID, symbol string) (*Decision, error)
 	// PageDecisions returns up to limit decisions from before an id, the latest first.

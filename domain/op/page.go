@@ -23,11 +23,16 @@ func CutPage[Item, Key any](items []Item, limit int, keyOf func(Item) Key) ([]It
 	if len(items) <= limit {
 		return items, Page{}
 	}
-	key, err := json.Marshal(keyOf(items[limit-1]))
+	return items[:limit], Page{NextCursor: CursorAt(keyOf(items[limit-1]))}
+}
+
+// CursorAt is the cursor of the page that follows an item with the key.
+func CursorAt[Key any](key Key) string {
+	document, err := json.Marshal(key)
 	if err != nil {
 		panic("op: a page's key must encode as JSON: " + err.Error())
 	}
-	return items[:limit], Page{NextCursor: base64.RawURLEncoding.EncodeToString(key)}
+	return base64.RawURLEncoding.EncodeToString(document)
 }
 
 // ReadCursor returns the key that [CutPage] put in a cursor, or nil on the first page.

@@ -9,7 +9,8 @@ import (
 
 // ListInput chooses plans.
 type ListInput struct {
-	Status Status `json:"status,omitempty" enum:"active,triggered,expired,cancelled"`
+	Status         Status `json:"status,omitempty" enum:"active,triggered,expired,cancelled"`
+	TriggeredAfter string `json:"triggered_after,omitempty" doc:"Only those triggered after this ISO 8601 time."`
 	op.InBook
 	op.Paging
 }
@@ -32,7 +33,11 @@ func (s *Service) list(ctx context.Context, call *op.Call, in ListInput) (Listin
 	if err != nil {
 		return Listing{}, err
 	}
-	plans, err := s.store.Plans(ctx, Filter{BookID: call.Book.ID, Status: in.Status, Now: call.Now, Before: before, Limit: in.Limit + 1})
+	since, err := op.ParseOptionalTime("triggered_after", in.TriggeredAfter, call.Book.Zone)
+	if err != nil {
+		return Listing{}, err
+	}
+	plans, err := s.store.Plans(ctx, Filter{BookID: call.Book.ID, Status: in.Status, Now: call.Now, TriggeredAfter: since, Before: before, Limit: in.Limit + 1})
 	var listing Listing
 	plans, listing.Page = op.CutPage(plans, in.Limit, func(p Plan) string { return p.ID })
 	for _, plan := range plans {

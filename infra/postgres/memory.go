@@ -80,6 +80,11 @@ func (Memory) InsertDecision(ctx context.Context, bookID string, d memory.Decisi
 		bookID, d.ID, d.Kind, d.TokenID, d.Symbol, d.MadeAt, string(shown)).Error
 }
 
+// InsertCitation stores that a trade cites a decision.
+func (Memory) InsertCitation(ctx context.Context, bookID, tradeID string, c memory.Citation) error {
+	return tx(ctx).Exec("INSERT INTO citations (book_id, decision_id, inferred, trade_id) VALUES (?, ?, ?, ?)", bookID, c.DecisionID, c.Inferred, tradeID).Error
+}
+
 // Decision finds a decision by its id.
 func (Memory) Decision(ctx context.Context, bookID, id string) (*memory.Decision, error) {
 	return firstRow(ofBook(ctx, "decisions", decisionColumns, bookID).Where("id = ?", id), scanDecision)

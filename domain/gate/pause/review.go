@@ -41,6 +41,15 @@ func (s *Service) story(ctx context.Context, book op.Book, intentID string) (eve
 	return events, values, nil
 }
 
+// Summarise words the value of one of an intent's events, as a review does.
+func Summarise(eventType string, value []byte) (string, error) {
+	var step stepValue
+	if err := json.Unmarshal(value, &step); err != nil {
+		return "", err
+	}
+	return step.summary(eventType), nil
+}
+
 func (s *Service) review(ctx context.Context, call *op.Call, in ReviewInput) (Review, error) {
 	if in.IntentID == "" {
 		latest, err := s.Store.Intents(ctx, Filter{BookID: call.Book.ID, Limit: 1})
