@@ -11,9 +11,13 @@ import (
 
 var syntheticLessons = []constitution.AddLessonInput{
 	{
-		StrategyName: "RangeFade", Category: "position_sizing", Severity: constitution.Critical, NewBan: "average_down",
+		StrategyName: "RangeFade", Category: "position_sizing", Severity: constitution.Critical, NewBan: "average_down", TradeID: defiantTradeID,
 		Description: "Synthetic example: adding to a losing fade turns one loss into several. Take the stop.",
-		Evidence:    "Invented backtest: three adds in one trend cost more than the month's wins.",
+		Evidence:    "Invented trade: two adds took a planned loss of 1R to 2.4R, after the gate had said to skip it.",
+	},
+	{
+		StrategyName: "TrendPullback", Category: "timing", Severity: constitution.Medium, TradeID: soundTradeID,
+		Description: "Synthetic example: winners are closed within the hour while losers are given all day. Leave the target where it was planned.",
 	},
 	{
 		StrategyName: "RangeFade", Category: "survival_structure", Severity: constitution.High, NewBan: "SetHoldings",

@@ -8,7 +8,6 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/op"
-	"github.com/ballast-desk/ballast/domain/plan"
 	"github.com/ballast-desk/ballast/domain/team"
 )
 
@@ -38,6 +37,9 @@ func Ensure(ctx context.Context, runner *op.Runner, auth op.Authenticator, passw
 	if err := s.addTrades(ctx, agent); err != nil {
 		return team.NewToken{}, err
 	}
+	if err := s.addDecisions(ctx, agent); err != nil {
+		return team.NewToken{}, err
+	}
 	if err := s.addHeldIntent(ctx, agent); err != nil {
 		return team.NewToken{}, err
 	}
@@ -47,7 +49,7 @@ func Ensure(ctx context.Context, runner *op.Runner, auth op.Authenticator, passw
 	if err := s.addRun(ctx, agent); err != nil {
 		return team.NewToken{}, err
 	}
-	if err := s.addPlan(ctx, agent); err != nil {
+	if err := s.addPlans(ctx, agent); err != nil {
 		return team.NewToken{}, err
 	}
 	if err := s.addConstitution(ctx, agent); err != nil {
@@ -92,8 +94,7 @@ func (s *seeder) addTrades(ctx context.Context, agent op.Actor) error {
 		return err
 	}
 	trades := syntheticTrades(book.CreatedAt)
-	_, err = memory.GetTradeReflection.Call(ctx, s.runner, agent, memory.TradeRef{TradeID: trades[len(trades)-1].TradeID})
-	if !op.Is(err, op.NotFound) {
+	if has, err := s.hasTrade(ctx, agent, trades[len(trades)-1].TradeID); has || err != nil {
 		return err
 	}
 	for _, trade := range trades {
@@ -104,15 +105,10 @@ func (s *seeder) addTrades(ctx context.Context, agent op.Actor) error {
 	return nil
 }
 
-func (s *seeder) addPlan(ctx context.Context, agent op.Actor) error {
-	listing, err := plan.List.Call(ctx, s.runner, agent, plan.ListInput{})
-	if err != nil || len(listing.Plans) > 0 {
-		return err
+func (s *seeder) hasTrade(ctx context.Context, agent op.Actor, id string) (bool, error) {
+	_, err := memory.GetTradeReflection.Call(ctx, s.runner, agent, memory.TradeRef{TradeID: id})
+	if op.Is(err, op.NotFound) {
+		return false, nil
 	}
-	_, err = plan.Create.Call(ctx, s.runner, agent, plan.CreateInput{
-		TriggerType: "market_condition", TriggerCondition: `{"regime": "volatile"}`,
-		PlannedAction: `{"type": "skip_strategy", "strategy": "RangeFade"}`,
-		Reasoning:     "Synthetic example: fading a range needs a range. Stand aside while the market is volatile.",
-	})
-	return err
+	return err == nil, err
 }
