@@ -212,6 +212,10 @@ func recordedCheckPage(v *visit, decision memory.RecordedDecision, c memory.Chec
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
+			templ_7745c5c3_Err = ui.LinkButton("Timeline", v.timelineURL(decision.DecisionID), ui.Plain).Render(ctx, templ_7745c5c3_Buffer)
+			if templ_7745c5c3_Err != nil {
+				return templ_7745c5c3_Err
+			}
 			templ_7745c5c3_Err = ui.LinkButton("Check again", v.checkAgainURL(decision.Symbol, c), ui.Plain).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

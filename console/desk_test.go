@@ -52,13 +52,16 @@ func newDesk(t *testing.T, options ...func(*console.Config)) *desk {
 	gate.NewService(gate.Ports{Store: postgres.Checks{}, Decisions: postgres.Memory{}, Memory: memories, Plans: plans, Lessons: lessons}).Register(replica.Runner)
 	report.NewService(postgres.Reports{}).Register(replica.Runner)
 
+	proofs := newTrail(replica)
+	addOverview(t, replica, memories, proofs)
+
 	config := console.Config{Runner: replica.Runner, Auth: replica.Teams, PublicURL: "http://ballast.test", OpenSignup: true, Clock: replica.Clock}
 	for _, option := range options {
 		option(&config)
 	}
 	e := echo.New()
 	console.Mount(e, config)
-	d := &desk{Desk: replica.NewDesk(t), t: t, trail: newTrail(replica), server: httptest.NewUnstartedServer(e)}
+	d := &desk{Desk: replica.NewDesk(t), t: t, trail: proofs, server: httptest.NewUnstartedServer(e)}
 	if strings.HasPrefix(config.PublicURL, "https") {
 		d.server.StartTLS()
 	} else {

@@ -16,6 +16,9 @@ type navItem struct {
 
 // navigation is the sidebar. Its first item is a team's home.
 var navigation = []navGroup{
+	{"", []navItem{
+		{"Overview", "/overview", "M2.5 2.5h4.5v6H2.5zM9 2.5h4.5V6H9zM9 8h4.5v5.5H9zM2.5 10.5H7v3H2.5z"},
+	}},
 	{"Memory", []navItem{
 		{"Trades", "/trades", "M5 1.5v2.5M5 11v3.5M3.5 4h3v7h-3zM11 3v3M11 10.5v2M9.5 6h3v4.5h-3z"},
 		{"Recall", "/recall", "M2.5 8a5.5 5.5 0 1 0 1.6-3.9L2.5 5.7M2.5 2.7v3h3M8 5.2V8l2 1.3"},
@@ -41,7 +44,8 @@ var navigation = []navGroup{
 		{"Constitution", "/constitution", "M3 12.5v-9A1.5 1.5 0 0 1 4.5 2H13v9H4.5a1.5 1.5 0 0 0 0 3H13M6 5h4M6 7.5h2.5"},
 	}},
 	{"Proof", []navItem{
-		{"Audit", "/audit", "M8 1.8 2.8 3.6v4c0 3.2 2.1 5.4 5.2 6.6 3.1-1.2 5.2-3.4 5.2-6.6v-4zM5.7 8l1.7 1.7 3-3.3"},
+		{"Decisions", "/decisions", "M4 5.5a1.5 1.5 0 1 0 0-3 1.5 1.5 0 0 0 0 3v5a1.5 1.5 0 1 0 0 3 1.5 1.5 0 0 0 0-3M8 4h5.5M8 12h5.5M8 8h3.5"},
+		{"Audit", "/audit", "M6.2 9.8l3.6-3.6M7 4.5l1.3-1.3a3.1 3.1 0 0 1 4.5 4.5L11.5 9M9 11.5l-1.3 1.3a3.1 3.1 0 0 1-4.5-4.5L4.5 7"},
 		{"Exports", "/exports", "M8 2v8M4.8 7 8 10.2 11.2 7M2.5 10.5v3h11v-3"},
 	}},
 	{"Desk", []navItem{

@@ -160,7 +160,7 @@ func TestAGuestJoinsIsPromotedAndIsRemoved(t *testing.T) {
 	assert.Equal(t, http.StatusNotFound, guest.get(d.home+"/trades").status)
 
 	name := pgtest.UniqueName()
-	assert.Equal(t, "/t/"+name+"/trades", guest.get("/").send("/teams/new", "team", name).address)
+	assert.Equal(t, "/t/"+name+"/overview", guest.get("/").send("/teams/new", "team", name).address)
 }
 
 func TestMarkupInUsersTextShowsAsText(t *testing.T) {

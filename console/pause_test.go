@@ -19,7 +19,6 @@ import (
 	"github.com/ballast-desk/ballast/console"
 	"github.com/ballast-desk/ballast/domain/gate/chat"
 	"github.com/ballast-desk/ballast/domain/gate/pause"
-	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/infra/postgres"
 	"github.com/ballast-desk/ballast/infra/postgres/pgtest"
@@ -33,16 +32,11 @@ const (
 	modestOrder = "Buy $900 of ETH with a 5% stop"
 )
 
-// newPauseDesk adds the pause and a real MCP endpoint. Its clock stands still, so a cooldown lasts until [desk.waitOutCooldown].
+// newPauseDesk adds the conversation and a real MCP endpoint. Its clock stands still, so a cooldown lasts until [desk.waitOutCooldown].
 func newPauseDesk(t *testing.T, options ...func(*console.Config)) *desk {
 	t.Helper()
 	withPause := func(config *console.Config) {
 		quiet, cache, endpoint := slog.New(slog.DiscardHandler), redistest.New(t), echo.New()
-		service := &pause.Service{
-			Store: postgres.Pause{}, Timers: cache, Trades: memory.NewService(postgres.Memory{}, postgres.Chain{}), History: postgres.Chain{},
-			Logger: quiet, DemoCooldown: time.Second,
-		}
-		service.Register(config.Runner)
 		require.NoError(t, mcp.Mount(endpoint, mcp.Config{Runner: config.Runner, Auth: config.Auth.(mcp.Authenticator), PublicURL: config.PublicURL, Logger: quiet}))
 		config.MCP = console.MCP{Handler: endpoint, Path: mcp.Path, Version: "test"}
 		config.Chat = &chat.Service{Transactor: pgtest.DB(), Store: postgres.Conversations{}, Clock: config.Clock, Logger: quiet, Limiter: cache}
@@ -236,7 +230,7 @@ func TestAnAuditorReadsThePausesPagesAndChangesNothing(t *testing.T) {
 	intent := d.holdForAnAgent("")
 	auditor, before := d.guest(op.Auditor), 0
 	for _, address := range []string{"/pause", "/inbox", "/inbox/view?intent_id=" + intent, "/policy", "/paper"} {
-		assert.Len(t, find(auditor.get(d.home+address).mustBeOK().root, "form"), 1, "%s offers only to sign out", address)
+		assert.Len(t, find(auditor.get(d.home+address).mustBeOK().root, "form"), 2, "%s offers only to search and to sign out", address)
 		before = len(d.Chain())
 	}
 	_, signOut := auditor.get(d.home + "/pause").form("/logout")

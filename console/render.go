@@ -31,6 +31,15 @@ func (v *visit) render(title string, content templ.Component) error {
 	return v.web.HTMLBlob(v.status, page.Bytes())
 }
 
+// renderPart answers a page's script with a piece of that page.
+func (v *visit) renderPart(part templ.Component) error {
+	var html bytes.Buffer
+	if err := part.Render(v.ctx, &html); err != nil {
+		return fmt.Errorf("render %s: %w", v.request().URL.Path, err)
+	}
+	return v.web.HTMLBlob(v.status, html.Bytes())
+}
+
 func (v *visit) redirect(url string) error { return v.web.Redirect(http.StatusSeeOther, url) }
 
 // fail answers with an error page, or with the way to sign in and come back.

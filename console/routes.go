@@ -84,6 +84,7 @@ func teamRoutes() []route {
 
 		get("/team", showTeam),
 		post("/team/role", setRole),
+		post("/team/transfer", transferOwnership),
 		post("/team/remove", removeMember),
 		post("/team/invite", invite),
 		post("/team/uninvite", revokeInvitation),
@@ -108,6 +109,7 @@ func (c *console) mountRoutes(e *echo.Echo) {
 		post("/logout", logout),
 		get("/teams/new", showNewTeam), post("/teams/new", createTeam),
 	})
+	c.mount(e, "/t/:team", member, deskRoutes())
 	c.mount(e, "/t/:team", member, teamRoutes())
 	c.mount(e, "/t/:team", member, constitutionRoutes())
 	c.mount(e, "/t/:team", member, importRoutes())

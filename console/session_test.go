@@ -54,7 +54,7 @@ func TestSigningOutEndsTheSessionOnTheServer(t *testing.T) {
 	copied.client.Jar.SetCookies(site, b.client.Jar.Cookies(site))
 
 	b.get("/logout")
-	assert.Equal(t, d.home+"/trades", copied.get("/").address, "a link must not sign anyone out")
+	assert.Equal(t, d.home+"/overview", copied.get("/").address, "a link must not sign anyone out")
 	assert.Contains(t, b.get("/").send("/logout").text(), "You are signed out.")
 	assert.Equal(t, "/login", copied.get("/").address)
 }

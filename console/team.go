@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ballast-desk/ballast/console/ui"
+	"github.com/ballast-desk/ballast/domain/desk"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/team"
 )
@@ -47,7 +48,11 @@ func renderTeam(v *visit, invited *team.NewInvitation) error {
 			return err
 		}
 	}
-	return v.render("Team", teamPage(v, members, invitations, invited))
+	comparison, err := call(v, desk.CompareBooks, op.None{})
+	if err != nil {
+		return err
+	}
+	return v.render("Team", teamPage(v, members, comparison.Books, invitations, invited))
 }
 
 func setRole(v *visit) error {
@@ -56,6 +61,24 @@ func setRole(v *visit) error {
 		return v.refuse(err, showTeam)
 	}
 	return v.done(v.url("/team"), changed.Email+" now has the role "+string(changed.Role)+".")
+}
+
+func transferOwnership(v *visit) error {
+	heir, err := submit(v, team.TransferOwnership)
+	if err != nil {
+		return v.refuse(err, showTeam)
+	}
+	return v.done(v.url("/team"), heir.Email+" now owns "+v.team.Team+", and you are an admin.")
+}
+
+// heirs are the members to whom the visitor could hand the team.
+func (v *visit) heirs(members roster) (options []ui.Option) {
+	for _, m := range members {
+		if m.LeftAt == nil && m.ID != v.actor.MemberID {
+			options = append(options, ui.Option{Value: m.ID, Label: m.Email})
+		}
+	}
+	return options
 }
 
 func removeMember(v *visit) error {

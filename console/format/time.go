@@ -9,6 +9,11 @@ import (
 // Time is a moment to the minute, in the zone.
 func Time(t time.Time, zone *time.Location) string { return t.In(zone).Format("2 Jan 2006, 15:04") }
 
+// Second is a moment to the second, for steps that follow closely.
+func Second(t time.Time, zone *time.Location) string {
+	return t.In(zone).Format("2 Jan 2006, 15:04:05")
+}
+
 // Date is a moment's day in the zone.
 func Date(t time.Time, zone *time.Location) string { return t.In(zone).Format("2 Jan 2006") }
 

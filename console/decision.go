@@ -1,0 +1,97 @@
+package console
+
+import (
+	"slices"
+
+	"github.com/ballast-desk/ballast/console/ui"
+	"github.com/ballast-desk/ballast/domain/audit"
+	"github.com/ballast-desk/ballast/domain/audit/trail"
+	"github.com/ballast-desk/ballast/domain/desk"
+	"github.com/ballast-desk/ballast/domain/gate"
+	"github.com/ballast-desk/ballast/domain/gate/pause"
+	"github.com/ballast-desk/ballast/domain/memory"
+)
+
+// timelineURL takes the id of any step of a decision.
+func (v *visit) timelineURL(id string) string { return v.url("/decisions/view", "id", id) }
+
+func showDecisions(v *visit) error {
+	list, err := call(v, memory.ListDecisions, memory.ListDecisionsInput{InBook: v.inBook(), Paging: v.paging()})
+	if err != nil {
+		return err
+	}
+	return v.render("Decisions", decisionsPage(v, list))
+}
+
+func showTimeline(v *visit) error {
+	timeline, err := call(v, desk.GetTimeline, desk.TimelineInput{InBook: v.inBook(), ID: v.query("id")})
+	if err != nil {
+		return err
+	}
+	members, err := v.roster()
+	if err != nil {
+		return err
+	}
+	return v.render(timeline.Title, timelinePage(v, timeline, members))
+}
+
+// stepLink names a step by its place in the loop, and leads to its subject's page.
+func (v *visit) stepLink(step desk.Step) ui.Link {
+	switch step.Kind {
+	case desk.Intent:
+		return ui.Link{Title: intentStage(step.Type), URL: v.intentURL(step.ID)}
+	case desk.Trade:
+		return ui.Link{Title: "Trade", URL: v.tradeURL(step.ID)}
+	case desk.Lesson:
+		return ui.Link{Title: "Lesson", URL: v.lessonURL(step.ID)}
+	case desk.Ban:
+		return ui.Link{Title: "Ban", URL: v.url("/constitution/bans")}
+	default:
+		if step.Type == gate.CheckAnswered {
+			return ui.Link{Title: "Check", URL: v.recordedCheckURL(step.ID)}
+		}
+		return ui.Link{Title: "Recall", URL: v.eventURL(step.Seq)}
+	}
+}
+
+func intentStage(eventType string) string {
+	switch eventType {
+	case pause.IntentCaptured, pause.IntentAbandoned:
+		return "Intent"
+	case pause.IntentChecked, pause.IntentSimulated:
+		return "Preflight"
+	case pause.IntentFilled:
+		return "Paper fill"
+	default:
+		return "Pause"
+	}
+}
+
+// anchor is a run of a day's steps that one checkpoint covers, or that none does yet.
+type anchor struct {
+	day         audit.Day
+	first, last int64
+	checkpoint  *trail.CheckpointView
+}
+
+func anchorsOf(steps []desk.Step) (anchors []anchor) {
+	root := func(c *trail.CheckpointView) string {
+		if c == nil {
+			return ""
+		}
+		return c.Root
+	}
+	for _, step := range steps {
+		day := audit.DayOf(step.RecordedAt)
+		if n := len(anchors) - 1; n >= 0 && anchors[n].day == day && root(anchors[n].checkpoint) == root(step.Checkpoint) {
+			anchors[n].last = step.Seq
+		} else {
+			anchors = append(anchors, anchor{day, step.Seq, step.Seq, step.Checkpoint})
+		}
+	}
+	return anchors
+}
+
+func anyInferred(steps []desk.Step) bool {
+	return slices.ContainsFunc(steps, func(step desk.Step) bool { return step.Inferred })
+}
