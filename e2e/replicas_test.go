@@ -53,9 +53,11 @@ func TestTwoReplicasActAsOneServer(t *testing.T) {
 	}
 
 	t.Run("trades sent to both at once all count", func(t *testing.T) {
-		var writers sync.WaitGroup
 		for _, session := range sessions {
 			require.Zero(t, recallOn(session).TradesSearched)
+		}
+		var writers sync.WaitGroup
+		for _, session := range sessions {
 			for range 100 {
 				writers.Go(func() {
 					_, err := harness.Call[harness.None](t.Context(), session, "remember_trade", plainTrade(1))
