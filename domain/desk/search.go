@@ -85,7 +85,7 @@ func (s *Service) search(ctx context.Context, _ *op.Call, in SearchInput) (out R
 	if err != nil {
 		return out, err
 	}
-	if out.Hits = append(named, exact...); len(out.Hits) == 0 {
+	if out.Hits = slices.Concat(named, exact); len(out.Hits) == 0 {
 		if out.Hits, err = s.searchEvents(ctx, in); err != nil {
 			return out, err
 		}

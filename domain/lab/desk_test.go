@@ -109,14 +109,14 @@ func clockwork(fade float64) *bars.Series {
 	return series
 }
 
-func (d *desk) upload(series *bars.Series) market.Stored {
+func (d *desk) upload(series *bars.Series) {
 	d.t.Helper()
 	file := bytes.NewBufferString("time,open,high,low,close,volume\n")
 	for i := range series.Len() {
 		bar := series.At(i)
 		fmt.Fprintf(file, "%s,%v,%v,%v,%v,%v\n", bar.Time.Format(time.RFC3339), bar.Open, bar.High, bar.Low, bar.Close, bar.Volume)
 	}
-	return must(d, market.Upload, market.UploadInput{File: file.Bytes(), Symbol: symbol})
+	must(d, market.Upload, market.UploadInput{File: file.Bytes(), Symbol: symbol})
 }
 
 // atHour enters on the bar after the hour's, and leaves at its close.
