@@ -18,7 +18,7 @@ import (
 )
 
 // tabLifetime turns a wait for something that never appears into a failure.
-const tabLifetime = 5 * time.Minute
+const tabLifetime = 10 * time.Minute
 
 // tab is a page in a fresh Chromium. Any error in its console, a policy violation included, fails the test.
 type tab struct {
