@@ -33,6 +33,8 @@ type Ports struct {
 	Answers    Answers
 	Clock      Clock
 	Logger     *slog.Logger
+	// Observe, if set, hears of every call as it ends. The outcome is "ok" or a [Code].
+	Observe func(operation string, channel Channel, outcome string, took time.Duration)
 }
 
 // Runner is the one path by which an operation runs: it authorises, applies
@@ -171,6 +173,9 @@ func (r *Runner) log(ctx context.Context, name string, actor Actor, took time.Du
 		}
 	}
 	r.ports.Logger.LogAttrs(ctx, level, "operation", append(attrs, slog.String("outcome", outcome))...)
+	if r.ports.Observe != nil {
+		r.ports.Observe(name, request.Channel, outcome, took)
+	}
 }
 
 // fillEmpty replaces nil slices and maps, so that a reply has [] or {} where its schema promises one.
