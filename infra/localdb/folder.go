@@ -78,7 +78,7 @@ func openFolder(dir string) (*folder, error) {
 	}
 	locked, err := tryLock(f.dir)
 	if err == nil && !locked {
-		err = fmt.Errorf("another Ballast is using the data folder %s; stop it, or choose another folder with --data-dir", dir)
+		err = fmt.Errorf("%w %s; stop it, or choose another folder with --data-dir", errInUse, dir)
 	}
 	if err == nil {
 		err = f.admitAccount()

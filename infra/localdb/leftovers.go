@@ -54,12 +54,18 @@ func (f *folder) evictLeftovers(ctx context.Context, log *slog.Logger) error {
 // recordedPostmaster reads the cluster's pid file. One written by a Postgres
 // that somebody started by hand is not ours, and is left for Postgres to judge.
 func (f *folder) recordedPostmaster() (pid int, ours bool) {
+	pid, socketDir := readPIDFile(f.path(clusterName, pidFileName))
+	return pid, pid > 1 && strings.HasPrefix(filepath.Base(socketDir), socketDirPrefix)
+}
+
+// readPIDFile returns zero values for a file that is missing or unfinished.
+func readPIDFile(path string) (pid int, socketDir string) {
 	const pidLine, socketDirLine = 0, 4
-	text, _ := os.ReadFile(f.path(clusterName, pidFileName))
+	text, _ := os.ReadFile(path)
 	lines := strings.Split(string(text), "\n")
 	if len(lines) <= socketDirLine {
-		return 0, false
+		return 0, ""
 	}
 	pid, _ = strconv.Atoi(lines[pidLine])
-	return pid, pid > 1 && strings.HasPrefix(filepath.Base(lines[socketDirLine]), socketDirPrefix)
+	return pid, lines[socketDirLine]
 }

@@ -1,0 +1,70 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"runtime"
+
+	"github.com/ballast-desk/ballast/api/cli"
+	"github.com/ballast-desk/ballast/domain/audit"
+	"github.com/ballast-desk/ballast/infra/postgres"
+)
+
+// operatorCommands are for whoever runs the server, on its machine and with its settings.
+type operatorCommands struct {
+	Migrate migrateCommand `cmd:"" help:"Bring the database's schema up to this build's, as serve does when it starts."`
+	Version versionCommand `cmd:"" help:"Print the versions of this build, its schema and its formats."`
+}
+
+type migrateCommand struct {
+	installationFlags
+	cli.Output
+}
+
+type migrated struct {
+	From postgres.Schema `json:"from"`
+	To   postgres.Schema `json:"to"`
+}
+
+func (c *migrateCommand) Run(ctx context.Context, stdout io.Writer) error {
+	return c.withDatabase(ctx, func(ctx context.Context, in installation) (err error) {
+		var result migrated
+		if result.From, err = in.db.Schema(ctx); err != nil {
+			return err
+		}
+		if err := in.db.Migrate(ctx); err != nil {
+			return err
+		}
+		if result.To, err = in.db.Schema(ctx); err != nil {
+			return err
+		}
+		if result.From == result.To {
+			return c.Print(stdout, result, fmt.Sprintf("The schema is already at version %d.\n", result.To.Version))
+		}
+		return c.Print(stdout, result, fmt.Sprintf("Migrated the schema from version %d to %d.\n", result.From.Version, result.To.Version))
+	})
+}
+
+type versionCommand struct{ cli.Output }
+
+type versions struct {
+	Version     string          `json:"version"`
+	Go          string          `json:"go"`
+	Platform    string          `json:"platform"`
+	Schema      postgres.Schema `json:"schema"`
+	AuditFormat int             `json:"audit_format"`
+}
+
+func (c *versionCommand) Run(stdout io.Writer) error {
+	schema, err := postgres.KnownSchema()
+	if err != nil {
+		return err
+	}
+	v := versions{
+		Version: version(), Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH,
+		Schema: schema, AuditFormat: audit.FormatVersion,
+	}
+	return c.Print(stdout, v, fmt.Sprintf("ballast %s (%s, %s)\nschema %d, job queue %d, audit format %d\n",
+		v.Version, v.Go, v.Platform, schema.Version, schema.Queue, v.AuditFormat))
+}
