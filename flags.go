@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/url"
 	"strings"
+	"time"
 )
 
 type serveCommand struct {
@@ -17,6 +18,9 @@ type serveCommand struct {
 	Offline   bool       `env:"BALLAST_OFFLINE" help:"Contact only endpoints that are given explicitly."`
 	RateLimit int        `env:"BALLAST_RATE_LIMIT" default:"100" help:"Calls a second per token, from which the other limits scale. 0 turns them all off."`
 	LogLevel  slog.Level `env:"BALLAST_LOG_LEVEL" default:"info" help:"debug, info, warn or error."`
+
+	StartWait  time.Duration  `env:"BALLAST_START_WAIT" default:"1m" help:"How long to wait at start for Postgres, and for Redis."`
+	DrainDelay *time.Duration `env:"BALLAST_DRAIN_DELAY" placeholder:"3s" help:"How long to go on taking calls once /readyz says stopping. Defaults to 0s on a loopback address, else 3s."`
 
 	pauseFlags
 	modelFlags
