@@ -70,6 +70,8 @@ type Actor struct {
 	ReadOnly bool
 	// LastClient is the name that the agent gave in its last MCP handshake.
 	LastClient string
+	// Granted marks an agent that came by OAuth, and so can ask its member for more scope.
+	Granted bool
 }
 
 // Has reports whether the actor holds the scope.

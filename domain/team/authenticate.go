@@ -33,6 +33,12 @@ func (s *Service) Authenticate(ctx context.Context, bearer, slug string) (op.Act
 	switch claimed.Purpose {
 	case forAgent:
 		actor, err = s.agentOf(ctx, claimed, now)
+	case forGrant:
+		if op.RequestFrom(ctx).Channel != op.ChannelMCP || claimed.Team != slug {
+			return op.Actor{}, op.Errorf(op.Unauthenticated, "this token was granted for one team's MCP endpoint, and works nowhere else")
+		}
+		actor, err = s.agentOf(ctx, claimed, now)
+		actor.Granted = true
 	case forPerson:
 		actor, err = s.personOf(ctx, claimed, slug)
 	default:

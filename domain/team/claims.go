@@ -18,6 +18,7 @@ type purpose string
 const (
 	forPerson     purpose = "person"
 	forAgent      purpose = "agent"
+	forGrant      purpose = "grant"
 	forInvitation purpose = "invitation"
 	forFirstOwner purpose = "first_owner"
 )
