@@ -39,6 +39,8 @@ type commands struct {
 	Briefing cli.BriefingCommand `cmd:"" help:"Print the team's constitution, ready for a system prompt."`
 	Scan     cli.ScanCommand     `cmd:"" help:"Check code against the team's bans. Exits with 1 on a finding."`
 	Record   cli.RecordCommand   `cmd:"" help:"Record one attempt at a strategy."`
+
+	operatorCommands
 }
 
 func main() {
