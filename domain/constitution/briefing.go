@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/words"
 )
 
 // ContextInput sizes the briefing.
@@ -128,7 +129,7 @@ func banLine(b BanView) string {
 }
 
 func blueprintLine(b Blueprint) string {
-	line := fmt.Sprintf("%s | Succeeded in %d of %s", b.Name, b.Successes, count(b.Attempts, "attempt"))
+	line := fmt.Sprintf("%s | Succeeded in %d of %s", b.Name, b.Successes, words.Count(b.Attempts, "attempt"))
 	if b.Latest != Success {
 		line += ", but not in the latest"
 	}
@@ -145,5 +146,5 @@ func leftOutLine(total int, bySeverity map[Severity]int) string {
 			parts = append(parts, fmt.Sprintf("%d %s", n, severity))
 		}
 	}
-	return fmt.Sprintf("%s left out (%s). Read them with list_lessons, or raise max_lessons.\n", count(total, "lesson"), strings.Join(parts, ", "))
+	return fmt.Sprintf("%s left out (%s). Read them with list_lessons, or raise max_lessons.\n", words.Count(total, "lesson"), strings.Join(parts, ", "))
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/constitution/scan"
 	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/words"
 )
 
 // maxEntries keeps an import's one event well inside the line that a bundle's verifier reads.
@@ -56,7 +57,7 @@ func readLessons(file op.Upload) (drafts []Draft, warnings []string, err error) 
 		warnings = append(warnings, "These keys were passed over: "+shorten(strings.Join(slices.Sorted(maps.Keys(unknown)), ", "), maxSummary)+".")
 	}
 	if unrated > 0 {
-		warnings = append(warnings, "The severity medium was given to "+count(unrated, "lesson")+" with none.")
+		warnings = append(warnings, "The severity medium was given to "+words.Count(unrated, "lesson")+" with none.")
 	}
 	return drafts, warnings, nil
 }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 
 	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/words"
 )
 
 // LessonsFile is a lessons.json.
@@ -55,10 +56,10 @@ func (s *Service) importLessons(ctx context.Context, call *op.Call, in LessonsFi
 		}
 	}
 	if superseded > 0 {
-		warnings = append(warnings, count(superseded, "lesson")+" that a person superseded did not come back.")
+		warnings = append(warnings, words.Count(superseded, "lesson")+" that a person superseded did not come back.")
 	}
 	if milder > 0 {
-		warnings = append(warnings, count(milder, "lesson")+" kept a higher severity than the file gives.")
+		warnings = append(warnings, words.Count(milder, "lesson")+" kept a higher severity than the file gives.")
 	}
 	if len(added) > 0 {
 		call.Record(seeded(in.File, added, nil))

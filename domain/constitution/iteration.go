@@ -84,14 +84,10 @@ type IterationView struct {
 }
 
 func (i Iteration) view() IterationView {
-	view := IterationView{
+	return IterationView{
 		IterationID: i.ID, Name: i.Name, Blueprint: i.Blueprint, Dimension: i.Dimension, Hypothesis: i.Hypothesis, Status: i.Status,
-		CodeSHA256: i.CodeSHA256, CodeCheck: i.CodeCheck, LessonID: i.LessonID, CreatedAt: i.CreatedAt,
+		Drawdown: op.OptionalDec(i.Drawdown), CodeSHA256: i.CodeSHA256, CodeCheck: i.CodeCheck, LessonID: i.LessonID, CreatedAt: i.CreatedAt,
 	}
-	if i.Drawdown != nil {
-		view.Drawdown = new(op.Dec(*i.Drawdown))
-	}
-	return view
 }
 
 // ListIterationsInput chooses attempts.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/constitution/diagnosis"
 	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/words"
 )
 
 // maxEarlierFailures is how many of a hypothesis's failures a reply lists. It counts them all.
@@ -47,10 +48,7 @@ var sha256Form = regexp.MustCompile(`^[0-9a-f]{64}$`)
 func (in IterationInput) iteration(call *op.Call) (Iteration, error) {
 	iteration := Iteration{
 		ID: op.NewID("iter"), Name: oneLine(in.Name), Blueprint: oneLine(in.Blueprint), Dimension: oneLine(in.Dimension),
-		Hypothesis: strings.TrimSpace(in.Hypothesis), Status: in.Status, CodeSHA256: fold(in.CodeSHA256), CreatedAt: call.Now,
-	}
-	if in.Drawdown != nil {
-		iteration.Drawdown = &in.Drawdown.Decimal
+		Hypothesis: strings.TrimSpace(in.Hypothesis), Status: in.Status, Drawdown: in.Drawdown.Optional(), CodeSHA256: fold(in.CodeSHA256), CreatedAt: call.Now,
 	}
 	if iteration.CodeSHA256 != "" && !sha256Form.MatchString(iteration.CodeSHA256) {
 		return Iteration{}, op.Invalid("code_sha256", "must be the 64 hexadecimal digits that scan_code returned")
@@ -108,7 +106,7 @@ func (r *Recorded) noteFailures(failures []Iteration) {
 		r.EarlierFailures = append(r.EarlierFailures, failure.view())
 	}
 	r.Warnings = append(r.Warnings, fmt.Sprintf("The same hypothesis failed before, in %s; the latest was %s (%s).",
-		count(len(failures), "attempt"), failures[0].Name, failures[0].ID))
+		words.Count(len(failures), "attempt"), failures[0].Name, failures[0].ID))
 }
 
 func (s *Service) checkCode(ctx context.Context, codeSHA256 string) (check CodeCheck, warnings []string, err error) {
@@ -126,7 +124,7 @@ func (s *Service) checkCode(ctx context.Context, codeSHA256 string) (check CodeC
 	case scan == nil:
 		return NotScanned, []string{"This code was never scanned. Scan all new code before running it."}, nil
 	case scan.Violations > 0:
-		return Violating, []string{fmt.Sprintf("This code had %s when it was scanned (%s).", count(scan.Violations, "violation"), scan.ID)}, nil
+		return Violating, []string{fmt.Sprintf("This code had %s when it was scanned (%s).", words.Count(scan.Violations, "violation"), scan.ID)}, nil
 	case scan.Problems > 0:
 		return Unreadable, []string{fmt.Sprintf("Some of this code could not be read when it was scanned (%s), so it is not known to be clean.", scan.ID)}, nil
 	case scan.BanRevision != revision:

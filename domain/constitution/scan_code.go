@@ -10,6 +10,7 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/constitution/scan"
 	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/words"
 )
 
 // Scan is what is kept of a scan: never the code.
@@ -129,7 +130,7 @@ func placeOf(position scan.Position, offset int) Place {
 func (s Scanned) verdict() string {
 	var parts []string
 	if s.ViolationCount > 0 {
-		parts = append(parts, count(s.ViolationCount, "violation")+": take the banned code out, and scan again.")
+		parts = append(parts, words.Count(s.ViolationCount, "violation")+": take the banned code out, and scan again.")
 	}
 	if s.ViolationCount > len(s.Violations) {
 		parts = append(parts, fmt.Sprintf("The first %d are listed.", len(s.Violations)))
@@ -143,7 +144,7 @@ func (s Scanned) verdict() string {
 	case s.BansChecked == 0:
 		return "Clean, but the team has no bans yet."
 	default:
-		return "Clean against " + count(s.BansChecked, "ban") + "."
+		return "Clean against " + words.Count(s.BansChecked, "ban") + "."
 	}
 }
 
@@ -170,11 +171,4 @@ func (s *Service) explain(ctx context.Context, violations []Violation, banIDs []
 		violations[i].Lesson = lessons[violations[i].BanID]
 	}
 	return err
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -94,7 +94,7 @@ func (s *Service) addMemory(ctx context.Context, call *op.Call, in ProposalInput
 	}
 	brief.State, brief.Recall, kept.recalled = new(kept.state.Report(call.Book)), &recall, &shown
 
-	brief.TriggeredPlans, err = s.ports.Plans.Due(ctx, call, plan.CheckInput{ContextRegime: in.ContextRegime, ContextATRD1: op.OptionalDec(exact(in.ContextATRD1))})
+	brief.TriggeredPlans, err = s.ports.Plans.Due(ctx, call, plan.CheckInput{ContextRegime: in.ContextRegime, ContextATRD1: op.OptionalDec(op.Exact(in.ContextATRD1))})
 	for _, due := range brief.TriggeredPlans {
 		kept.planIDs = append(kept.planIDs, due.PlanID)
 	}

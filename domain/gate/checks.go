@@ -47,7 +47,7 @@ func (s *Service) checkLegitimacy(ctx context.Context, call *op.Call, in Legitim
 
 func (j judge) context(setup Setup, seen edge.Experience, atr *float64) LegitimacyContext {
 	c := LegitimacyContext{
-		Symbol: setup.Symbol, Strategy: setup.Strategy, Direction: setup.Direction, Regime: orNull(setup.Regime), ATRD1: atr,
+		Symbol: setup.Symbol, Strategy: setup.Strategy, Direction: setup.Direction, Regime: op.OrNull(setup.Regime), ATRD1: atr,
 		TotalTrades: seen.Symbol.Trades, ConsecutiveLosses: j.state.ConsecutiveLosses, DrawdownPct: round(100 * j.state.Drawdown()),
 	}
 	if setup.Regime != "" {
@@ -80,7 +80,7 @@ func (s *Service) assess(ctx context.Context, call *op.Call, kind string, in Pro
 			a.advice.Reasons = append(a.advice.Reasons, a.factors.PositionSizing.Description)
 		}
 	})
-	a.context = QualityContext{p.Symbol, p.Strategy, p.Direction, cmp.Or(p.Lot, defaultLot), p.Lot > 0, orNull(p.Regime), in.ContextATRD1}
+	a.context = QualityContext{p.Symbol, p.Strategy, p.Direction, cmp.Or(p.Lot, defaultLot), p.Lot > 0, op.OrNull(p.Regime), in.ContextATRD1}
 	return a, err
 }
 
@@ -108,11 +108,4 @@ func (v Verdict) evidence(setup Setup) Evidence {
 func edgeOf(e edge.Estimate) *Edge {
 	low, high := e.Interval()
 	return &Edge{round(e.Mean), round(low), round(high), round(e.Positive()), e.Trades, round(e.Weight)}
-}
-
-func orNull(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
 }

@@ -58,10 +58,10 @@ func (s *Service) keep(ctx context.Context, call *op.Call, a answer) (decisionID
 		shown = *a.recalled
 	}
 	shown.Check = &memory.ShownCheck{
-		StrategyName: a.setup.Strategy, Direction: a.setup.Direction, ContextRegime: a.setup.Regime, ProposedLotSize: exact(a.lot),
+		StrategyName: a.setup.Strategy, Direction: a.setup.Direction, ContextRegime: a.setup.Regime, ProposedLotSize: op.Exact(a.lot),
 		Verdict: string(a.tier), PositionMultiplier: decimal.NewFromFloat(a.tier.Multiplier()),
 		LimitedBy: []string{}, Reasons: a.advice.Reasons, WouldChange: a.advice.WouldChange,
-		LegitimacyScore: decimal.NewFromFloat(a.legitimacy), QualityScore: exact(a.quality),
+		LegitimacyScore: decimal.NewFromFloat(a.legitimacy), QualityScore: op.Exact(a.quality),
 		Edge: a.evidence.Live.shown(), EdgeWithSimulated: a.evidence.WithSimulated.shown(), PlanIDs: append([]string{}, a.planIDs...),
 		LessonIDs: a.lessonIDs,
 	}
@@ -70,7 +70,7 @@ func (s *Service) keep(ctx context.Context, call *op.Call, a answer) (decisionID
 	}
 	decision := memory.Decision{ID: op.NewID("decision"), Kind: a.kind, TokenID: call.Actor.TokenID, Symbol: a.setup.Symbol, MadeAt: call.Now, Shown: shown}
 	call.Record(op.Event{Type: CheckAnswered, BookID: call.Book.ID, SubjectID: decision.ID, Value: CheckValue{
-		Kind: a.kind, Symbol: a.setup.Symbol, MarketContext: a.market, ContextATRD1: exact(a.atr), State: a.state.Value(call.Book), Shown: shown,
+		Kind: a.kind, Symbol: a.setup.Symbol, MarketContext: a.market, ContextATRD1: op.Exact(a.atr), State: a.state.Value(call.Book), Shown: shown,
 	}})
 	return decision.ID, s.ports.Decisions.InsertDecision(ctx, call.Book.ID, decision)
 }
@@ -83,12 +83,4 @@ func (e *Edge) shown() *memory.ShownEdge {
 		MeanR: decimal.NewFromFloat(e.MeanR), Low: decimal.NewFromFloat(e.Low), High: decimal.NewFromFloat(e.High),
 		ProbabilityPositive: decimal.NewFromFloat(e.ProbabilityPositive), StrategyTrades: e.StrategyTrades,
 	}
-}
-
-// exact is the shortest decimal that reads back as the same float64.
-func exact(x *float64) *decimal.Decimal {
-	if x == nil {
-		return nil
-	}
-	return new(decimal.NewFromFloat(*x))
 }

@@ -6,7 +6,6 @@ import (
 	"io"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/ballast-desk/ballast/domain/audit"
 	"github.com/ballast-desk/ballast/domain/audit/trail"
@@ -48,13 +47,13 @@ func (s *Service) records(ctx context.Context, call *op.Call, in RecordsInput) (
 	if err != nil {
 		return op.Download{}, err
 	}
-	wanted := filter{strategy: strings.TrimSpace(in.Strategy), from: from, before: before}
+	wanted := trail.RecordFilter{Strategy: strings.TrimSpace(in.Strategy), Start: from, End: before}
 	head, err := s.log.Head(ctx)
 	if err != nil {
 		return op.Download{}, err
 	}
 	call.Record(op.Event{Type: RecordsDownloaded, BookID: call.Book.ID, SubjectID: op.NewID("download"), Value: recordsValue{
-		Format: in.Format, Strategy: wanted.strategy, From: op.OptionalAt(wanted.from), Before: op.OptionalAt(wanted.before), LastSeq: head.Seq,
+		Format: in.Format, Strategy: wanted.Strategy, From: op.OptionalAt(from), Before: op.OptionalAt(before), LastSeq: head.Seq,
 	}})
 	write := func(ctx context.Context, w io.Writer) error {
 		file, err := newRecordFile(in.Format, w)
@@ -78,7 +77,7 @@ type trade struct {
 }
 
 // eachTrade visits the book's wanted trades as the chain had them at lastSeq.
-func (s *Service) eachTrade(ctx context.Context, call *op.Call, lastSeq int64, wanted filter, visit func(trade) error) error {
+func (s *Service) eachTrade(ctx context.Context, call *op.Call, lastSeq int64, wanted trail.RecordFilter, visit func(trade) error) error {
 	amended, err := s.findAmendments(ctx, call, lastSeq)
 	if err != nil {
 		return err
@@ -90,7 +89,7 @@ func (s *Service) eachTrade(ctx context.Context, call *op.Call, lastSeq int64, w
 		contentHash := audit.ContentHash(link.Body)
 		take := func(event []byte) error {
 			record, err := trail.RecordOf(event, contentHash)
-			if err != nil || !wanted.matches(record) {
+			if err != nil || !wanted.Matches(record) {
 				return err
 			}
 			amendments, err := amended.of(ctx, record.RecordID)
@@ -104,15 +103,4 @@ func (s *Service) eachTrade(ctx context.Context, call *op.Call, lastSeq int64, w
 		}
 		return take(link.Body)
 	})
-}
-
-type filter struct {
-	strategy     string
-	from, before *time.Time
-}
-
-func (f filter) matches(record trail.Record) bool {
-	return (f.strategy == "" || record.Strategy == f.strategy) &&
-		(f.from == nil || !record.Timestamp.Before(*f.from)) &&
-		(f.before == nil || record.Timestamp.Before(*f.before))
 }

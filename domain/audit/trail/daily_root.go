@@ -168,7 +168,7 @@ func (s *Service) checkRoot(ctx context.Context, teamID string, out *DailyRoot) 
 		return s.recompute(ctx, out)
 	}
 	// Each hash was held to its event's bytes, so there is no need to read them again.
-	out.RecomputedRoot, out.LeafCount = unlessBlank(tree.Root()), r.last-r.first+1
+	out.RecomputedRoot, out.LeafCount = op.OrNull(tree.Root()), r.last-r.first+1
 	return nil
 }
 
@@ -181,7 +181,7 @@ func (s *Service) recompute(ctx context.Context, out *DailyRoot) error {
 		out.LeafCount++
 		return tree.AddHash(hash)
 	})
-	out.RecomputedRoot = unlessBlank(tree.Root())
+	out.RecomputedRoot = op.OrNull(tree.Root())
 	return err
 }
 

@@ -136,7 +136,7 @@ func (s *Service) findRecord(ctx context.Context, book op.Book, id string, filte
 	switch {
 	case err != nil || record.RecordID != id:
 		return nil, unexportable(id)
-	case !filter.matches(record):
+	case !filter.Matches(record):
 		return nil, nil
 	}
 	return []exported{{Position: memory.Position{ID: id}, record: record, links: links}}, nil
@@ -146,7 +146,8 @@ func unexportable(id string) error {
 	return op.Errorf(op.Conflict, "the event that recorded trade %q is missing or unreadable: verify_audit_chain says where the chain is broken", id)
 }
 
-func (f RecordFilter) matches(record Record) bool {
+// Matches goes by what the record says, whatever was corrected since.
+func (f RecordFilter) Matches(record Record) bool {
 	return (f.Strategy == "" || f.Strategy == record.Strategy) &&
 		(f.Start == nil || !record.Timestamp.Before(*f.Start)) &&
 		(f.End == nil || record.Timestamp.Before(*f.End))

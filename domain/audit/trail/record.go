@@ -1,4 +1,3 @@
-// Package trail holds the operations that read, verify, seal and anchor a team's audit chain.
 package trail
 
 import (
@@ -105,10 +104,10 @@ func RecordOf(body []byte, contentHash string) (Record, error) {
 		RecordID: trade.TradeID, Timestamp: trade.ClosedAt.Time, AgentID: event.Actor.MemberID, ModelVersion: event.Actor.Client,
 		DecisionType: "ENTRY", Symbol: trade.Symbol, Direction: trade.Direction, Strategy: trade.StrategyName,
 		SignalSource: trade.MarketContext, ConfidenceScore: op.Dec(trade.Confidence),
-		Market: MarketContext{Price: op.Dec(trade.EntryPrice), Regime: unlessBlank(trade.ContextRegime), ATRD1: op.OptionalDec(trade.ContextATRD1)},
+		Market: MarketContext{Price: op.Dec(trade.EntryPrice), Regime: op.OrNull(trade.ContextRegime), ATRD1: op.OptionalDec(trade.ContextATRD1)},
 		Memory: memoryContext(frozen), Risk: riskContext(frozen),
 		EntryTimestamp: timeOf(trade.EntryTimestamp), ExitTimestamp: timeOf(trade.ExitTimestamp),
-		ExitPrice: op.Dec(trade.ExitPrice), ExitReason: unlessBlank(trade.Reflection),
+		ExitPrice: op.Dec(trade.ExitPrice), ExitReason: op.OrNull(trade.Reflection),
 		PnL: op.Dec(trade.PnL), PnLR: op.OptionalDec(trade.PnLR), Fees: op.OptionalDec(trade.Fees), Currency: frozen.Currency,
 		Provenance: trade.Provenance, Tags: append([]string{}, trade.Tags...),
 		BookID: *event.BookID, Seq: event.Seq, RecordedAt: event.RecordedAt.Time, DataHash: contentHash,
@@ -195,13 +194,6 @@ func ratio(part, whole int) *float64 {
 		return nil
 	}
 	return new(float64(part) / float64(whole))
-}
-
-func unlessBlank(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
 }
 
 func timeOf(instant *op.Instant) *time.Time {

@@ -1,3 +1,4 @@
+// Package trail holds the operations that read, verify, seal and anchor a team's audit chain.
 package trail
 
 import (

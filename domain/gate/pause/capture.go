@@ -40,7 +40,7 @@ func (s *Service) capture(ctx context.Context, call *op.Call, in CaptureInput) (
 	t.record(IntentCaptured, stepValue{})
 	view := intent.view(call.Now, 0)
 	return Captured{
-		Status: StatusCaptured, Message: t.done("Captured an intent to " + intent.value(StatusCaptured).describe() + ".").Message,
+		Status: StatusCaptured, Message: t.done(stepValue{Intent: intent.value(StatusCaptured)}.summary(IntentCaptured)).Message,
 		IntentID: view.IntentID, Symbol: view.Symbol, Side: view.Side, Quantity: &view.Quantity, Notional: &view.Notional,
 		PortfolioPct: view.PortfolioPct, StopLoss: view.StopLoss, Price: &view.Price, Currency: view.Currency, ExpiresAt: &view.ExpiresAt,
 	}, s.Store.AddIntent(ctx, intent)
