@@ -16,7 +16,7 @@ type Problem struct {
 	Title     string  `json:"title"`
 	Status    int     `json:"status"`
 	Detail    string  `json:"detail" doc:"What was wrong, and what to send."`
-	Code      op.Code `json:"code" doc:"Stable: invalid_argument, unauthenticated, forbidden, not_found, conflict, too_large, rate_limited, unavailable or internal."`
+	Code      op.Code `json:"code" doc:"Stable: invalid_argument, unauthenticated, forbidden, not_found, conflict, too_large, rate_limited, storage_full, unavailable or internal."`
 	Field     string  `json:"field,omitempty" doc:"The argument at fault."`
 	RequestID string  `json:"request_id"`
 

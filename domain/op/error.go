@@ -19,6 +19,8 @@ const (
 	Conflict        Code = "conflict"
 	TooLarge        Code = "too_large"
 	RateLimited     Code = "rate_limited"
+	// StorageFull means that the team has stored all that it may.
+	StorageFull Code = "storage_full"
 	// Unavailable means that the same call may succeed later.
 	Unavailable Code = "unavailable"
 	Internal    Code = "internal"
@@ -31,7 +33,7 @@ func (c Code) HTTPStatus() int {
 		return http.StatusBadRequest
 	case Unauthenticated:
 		return http.StatusUnauthorized
-	case Forbidden:
+	case Forbidden, StorageFull:
 		return http.StatusForbidden
 	case NotFound:
 		return http.StatusNotFound
