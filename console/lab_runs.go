@@ -81,15 +81,11 @@ func showRun(v *visit) error {
 		title := causeName(each) + " " + format.Count(run.EliminatedBy[each])
 		page.tabs = append(page.tabs, ui.Link{Title: title, URL: v.runURL(runID, "cause", string(each)) + "#graveyard", Current: each == cause})
 	}
-	total := run.TotalGraveyard
-	if cause != "" {
-		total = run.EliminatedBy[cause]
-	}
 	if offset > 0 {
 		page.first = v.runURL(runID, "cause", string(cause)) + "#graveyard"
 	}
-	if offset+gravesAPage < total {
-		page.next = v.runURL(runID, "cause", string(cause), "offset", strconv.Itoa(offset+gravesAPage)) + "#graveyard"
+	if log.GraveyardNextOffset > 0 {
+		page.next = v.runURL(runID, "cause", string(cause), "offset", strconv.Itoa(log.GraveyardNextOffset)) + "#graveyard"
 	}
 	return v.render("Run on "+barsName(run.Summary), runPage(v, run, page))
 }

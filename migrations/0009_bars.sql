@@ -2,17 +2,19 @@
 
 -- What a team uploaded of a symbol and timeframe, or what it last fetched of them from Binance.
 CREATE TABLE bar_series (
-    id         id PRIMARY KEY,
-    team_id    id NOT NULL REFERENCES teams (id) ON DELETE CASCADE,
-    symbol     text NOT NULL,
-    timeframe  text NOT NULL,
-    source     text NOT NULL CHECK (source IN ('upload', 'synthetic', 'binance')),
-    bars_count integer NOT NULL,
-    first_at   timestamptz NOT NULL,
-    last_at    timestamptz NOT NULL,
-    gaps       integer NOT NULL,
-    bars_hash  text NOT NULL,
-    updated_at timestamptz NOT NULL,
+    id           id PRIMARY KEY,
+    team_id      id NOT NULL REFERENCES teams (id) ON DELETE CASCADE,
+    symbol       text NOT NULL,
+    timeframe    text NOT NULL,
+    source       text NOT NULL CHECK (source IN ('upload', 'synthetic', 'binance')),
+    bars_count   integer NOT NULL,
+    first_at     timestamptz NOT NULL,
+    last_at      timestamptz NOT NULL,
+    gaps         integer NOT NULL,
+    -- The bars before first_at that were fetched for indicators, and that the hash covers too.
+    warm_up_bars integer NOT NULL,
+    bars_hash    text NOT NULL,
+    updated_at   timestamptz NOT NULL,
     UNIQUE (team_id, id)
 );
 CREATE UNIQUE INDEX ON bar_series (team_id, symbol, timeframe, (source = 'binance'));

@@ -13,6 +13,7 @@ CREATE TABLE lab_runs (
     first_at     timestamptz NOT NULL,
     last_at      timestamptz NOT NULL,
     gaps         integer NOT NULL,
+    warm_up_bars integer NOT NULL,
     bars_hash    text NOT NULL,
     generator    text NOT NULL,
     seed         bigint NOT NULL,

@@ -50,7 +50,7 @@ func (a *attempt) finish(ctx context.Context) error {
 	if a.run.Generator == Claude {
 		generator = generatorFunc(a.propose)
 	}
-	config := a.run.config()
+	config := a.run.config(a.run.Bars)
 	config.Progress = func(ctx context.Context, sofar evolve.Result) error { return a.keep(ctx, sofar, a.save) }
 	limited, cancel := context.WithTimeoutCause(ctx, maxRunTime, errOverdue)
 	defer cancel()

@@ -79,7 +79,7 @@ func (s *Service) simulate(ctx context.Context, teamID string, p pattern.Pattern
 		return Backtested{}, err
 	}
 	defer freeCore()
-	engine, err := backtest.New(loaded.Bars, backtest.Settings{Costs: in.costs()})
+	engine, err := backtest.New(loaded.WithWarmUp, backtest.Settings{Costs: in.costs(), WarmUp: loaded.WarmUpBars})
 	if err != nil {
 		return Backtested{}, err
 	}

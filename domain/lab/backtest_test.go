@@ -2,14 +2,18 @@ package lab_test
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/ballast-desk/ballast/domain/lab"
+	"github.com/ballast-desk/ballast/domain/lab/backtest"
 	"github.com/ballast-desk/ballast/domain/lab/market"
+	"github.com/ballast-desk/ballast/domain/lab/synthetic"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -37,10 +41,63 @@ func TestABacktestIsForOneUnitAfterFeesAndNamesItsBars(t *testing.T) {
 	in = backtestOf(atHour("long", 13))
 	in.FeePct, in.Start, in.End = new(0.0), "2025-02-01", "2025-02-10"
 	free := must(d, lab.Backtest, in)
-	assert.InDelta(t, 9*22, free.TotalPnL, 1e-9)
+	assert.InDelta(t, 10*22, free.TotalPnL, 1e-9)
 	assert.Equal(t, 240, free.BarsCount)
 	assert.NotEqual(t, out.BarsHash, free.BarsHash)
 	assert.Nil(t, free.Trades)
+}
+
+func TestAPeriodsTradesDoNotDependOnWhereTheRequestStarts(t *testing.T) {
+	d := newDesk(t)
+	d.upload(synthetic.Market{Start: firstOpen}.Bars(1, 300*24))
+	in := backtestOf(`{"name": "Slow", "exit_condition": {"stop_loss_atr": 1, "max_holding_bars": 1}, "entry_condition": {"conditions": [
+		{"field": "price", "op": "gt", "value": "ema_200"}, {"field": "atr_ratio_h1_d1", "op": "gt", "value": 0.1}]}}`)
+	in.Start, in.IncludeTrades = "2025-01-01", true
+	whole := must(d, lab.Backtest, in)
+	in.Start = "2025-08-01"
+	part := must(d, lab.Backtest, in)
+
+	want := slices.DeleteFunc(*whole.Trades, func(trade backtest.Trade) bool { return !trade.EntryTime.After(part.StartDate) })
+	require.NotEmpty(t, want)
+	require.Less(t, want[0].EntryTime.Sub(part.StartDate), 199*time.Hour, "a cold average would miss it")
+	require.Len(t, *part.Trades, len(want))
+	for i, trade := range *part.Trades {
+		assert.Equal(t, want[i].EntryTime, trade.EntryTime)
+		assert.InDelta(t, want[i].PnL, trade.PnL, 1e-9)
+	}
+	assert.NotContains(t, strings.Join(part.Warnings, " "), "has no value")
+	fetched := must(d, market.Fetch, market.FetchInput{Symbol: symbol, Window: in.Window})
+	assert.Equal(t, fetched.Summary, part.Summary)
+}
+
+func TestBuyAndHoldCoversThePeriodAlone(t *testing.T) {
+	d := newDesk(t)
+	in := backtestOf(atHour("long", 13))
+	in.FeePct, in.Start = new(0.0), "2025-02-01T14:00"
+	out := must(d, lab.Backtest, in)
+	assert.Equal(t, 31*24+14, out.WarmUpBars)
+	assert.InDelta(t, 1000-978, out.BuyAndHold.TotalPnL, 1e-9)
+}
+
+func TestARunOnALaterPeriodSplitsItAloneAndItsFiguresCanBeBacktested(t *testing.T) {
+	d := newDesk(t)
+	in := queued(1, 1)
+	in.Start = "2025-01-11"
+	model := d.withModel()
+	slow := `{"name": "Slow", "exit_condition": {"max_holding_bars": 1}, "entry_condition": {"conditions": [
+		{"field": "hour_utc", "op": "eq", "value": 13}, {"field": "price", "op": "lt", "value": "sma_200"}]}}`
+	model.Queue(answer(slow), answer(slow))
+	run := d.finish(must(d, lab.Evolve, in).RunID)
+
+	assert.Equal(t, 240, run.WarmUpBars)
+	assert.Equal(t, firstOpen.AddDate(0, 0, 10), run.Training.Start)
+	require.Len(t, run.Graduated, 1)
+	assert.Equal(t, 56, run.Graduated[0].Training.TradeCount, "one on each of 70% of 80 days")
+	heldOut := backtestOf(slow)
+	heldOut.Start = run.HoldOut.Start.Format(time.RFC3339)
+	assert.Equal(t, *run.Graduated[0].HoldOut, must(d, lab.Backtest, heldOut).Metrics)
+	found := must(d, lab.Discover, lab.DiscoverInput{SearchInput: in.SearchInput, Count: 1})
+	assert.Equal(t, run.Graduated[0].Training, found.Fitness[0].Training)
 }
 
 func TestABadBacktestNamesItsFaultAndLeavesNoEvent(t *testing.T) {

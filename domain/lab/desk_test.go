@@ -179,7 +179,7 @@ func (d *desk) workAside(ctx context.Context, runID string) (wait func()) {
 
 func (d *desk) run(runID string) lab.RunView {
 	d.t.Helper()
-	return must(d, lab.GetLog, lab.LogInput{RunID: runID}).Runs[0]
+	return must(d, lab.GetLog, lab.LogInput{RunID: runID, GraveyardLimit: new(5000)}).Runs[0]
 }
 
 // count runs a query about the team, which is $1, as a superuser.

@@ -110,7 +110,7 @@ func (s *Service) findLeads(ctx context.Context, call *op.Call, in DiscoverInput
 	if err := settings.check(loaded); err != nil {
 		return Discovered{}, err
 	}
-	found, err := evolve.Discover(ctx, loaded.Bars, generator, settings.config(), in.Count)
+	found, err := evolve.Discover(ctx, loaded.WithWarmUp, generator, settings.config(loaded.Summary), in.Count)
 	if ctx.Err() != nil {
 		return Discovered{}, errAbandoned
 	} else if err != nil {

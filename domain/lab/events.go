@@ -24,6 +24,7 @@ type benchValue struct {
 	BarsCount   int        `json:"bars_count"`
 	FirstAt     op.Instant `json:"first_at"`
 	LastAt      op.Instant `json:"last_at"`
+	WarmUpBars  int        `json:"warm_up_bars"`
 	BarsHash    string     `json:"bars_hash"`
 	FeePct      float64    `json:"fee_pct"`
 	SlippagePct float64    `json:"slippage_pct"`
@@ -78,6 +79,7 @@ type endedRunValue struct {
 	Eliminated      int             `json:"eliminated"`
 	DeflatedSharpe  *float64        `json:"deflated_sharpe"`
 	Overfitting     *float64        `json:"probability_of_overfitting"`
+	OverfitLoss     *float64        `json:"probability_of_loss"`
 	Finalists       []finalistValue `json:"finalists"`
 }
 
@@ -93,7 +95,8 @@ type finalistValue struct {
 func benchOf(s market.Summary, costs backtest.Costs) benchValue {
 	return benchValue{
 		Symbol: s.Symbol, Timeframe: string(s.Timeframe), Source: string(s.Source), BarsCount: s.BarsCount,
-		FirstAt: op.At(s.StartDate), LastAt: op.At(s.EndDate), BarsHash: s.BarsHash, FeePct: costs.FeePct, SlippagePct: costs.SlippagePct,
+		FirstAt: op.At(s.StartDate), LastAt: op.At(s.EndDate), WarmUpBars: s.WarmUpBars, BarsHash: s.BarsHash,
+		FeePct: costs.FeePct, SlippagePct: costs.SlippagePct,
 	}
 }
 
@@ -146,7 +149,8 @@ func endEvent(r Run, eliminatedFinalists []evolve.Hypothesis) op.Event {
 	value := endedRunValue{
 		runValue: runValueOf(r), StartedAt: op.At(r.StartedAt), Failure: r.Failure, Model: o.Model, Tokens: o.Tokens,
 		GenerationsDone: len(o.ByGeneration), Trials: o.Trials, Eliminated: o.TotalGraveyard,
-		DeflatedSharpe: roundedIfAny(o.DeflatedSharpe), Overfitting: roundedIfAny(o.Overfitting), Finalists: []finalistValue{},
+		DeflatedSharpe: roundedIfAny(o.DeflatedSharpe), Overfitting: roundedIfAny(o.Overfitting), OverfitLoss: roundedIfAny(o.OverfitLoss),
+		Finalists: []finalistValue{},
 	}
 	for _, h := range slices.Concat(o.Graduated, eliminatedFinalists) {
 		value.Finalists = append(value.Finalists, finalistValue{

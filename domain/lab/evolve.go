@@ -83,7 +83,7 @@ func (s *Service) start(ctx context.Context, call *op.Call, in EvolveInput) (Run
 			ID: op.NewID("run"), Starter: call.Actor, Bars: loaded.Summary, Settings: settings,
 			StartedAt: call.Now, Status: Running, Warnings: loaded.Warnings,
 		}
-		if err := s.Store.AddRun(ctx, run, loaded.Bars); err != nil {
+		if err := s.Store.AddRun(ctx, run, loaded.WithWarmUp); err != nil {
 			return RunView{}, err
 		}
 		call.Record(startEvent(run))

@@ -3,6 +3,7 @@ package lab
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"net/http"
 
 	"github.com/ballast-desk/ballast/domain/lab/evolve"
@@ -11,12 +12,12 @@ import (
 
 // LogInput asks for the latest runs, or for one.
 type LogInput struct {
-	RunID  string `json:"run_id,omitempty" doc:"Read this run in full."`
+	RunID  string `json:"run_id,omitempty" doc:"Read this run, with a page of its graveyard."`
 	Limit  int    `json:"limit,omitempty" default:"10" minimum:"1" maximum:"100" doc:"The most runs to list."`
 	Cursor string `json:"cursor,omitempty" maxLength:"2000" doc:"The next_cursor of the page before."`
 
-	GraveyardLimit  *int         `json:"graveyard_limit,omitempty" minimum:"0" maximum:"5000" doc:"With run_id, the most eliminated patterns to list. Each is over 1 kB, and the default is all."`
-	GraveyardOffset int          `json:"graveyard_offset,omitempty" minimum:"0" maximum:"5000" doc:"With run_id, how many of them to skip."`
+	GraveyardLimit  *int         `json:"graveyard_limit,omitempty" default:"20" minimum:"0" maximum:"5000" doc:"With run_id, the most eliminated patterns to list. Each is over 1 kB; 5000 lists them all."`
+	GraveyardOffset int          `json:"graveyard_offset,omitempty" minimum:"0" maximum:"5000" doc:"With run_id, how many of them to skip: the graveyard_next_offset of the page before."`
 	GraveyardCause  evolve.Cause `json:"graveyard_cause,omitempty" doc:"With run_id, only those with this key of eliminated_by."`
 }
 
@@ -25,12 +26,14 @@ type Log struct {
 	Runs      []RunView `json:"runs" doc:"Newest first."`
 	TotalRuns int       `json:"total_runs" doc:"All of the team's."`
 	op.Page
+	GraveyardNextOffset int    `json:"graveyard_next_offset,omitempty" doc:"With run_id, the graveyard_offset of the next page, if there is one."`
+	Note                string `json:"note,omitempty" doc:"What was left out, and how to read it."`
 }
 
 // GetLog reads the run log.
 var GetLog = op.Define[LogInput, Log](op.Definition{
 	Name: "evolution_get_log", Title: "Read the run log",
-	Description: "The team's runs of evolution, newest first, with their status, totals and graduates. Given a run_id, that run with its graveyard too.",
+	Description: "The team's runs of evolution, newest first, with their status, totals and graduates. Given a run_id, that run with a page of its graveyard too, finalists first.",
 	Scope:       op.ScopeLab, Tool: true, Staged: true,
 	Method: http.MethodGet, Path: "/lab/runs",
 })
@@ -54,8 +57,9 @@ func (s *Service) getLog(ctx context.Context, call *op.Call, in LogInput) (Log, 
 	}
 	log := Log{TotalRuns: counts.All}
 	if in.RunID != "" {
-		view, err := s.viewOf(ctx, call.Actor.TeamID, in.graveyard())
-		log.Runs = []RunView{view}
+		filter := GraveyardFilter{RunID: in.RunID, Cause: in.GraveyardCause, Offset: in.GraveyardOffset, Limit: *in.GraveyardLimit}
+		view, err := s.viewOf(ctx, call.Actor.TeamID, filter)
+		log.show(view, filter)
 		return log, err
 	}
 	revisions, log.Page = op.CutPage(revisions, in.Limit, func(r Revision) string { return r.RunID })
@@ -63,12 +67,18 @@ func (s *Service) getLog(ctx context.Context, call *op.Call, in LogInput) (Log, 
 	return log, err
 }
 
-func (in LogInput) graveyard() GraveyardFilter {
-	filter := GraveyardFilter{RunID: in.RunID, Cause: in.GraveyardCause, Offset: in.GraveyardOffset, Limit: maxTrials}
-	if in.GraveyardLimit != nil {
-		filter.Limit = *in.GraveyardLimit
+// show makes the log that of one run, and says so if its graveyard goes on.
+func (l *Log) show(run RunView, filter GraveyardFilter) {
+	l.Runs = []RunView{run}
+	total := run.TotalGraveyard
+	if filter.Cause != "" {
+		total = run.EliminatedBy[filter.Cause]
 	}
-	return filter
+	if next := filter.Offset + len(run.Graveyard); len(run.Graveyard) > 0 && next < total {
+		l.GraveyardNextOffset = next
+		l.Note = fmt.Sprintf("This lists eliminated patterns %d to %d of %d. For more, ask again with graveyard_offset %d; "+
+			"graveyard_limit %d lists them all, at over 1 kB each.", filter.Offset+1, next, total, next, total)
+	}
 }
 
 // entry is a run in the log.

@@ -55,7 +55,7 @@ type Outcome struct {
 	Model          string `json:"model,omitempty"`
 
 	DeflatedSharpe *float64 `json:"deflated_sharpe" doc:"Of the best trial on the training bars, deflated for all of them: a probability."`
-	Overfitting    *float64 `json:"probability_of_overfitting" doc:"How often the best trial on half the training bars is no better than the median on the other half."`
+	Overfitting    *float64 `json:"probability_of_overfitting" doc:"How often the best trial on half the training bars is no better than the median on the other half. Fees sink the median, so a low figure is no proof of an edge: read it with probability_of_loss."`
 	OverfitLoss    *float64 `json:"probability_of_loss" doc:"How often that trial loses money on the other half."`
 
 	Training     *evolve.Period       `json:"training,omitempty"`
@@ -96,7 +96,7 @@ type RunView struct {
 	Settings
 	Outcome
 	Graveyard        []evolve.Hypothesis `json:"graveyard" doc:"The finalists first, then the rest by generation."`
-	GraveyardOmitted int                 `json:"graveyard_omitted" doc:"How many are not listed here. evolution_get_log lists them, given the run_id."`
+	GraveyardOmitted int                 `json:"graveyard_omitted" doc:"How many are not listed here. evolution_get_log pages through them, given the run_id."`
 }
 
 func (r Run) view(graveyard []evolve.Hypothesis) RunView {

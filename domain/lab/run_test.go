@@ -2,6 +2,7 @@ package lab_test
 
 import (
 	"context"
+	"fmt"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -215,6 +216,28 @@ func TestARunFailsIfItKeepsDyingOrItsBarsAreChanged(t *testing.T) {
 	}
 }
 
+func TestARunsGraveyardComesInPagesThatSaySo(t *testing.T) {
+	d := newDesk(t)
+	run := d.finish(d.start(2, 25))
+	in := lab.LogInput{RunID: run.RunID}
+	page := must(d, lab.GetLog, in)
+	assert.Len(t, page.Runs[0].Graveyard, 20)
+	assert.Contains(t, page.Note, fmt.Sprintf("1 to 20 of %d", run.TotalGraveyard))
+
+	paged := page.Runs[0].Graveyard
+	for page.GraveyardNextOffset > 0 {
+		in.GraveyardOffset = page.GraveyardNextOffset
+		page = must(d, lab.GetLog, in)
+		paged = append(paged, page.Runs[0].Graveyard...)
+	}
+	assert.Len(t, paged, 50-run.TotalGraduated)
+	assert.Equal(t, run.Graveyard, paged)
+	assert.Empty(t, page.Note)
+	for cause, n := range run.EliminatedBy {
+		assert.Zero(t, must(d, lab.GetLog, lab.LogInput{RunID: run.RunID, GraveyardCause: cause, GraveyardLimit: &n}).GraveyardNextOffset)
+	}
+}
+
 func TestTheLogIsBriefPagedAndOutlivesRedis(t *testing.T) {
 	d := newDesk(t)
 	older, newer := d.finish(d.start(1, 20)), d.finish(d.start(2, 20))
@@ -236,7 +259,7 @@ func TestTheLogIsBriefPagedAndOutlivesRedis(t *testing.T) {
 	assert.Equal(t, newer.Graveyard[5:8], part.Runs[0].Graveyard)
 	assert.Empty(t, must(d, lab.GetLog, lab.LogInput{RunID: newer.RunID, GraveyardLimit: new(0)}).Runs[0].Graveyard)
 	for cause, n := range newer.EliminatedBy {
-		assert.Len(t, must(d, lab.GetLog, lab.LogInput{RunID: newer.RunID, GraveyardCause: cause}).Runs[0].Graveyard, n)
+		assert.Len(t, must(d, lab.GetLog, lab.LogInput{RunID: newer.RunID, GraveyardCause: cause, GraveyardLimit: new(40)}).Runs[0].Graveyard, n)
 	}
 	assert.Empty(t, must(d.neighbour(), lab.GetLog, lab.LogInput{}).Runs)
 

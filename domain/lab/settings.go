@@ -68,13 +68,13 @@ func (s *Service) settings(in SearchInput) (Settings, error) {
 }
 
 // config uses one core, which is what the limits count.
-func (s Settings) config() evolve.Config {
-	return evolve.Config{Generations: s.Generations, Population: s.Population, Costs: s.Costs, Workers: 1}
+func (s Settings) config(on market.Summary) evolve.Config {
+	return evolve.Config{Generations: s.Generations, Population: s.Population, Costs: s.Costs, WarmUp: on.WarmUpBars, Workers: 1}
 }
 
 func (s Settings) check(loaded market.Loaded) error {
 	if err := s.checkSize(loaded.BarsCount); err != nil {
 		return err
 	}
-	return s.config().Check(loaded.Bars)
+	return s.config(loaded.Summary).Check(loaded.WithWarmUp)
 }

@@ -24,16 +24,17 @@ const (
 type Bars struct{}
 
 type seriesRow struct {
-	ID        string
-	Symbol    string
-	Timeframe bars.Timeframe
-	Source    market.Source
-	BarsCount int
-	FirstAt   time.Time
-	LastAt    time.Time
-	Gaps      int
-	BarsHash  string
-	UpdatedAt time.Time `gorm:"autoUpdateTime:false"`
+	ID         string
+	Symbol     string
+	Timeframe  bars.Timeframe
+	Source     market.Source
+	BarsCount  int
+	FirstAt    time.Time
+	LastAt     time.Time
+	Gaps       int
+	WarmUpBars int
+	BarsHash   string
+	UpdatedAt  time.Time `gorm:"autoUpdateTime:false"`
 }
 
 func (seriesRow) TableName() string { return "bar_series" }
@@ -41,7 +42,7 @@ func (seriesRow) TableName() string { return "bar_series" }
 func (r seriesRow) series() market.Series {
 	return market.Series{SeriesID: r.ID, UpdatedAt: r.UpdatedAt, Summary: market.Summary{
 		Symbol: r.Symbol, Timeframe: r.Timeframe, Source: r.Source, BarsCount: r.BarsCount,
-		StartDate: r.FirstAt, EndDate: r.LastAt, Gaps: r.Gaps, BarsHash: r.BarsHash,
+		StartDate: r.FirstAt, EndDate: r.LastAt, Gaps: r.Gaps, WarmUpBars: r.WarmUpBars, BarsHash: r.BarsHash,
 	}}
 }
 
@@ -59,7 +60,7 @@ func (Bars) AllSeries(ctx context.Context) ([]market.Series, error) {
 func (Bars) SaveSeries(ctx context.Context, s market.Series) error {
 	return tx(ctx).Clauses(clause.OnConflict{UpdateAll: true}).Create(&seriesRow{
 		ID: s.SeriesID, Symbol: s.Symbol, Timeframe: s.Timeframe, Source: s.Source, BarsCount: s.BarsCount,
-		FirstAt: s.StartDate, LastAt: s.EndDate, Gaps: s.Gaps, BarsHash: s.BarsHash, UpdatedAt: s.UpdatedAt,
+		FirstAt: s.StartDate, LastAt: s.EndDate, Gaps: s.Gaps, WarmUpBars: s.WarmUpBars, BarsHash: s.BarsHash, UpdatedAt: s.UpdatedAt,
 	}).Error
 }
 
@@ -68,10 +69,15 @@ func (Bars) DeleteSeries(ctx context.Context, id string) error {
 	return tx(ctx).Exec(`DELETE FROM bar_series WHERE id = ?`, id).Error
 }
 
-// Bars reads only the blocks that reach into the span.
-func (Bars) Bars(ctx context.Context, s market.Series, span market.Span) (*bars.Series, error) {
-	blocks := tx(ctx).Table("bar_blocks").Where("series_id = ? AND last_at >= ? AND first_at < ?", s.SeriesID, span.Start, span.End)
-	return readBlocks(blocks, "number", s.Symbol, s.Timeframe, span)
+// Bars reads only the blocks that reach into the span, and enough before them for the earlier bars: every block but the last is full.
+func (Bars) Bars(ctx context.Context, s market.Series, span market.Span, earlier int) (*bars.Series, error) {
+	blocks := tx(ctx).Table("bar_blocks").Where("series_id = ? AND first_at < ?", s.SeriesID, span.End).
+		Where("number >= (SELECT min(number) FROM bar_blocks WHERE series_id = ? AND last_at >= ?) - ?", s.SeriesID, span.Start, (earlier+blockBars-1)/blockBars)
+	series, err := readBlocks(blocks, "number", s.Symbol, s.Timeframe, market.Span{End: span.End})
+	if err != nil {
+		return nil, err
+	}
+	return series.Slice(max(series.Index(span.Start)-earlier, 0), series.Len()), nil
 }
 
 // SaveBars rewrites the blocks from the first that changed.

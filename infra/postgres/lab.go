@@ -31,6 +31,7 @@ type runRow struct {
 	FirstAt     time.Time
 	LastAt      time.Time
 	Gaps        int
+	WarmUpBars  int
 	BarsHash    string
 	Generator   lab.Generator
 	Seed        int64
@@ -57,7 +58,7 @@ func newRunRow(r lab.Run) *runRow {
 	row := &runRow{
 		ID: r.ID, ActorKind: r.Starter.Kind, MemberID: r.Starter.MemberID, TokenID: r.Starter.TokenID,
 		Symbol: r.Bars.Symbol, Timeframe: r.Bars.Timeframe, Source: r.Bars.Source, BarsCount: r.Bars.BarsCount,
-		FirstAt: r.Bars.StartDate, LastAt: r.Bars.EndDate, Gaps: r.Bars.Gaps, BarsHash: r.Bars.BarsHash,
+		FirstAt: r.Bars.StartDate, LastAt: r.Bars.EndDate, Gaps: r.Bars.Gaps, WarmUpBars: r.Bars.WarmUpBars, BarsHash: r.Bars.BarsHash,
 		Generator: r.Generator, Seed: r.Seed, Generations: r.Generations, Population: r.Population,
 		FeePct: r.FeePct, SlippagePct: r.SlippagePct, StartedAt: r.StartedAt,
 		Status: r.Status, Revision: r.Revision, Attempt: r.Attempt, LeasedUntil: r.LeasedUntil, CompletedAt: r.CompletedAt,
@@ -74,7 +75,7 @@ func (r runRow) run() lab.Run {
 		ID: r.ID, Starter: op.Actor{Kind: r.ActorKind, TeamID: r.TeamID, MemberID: r.MemberID, TokenID: r.TokenID},
 		Bars: market.Summary{
 			Symbol: r.Symbol, Timeframe: r.Timeframe, Source: r.Source, BarsCount: r.BarsCount,
-			StartDate: r.FirstAt, EndDate: r.LastAt, Gaps: r.Gaps, BarsHash: r.BarsHash,
+			StartDate: r.FirstAt, EndDate: r.LastAt, Gaps: r.Gaps, WarmUpBars: r.WarmUpBars, BarsHash: r.BarsHash,
 		},
 		Settings: lab.Settings{
 			Generator: r.Generator, Seed: r.Seed, Generations: r.Generations, Population: r.Population,

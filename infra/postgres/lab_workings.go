@@ -48,9 +48,9 @@ func (Lab) Graveyard(ctx context.Context, filter lab.GraveyardFilter) ([]evolve.
 	return convert(rows, func(r graveRow) evolve.Hypothesis { return r.Hypothesis }), err
 }
 
-// RunBars are the bars of a run that has not ended.
+// RunBars are the bars of a run that has not ended, with their warm-up.
 func (Lab) RunBars(ctx context.Context, run lab.Run) (*bars.Series, error) {
-	all := market.Span{Start: run.Bars.StartDate, End: run.Bars.EndDate.Add(run.Bars.Timeframe.Duration())}
+	all := market.Span{End: run.Bars.EndDate.Add(run.Bars.Timeframe.Duration())}
 	return readBlocks(tx(ctx).Table("lab_run_bars").Where("run_id = ?", run.ID), "run_id", run.Bars.Symbol, run.Bars.Timeframe, all)
 }
 

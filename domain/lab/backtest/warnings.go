@@ -14,7 +14,7 @@ const (
 	fewTrades = 30
 	// notableShare of the trades is enough to change the figures.
 	notableShare = 0.1
-	// missingShare of the bars is less than a 200-bar average loses of the default period, 90 days of hours.
+	// missingShare of the bars is less than a 200-bar average loses of 90 days of hours that have no history before them.
 	missingShare = 0.05
 )
 

@@ -272,6 +272,25 @@ func TestTheSearchTriesEveryFieldThatVariesAndOnlyValidPatterns(t *testing.T) {
 	assert.Equal(t, map[string]bool{"search": true, "mutation": true, "crossover": true}, sources)
 }
 
+func TestWithAWarmUpTheHeldOutBarsStillChangeNoBrief(t *testing.T) {
+	const warmUp, tested = 500, 2000
+	const firstHeldOut = warmUp + tested*7/10
+	series := planted.Bars(4, warmUp+tested)
+	changed, other := series.Slice(0, firstHeldOut), synthetic.Market{Noise: 0.01}.Bars(5, warmUp+tested)
+	for i := firstHeldOut; i < other.Len(); i++ {
+		require.NoError(t, changed.Append(other.At(i)))
+	}
+	briefsOn := func(series *bars.Series) (briefs []evolve.Brief) {
+		result := run(t, series, generatorFunc(func(brief evolve.Brief) (evolve.Proposal, error) {
+			briefs = append(briefs, brief)
+			return evolve.Search{Seed: 4}.Propose(t.Context(), brief)
+		}), evolve.Config{Generations: 3, Population: 30, Costs: usual.Costs, WarmUp: warmUp})
+		assert.Equal(t, series.OpenTime(firstHeldOut), result.HoldOut.Start)
+		return briefs
+	}
+	assert.Equal(t, briefsOn(series), briefsOn(changed))
+}
+
 func TestTheSearchTurnsALoserAround(t *testing.T) {
 	falling := synthetic.Market{Drift: synthetic.InHours(-0.003, 13, 14, 15)}.Bars(13, synthetic.Year)
 	loser := atHour("loser", 12, 3)

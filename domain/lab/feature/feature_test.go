@@ -117,6 +117,25 @@ func TestNoFieldLooksAheadEvenAcrossGapsAndOffTheGrid(t *testing.T) {
 	}
 }
 
+func TestAfterTheWarmUpEveryFieldIsAsOnTheWholeHistory(t *testing.T) {
+	const start = 1013
+	warmUp := feature.WarmUp(bars.Hour)
+	series := synthetic.Market{Clustered: true}.Bars(1, start+warmUp+100)
+	whole, part := feature.NewTable(series), feature.NewTable(series.Slice(start, series.Len()))
+	for _, field := range feature.Fields() {
+		if field.Name == feature.Symbol {
+			continue
+		}
+		tolerance := 1e-9
+		if field.Name == feature.DailyATR || field.Name == "atr_ratio_h1_d1" {
+			tolerance = 1e-4
+		}
+		for i, want := range whole.Column(field.Name)[start+warmUp:] {
+			require.InDelta(t, want, part.Column(field.Name)[warmUp+i], tolerance*math.Abs(want), field.Name)
+		}
+	}
+}
+
 func TestEveryFieldHasAValueAfterTheWarmUp(t *testing.T) {
 	warmUp := feature.WarmUp(bars.Hour)
 	table := feature.NewTable(synthetic.Market{Start: time.Date(2024, 1, 1, 1, 0, 0, 0, time.UTC)}.Bars(1, warmUp+1))

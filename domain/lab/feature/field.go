@@ -92,8 +92,16 @@ func Lookup(name string) *Field {
 	return bySpelling[spelling(name)]
 }
 
-// WarmUp is how many earlier bars give every field a value, with the seed of a 14-bar average long faded.
+// WarmUp is how many earlier bars the fields need to be as they would be on the whole history.
+// An exponential average never quite forgets its seed, so these are enough for the two slowest to have all but done so.
 func WarmUp(timeframe bars.Timeframe) int {
-	const longestAverage, dailyATR = 200, (wilderPeriod + 2) * 24 * time.Hour
-	return max(longestAverage, int(dailyATR/timeframe.Duration()))
+	const (
+		// forAverages leaves ema_200 under a ten-millionth of its seed.
+		forAverages = 2000
+		// forDailyATR leaves atr_d1 under a ten-thousandth of its seed.
+		forDailyATR = 150 * 24 * time.Hour
+		// most is 30 days of minutes, the one timeframe on which that would be too many to fetch for every test.
+		most = 30 * 24 * 60
+	)
+	return min(max(forAverages, int(forDailyATR/timeframe.Duration())), most)
 }

@@ -9,6 +9,8 @@ type seriesValue struct {
 	Timeframe string `json:"timeframe"`
 	Source    Source `json:"source"`
 	barsValue
+	// WarmUpBars came before a fetch's first, and are in its hash. An upload has none.
+	WarmUpBars int `json:"warm_up_bars,omitempty"`
 	// File is what an upload brought. The rest is the whole series after it.
 	File *fileValue `json:"file,omitempty"`
 }
@@ -33,6 +35,6 @@ func barsValueOf(s Summary) barsValue {
 
 func seriesEvent(eventType string, s Series, file *fileValue) op.Event {
 	return op.Event{Type: eventType, SubjectID: s.SeriesID, Value: seriesValue{
-		Symbol: s.Symbol, Timeframe: string(s.Timeframe), Source: s.Source, barsValue: barsValueOf(s.Summary), File: file,
+		Symbol: s.Symbol, Timeframe: string(s.Timeframe), Source: s.Source, barsValue: barsValueOf(s.Summary), WarmUpBars: s.WarmUpBars, File: file,
 	}}
 }

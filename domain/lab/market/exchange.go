@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/ballast-desk/ballast/domain/lab/bars"
+	"github.com/ballast-desk/ballast/domain/lab/feature"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -50,16 +51,17 @@ func (s *Service) fromExchange(ctx context.Context, q query) (history, error) {
 		return h, err
 	}
 	err = f.readCache(ctx, func(ctx context.Context) (err error) {
-		h.bars, err = s.Cache.Klines(ctx, f.key, h.asked)
+		h.bars, err = s.Cache.Klines(ctx, f.key, f.withWarmUp(h.asked))
 		return err
 	})
 	if err != nil {
 		return h, err
 	}
-	if h.bars.Len() == 0 {
+	period := h.asked.Of(h.bars)
+	if period.Len() == 0 {
 		return h, op.Errorf(op.NotFound, "Binance has no finished %s bars in the period asked for", q)
 	}
-	h.has = Span{h.bars.OpenTime(0), h.bars.CloseTime(h.bars.Len() - 1)}
+	h.has = Span{period.OpenTime(0), period.CloseTime(period.Len() - 1)}
 	return h, nil
 }
 
@@ -103,7 +105,7 @@ func (f *fetcher) recentlyCached(ctx context.Context) (Span, bool) {
 	newest, covered, err := f.cached(ctx)
 	span := f.span(newest.Add(f.timeframe.Duration()))
 	recent := f.horizon.Sub(span.End) <= max(maxStaleness, f.timeframe.Duration())
-	return span, err == nil && recent && len(f.possible(span).without(covered)) == 0
+	return span, err == nil && recent && len(f.withWarmUp(span).without(covered)) == 0
 }
 
 // possible is the part of a span in which finished bars can have opened.
@@ -111,7 +113,16 @@ func (f *fetcher) possible(span Span) Span {
 	return Span{later(span.Start, exchangeOpened), earlier(span.End, f.horizon)}
 }
 
-// fill fetches the parts of a span that are not cached.
+// withWarmUp is the possible part of a span and of the time before it that indicators need. It is empty if the span has no such part.
+func (f *fetcher) withWarmUp(span Span) Span {
+	if span = f.possible(span); span.isEmpty() {
+		return span
+	}
+	warmUp := time.Duration(feature.WarmUp(f.timeframe)) * f.timeframe.Duration()
+	return f.possible(Span{span.Start.Add(-warmUp), span.End})
+}
+
+// fill fetches the parts of a span and its warm-up that are not cached.
 func (f *fetcher) fill(ctx context.Context, span Span) error {
 	span = f.possible(span)
 	if size := span.End.Sub(span.Start) / f.timeframe.Duration(); size > maxFetchedBars {
@@ -121,7 +132,7 @@ func (f *fetcher) fill(ctx context.Context, span Span) error {
 	if err != nil {
 		return err
 	}
-	for _, missing := range span.without(covered) {
+	for _, missing := range f.withWarmUp(span).without(covered) {
 		if err := f.fetchPages(ctx, missing); err != nil {
 			return err
 		}

@@ -43,14 +43,16 @@ func TestOnlyWhatIsMissingIsFetchedAndNeverAnUnfinishedBar(t *testing.T) {
 	first := d.load(market.Window{})
 	assert.Equal(t, "2160: 2025-12-04 10:00 to 2026-03-04 09:00", extent(first.Summary))
 	assert.Empty(t, first.Warnings)
-	assert.Len(t, exchange.Requests(), 3)
+	assert.Equal(t, 150*24, first.WarmUpBars)
+	assert.Equal(t, at("2025-07-07 10:00"), first.WithWarmUp.OpenTime(0))
+	assert.Len(t, exchange.Requests(), 6)
 	assert.Equal(t, first.Summary, d.neighbour().load(market.Window{}).Summary)
 	assert.Empty(t, exchange.Requests())
 
 	d.SetTime(now.Add(2 * time.Hour))
 	wider := d.load(market.Window{Days: 100})
 	assert.Equal(t, "2400: 2025-11-24 12:00 to 2026-03-04 11:00", extent(wider.Summary))
-	assert.Equal(t, []string{"2025-11-24 12:00", "2026-03-04 10:00"}, starts(t, exchange))
+	assert.Equal(t, []string{"2025-06-27 12:00", "2026-03-04 10:00"}, starts(t, exchange))
 	assertFinished(t, wider)
 }
 
@@ -122,14 +124,14 @@ func TestAFetchThatFailsGivesNoBarsAndIsContinuedByTheNext(t *testing.T) {
 	fetched, err := d.fetch("BTCUSDT", market.Window{})
 	require.NoError(t, err)
 	assert.Equal(t, 2160, fetched.BarsCount)
-	assert.Len(t, exchange.Requests(), 1)
+	assert.Len(t, exchange.Requests(), 4, "the rest of six pages, with the warm-up")
 	assert.Equal(t, fetched.Summary, d.list()[0].Summary)
 }
 
 func TestTheCacheStandsInForBinanceOnlyWhileItIsRecentAndWhole(t *testing.T) {
 	d := newDesk(t)
 	exchange := d.online(0)
-	exchange.List("BTCUSDT", "1h", at("2026-01-01 00:00"), now.Add(3*day))
+	exchange.List("BTCUSDT", "1h", at("2025-06-01 00:00"), now.Add(3*day))
 	first := d.load(market.Window{Days: 5})
 	exchange.Script(blocked, blocked, blocked)
 

@@ -8,14 +8,16 @@ import (
 	"time"
 
 	"github.com/ballast-desk/ballast/domain/lab/bars"
+	"github.com/ballast-desk/ballast/domain/lab/feature"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
 // Loaded is at least one finished bar, with what its user should know.
 type Loaded struct {
 	Summary
-	Bars     *bars.Series
-	Warnings []string
+	// Bars are those of the period, and WithWarmUp the same after WarmUpBars earlier ones.
+	Bars, WithWarmUp *bars.Series
+	Warnings         []string
 }
 
 // Window asks for exactly these bars again. Compare the hashes: an upload may have changed them since.
@@ -27,6 +29,7 @@ func (l Loaded) Window() Window {
 }
 
 // Load gives a team the bars that it uploaded for the symbol and timeframe or, if it uploaded none, Binance's.
+// They come with the earlier bars that indicators need, so that a field's value does not depend on where the window starts.
 // It opens its own transactions and may wait on the network, so call it outside any.
 func (s *Service) Load(ctx context.Context, teamID, symbol string, window Window) (Loaded, error) {
 	q, err := window.query(symbol)
@@ -41,7 +44,7 @@ func (s *Service) Load(ctx context.Context, teamID, symbol string, window Window
 		}
 		if series, ok := findUpload(all, q.symbol, q.timeframe); ok {
 			own = &history{source: series.Source, has: series.span(), asked: q.span(series.span().End)}
-			own.bars, err = s.Store.Bars(ctx, series, own.asked)
+			own.bars, err = s.Store.Bars(ctx, series, own.asked, feature.WarmUp(q.timeframe))
 		}
 		return err
 	})
@@ -72,24 +75,26 @@ func find(all []Series, wanted func(Series) bool) (Series, bool) {
 // history is what one source has for a query.
 type history struct {
 	source Source
-	bars   *bars.Series
+	// bars are those asked for, after their warm-up.
+	bars *bars.Series
 	// has is how far the source's bars reach, as far as is known.
 	asked, has Span
 	warnings   []string
 }
 
 func (h history) loaded(q query) (Loaded, error) {
-	if h.bars.Len() == 0 {
+	period := h.asked.Of(h.bars)
+	if period.Len() == 0 {
 		return Loaded{}, op.Errorf(op.NotFound, "the uploaded %s bars run from %s, and none is in the period asked for: change start and end, or upload more", q, h.has)
 	}
-	loaded := Loaded{Summary: summarise(h.bars, h.source), Bars: h.bars, Warnings: h.warnings}
+	loaded := Loaded{Summary: summarise(h.bars, h.bars.Index(h.asked.Start), h.source), Bars: period, WithWarmUp: h.bars, Warnings: h.warnings}
 	if h.source == Synthetic {
 		loaded.Warnings = append(loaded.Warnings, syntheticWarning)
 	}
-	if period := q.timeframe.Duration(); h.has.Start.Sub(h.asked.Start) >= period || h.asked.End.Sub(h.has.End) >= period {
+	if bar := q.timeframe.Duration(); h.has.Start.Sub(h.asked.Start) >= bar || h.asked.End.Sub(h.has.End) >= bar {
 		loaded.Warnings = append(loaded.Warnings, fmt.Sprintf("The history is shorter than asked: it runs from %s, not from %s.", loaded.span(), h.asked))
 	}
-	loaded.Warnings = append(loaded.Warnings, gapWarnings(h.bars.Gaps())...)
+	loaded.Warnings = append(loaded.Warnings, gapWarnings(period.Gaps())...)
 	return loaded, nil
 }
 

@@ -2,6 +2,7 @@ package market_test
 
 import (
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -31,6 +32,32 @@ func TestAWindowCountsBackFromTheNewestBarUnlessItHasDates(t *testing.T) {
 	}
 	_, err := d.fetch("btc/usdt", market.Window{Start: "2025-06-01"})
 	assert.ErrorContains(t, err, "run from 2025-01-01 00:00Z to 2025-01-11 00:00Z, and none is in the period")
+}
+
+func TestAPeriodComesWithTheEarlierBarsThereAreAndItsHashCoversThem(t *testing.T) {
+	d := newDesk(t)
+	// 400 days of hours fill three blocks, and the month without any must not shorten the warm-up.
+	d.upload(hours("2024-01-01 00:00", 366*24) + rows("2025-02-01 00:00", time.Hour, 34*24, 101))
+	for start, want := range map[string]struct {
+		bars  int
+		first string
+	}{
+		"2024-01-01": {0, "2024-01-01 00:00"}, "2024-01-03": {48, "2024-01-01 00:00"},
+		"2024-06-30": {3600, "2024-02-01 00:00"}, "2025-02-01": {3600, "2024-08-04 00:00"},
+	} {
+		loaded := d.load(market.Window{Start: start, End: start})
+		assert.Equal(t, "24: "+start+" 00:00 to "+start+" 23:00", extent(loaded.Summary))
+		assert.Equal(t, want.bars, loaded.WarmUpBars, start)
+		assert.Equal(t, at(want.first), loaded.WithWarmUp.OpenTime(0))
+		assert.Empty(t, loaded.Warnings, start)
+	}
+
+	window := market.Window{Start: "2024-06-30", End: "2024-06-30"}
+	before := d.load(window).BarsHash
+	d.upload(headings + rows("2024-01-31 22:00", time.Hour, 2, 105))
+	assert.Equal(t, before, d.load(window).BarsHash, "bars before the warm-up")
+	d.upload(headings + rows("2024-01-31 23:00", time.Hour, 2, 105))
+	assert.NotEqual(t, before, d.load(window).BarsHash, "its first bar")
 }
 
 func TestAnUploadStandsInForBinanceOnlyInItsOwnTeamAndUntilItIsDeleted(t *testing.T) {

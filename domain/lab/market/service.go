@@ -30,14 +30,18 @@ type Summary struct {
 	StartDate time.Time      `json:"start_date" doc:"When the first bar opened."`
 	EndDate   time.Time      `json:"end_date" doc:"When the last bar opened."`
 	Gaps      int            `json:"gaps" doc:"How many stretches have no bars, closed markets included."`
-	BarsHash  string         `json:"bars_hash" doc:"The SHA-256 that identifies these bars."`
+	// WarmUpBars is 0 for a whole upload, which has nothing before it.
+	WarmUpBars int    `json:"warm_up_bars" doc:"How many bars before start_date feed the indicators. They are never traded, and are not in bars_count."`
+	BarsHash   string `json:"bars_hash" doc:"The SHA-256 that identifies these bars and their warm-up."`
 }
 
-// summarise needs at least one bar.
-func summarise(series *bars.Series, source Source) Summary {
+// summarise needs at least one bar after the warm-up.
+func summarise(all *bars.Series, warmUp int, source Source) Summary {
+	series := all.Slice(warmUp, all.Len())
 	return Summary{
 		Symbol: series.Symbol, Timeframe: series.Timeframe, Source: source, BarsCount: series.Len(),
-		StartDate: series.OpenTime(0), EndDate: series.OpenTime(series.Len() - 1), Gaps: len(series.Gaps()), BarsHash: series.Hash(),
+		StartDate: series.OpenTime(0), EndDate: series.OpenTime(series.Len() - 1), Gaps: len(series.Gaps()),
+		WarmUpBars: warmUp, BarsHash: all.Hash(),
 	}
 }
 
@@ -59,8 +63,8 @@ type Store interface {
 	AllSeries(ctx context.Context) ([]Series, error)
 	SaveSeries(ctx context.Context, series Series) error
 	DeleteSeries(ctx context.Context, id string) error
-	// Bars are those of an upload that open within the span.
-	Bars(ctx context.Context, series Series, span Span) (*bars.Series, error)
+	// Bars are those of an upload that open within the span, after as many as it has of so many earlier ones.
+	Bars(ctx context.Context, series Series, span Span, earlier int) (*bars.Series, error)
 	// SaveBars replaces an upload's bars, of which the first so many are as they were.
 	SaveBars(ctx context.Context, id string, all *bars.Series, unchanged int) error
 }

@@ -7,6 +7,7 @@ import (
 	"encoding/hex"
 	"fmt"
 	"net/http"
+	"runtime"
 	"slices"
 
 	"github.com/ballast-desk/ballast/domain/imports"
@@ -21,6 +22,8 @@ const (
 	maxTeamBars = 20_000_000
 	// maxSeries keeps the team's list short enough to read whole on every call.
 	maxSeries = 1000
+	// manyRows take about 100 MB to read.
+	manyRows = 250_000
 )
 
 // UploadInput is a file of bars.
@@ -90,6 +93,10 @@ func (s *Service) read(ctx context.Context, call *op.Call, in UploadInput) (out 
 	if err != nil {
 		return out, nil, err
 	}
+	if len(file.Rows) >= manyRows {
+		// The file's cells, several times its size, are garbage now. Left alone, the heap would double before that was noticed.
+		runtime.GC()
+	}
 	symbol := cmp.Or(hints.Symbol, file.Symbol)
 	if symbol == "" {
 		return out, nil, op.Invalid("symbol", "is needed, since the file names none: give one, such as BTCUSDT")
@@ -105,7 +112,7 @@ func (s *Service) read(ctx context.Context, call *op.Call, in UploadInput) (out 
 		file.Warn(syntheticWarning)
 	}
 	out = Stored{
-		Summary: summarise(tidy.Series, source), MissingBars: missingIn(gaps), GapList: gaps[:min(len(gaps), maxListed)],
+		Summary: summarise(tidy.Series, 0, source), MissingBars: missingIn(gaps), GapList: gaps[:min(len(gaps), maxListed)],
 		Duplicates: tidy.duplicates, SkippedCount: len(file.Skipped), Skipped: file.skippedRuns(),
 	}
 	if out.SkippedCount > out.Duplicates {
@@ -145,7 +152,7 @@ func (s *Service) store(ctx context.Context, call *op.Call, file *bars.Series, o
 	case series.Source != out.Source:
 		return op.Errorf(op.Conflict, "synthetic and real bars cannot share the series %s %s: give another symbol, or delete the series first", series.Symbol, series.Timeframe)
 	default:
-		if stored, err = s.Store.Bars(ctx, series, series.span()); err != nil {
+		if stored, err = s.Store.Bars(ctx, series, series.span(), 0); err != nil {
 			return err
 		}
 	}
@@ -164,7 +171,7 @@ func (s *Service) store(ctx context.Context, call *op.Call, file *bars.Series, o
 	if err := checkRoom(all, exists, m); err != nil {
 		return err
 	}
-	out.Series = Series{SeriesID: series.SeriesID, Summary: summarise(m.Series, out.Source), UpdatedAt: call.Now}
+	out.Series = Series{SeriesID: series.SeriesID, Summary: summarise(m.Series, 0, out.Source), UpdatedAt: call.Now}
 	if err := s.Store.SaveSeries(ctx, out.Series); err != nil {
 		return err
 	}
