@@ -111,7 +111,10 @@ func (a Answers) For(book op.Book) (Options, error) {
 		if !paired || !slices.Contains(Roles, role) {
 			return Options{}, op.Invalid(string(AskColumns), "must be pairs such as time=Datum,price=#4, with roles among %v; got %q", Roles, pair)
 		}
-		options.Mapping[role] = strings.TrimSpace(column)
+		if column = strings.TrimSpace(column); column == NoColumn {
+			column = ""
+		}
+		options.Mapping[role] = column
 	}
 	return options, nil
 }

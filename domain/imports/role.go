@@ -11,6 +11,7 @@ const (
 	RolePrice      Role = "price"
 	RoleDate       Role = "date"
 	RoleTime       Role = "time"
+	RoleZone       Role = "timezone"
 	RoleEntryPrice Role = "entry_price"
 	RoleEntryDate  Role = "entry_date"
 	RoleEntryTime  Role = "entry_time"
@@ -48,9 +49,12 @@ const (
 
 // Roles lists every role, the usual ones first.
 var Roles = []Role{
-	RoleSymbol, RoleSide, RoleQuantity, RolePrice, RoleDate, RoleTime,
+	RoleSymbol, RoleSide, RoleQuantity, RolePrice, RoleDate, RoleTime, RoleZone,
 	RoleEntryPrice, RoleEntryDate, RoleEntryTime, RoleExitPrice, RoleExitDate, RoleExitTime,
 	RolePnL, RoleNetPnL, RoleGrossPnL, RoleR, RoleCommission, RoleFees, RoleTax, RoleFeeCurrency, RoleSwap,
 	RoleCurrency, RoleMultiplier, RoleValue, RoleEffect, RoleStatus, RoleAccount,
 	RoleKind, RoleExpiry, RoleStrike, RoleRight, RoleID, RoleStrategy, RoleNotes, RoleTags,
 }
+
+// NoColumn, like nothing at all, says that no column has a role. A form cannot tell a blank answer from none.
+const NoColumn = "#0"

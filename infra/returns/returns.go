@@ -147,7 +147,7 @@ func (c *cellReader) read(row tabular.Row) (validation.Row, error) {
 			return validation.Row{}, err
 		}
 		// Midnight in Tokyo is the day before in UTC, and the row is about the day that it shows.
-		read.Time = read.Time.In(cmp.Or(c.zone, tabular.WrittenZone(row.Cell(c.date)), time.UTC))
+		read.Time = read.Time.In(cmp.Or(c.zone, tabular.WrittenZone(row.Cell(c.date)), c.HeadedZone(c.date), time.UTC))
 	}
 	switch {
 	case read.Value == 0:

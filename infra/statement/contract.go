@@ -38,6 +38,9 @@ var (
 		regexp.MustCompile(`^(?:\w+:)?([A-Z0-9]{1,4})(?:\d!|=F)$`),
 		regexp.MustCompile(`^[/@]([A-Z0-9]{1,4})$`),
 	}
+	// futureWithin matches a future among an exchange's or a feed's own marks: CME_MINI:NQZ2026, F.US.MNQZ26, ESZ6 Index or NQ Dec'26.
+	futureWithin = regexp.MustCompile(`(?:^|[^A-Z0-9])(\d?[A-Z][A-Z0-9]{0,3}?)` +
+		`(?:[ .]?[FGHJKMNQUVXZ]\d{1,4}|[ .]?(?:JAN|FEB|MAR|APR|MAY|JUN|JUL|AUG|SEP|OCT|NOV|DEC)[' ]?(?:20)?\d\d)(?:$|[^A-Z0-9])`)
 	// optionSymbol matches the US options of SPY 240102P00471000 and .SPY240102P471.
 	optionSymbol = regexp.MustCompile(`^[.-]?([A-Z]{1,6}) ?\d{6}[CP][\d.]+$`)
 	// derivativeSymbol matches other spellings of options and futures, whose size varies.
@@ -61,10 +64,7 @@ type contract struct {
 func contractOf(symbol string) contract {
 	for _, pattern := range futureSymbols {
 		if match := pattern.FindStringSubmatch(symbol); match != nil {
-			if value, known := pointValues[match[1]]; known {
-				return contract{root: match[1], multiplier: decimal.RequireFromString(value), currency: "USD"}
-			}
-			return contract{root: match[1]}
+			return futureOf(match[1])
 		}
 	}
 	if optionSymbol.MatchString(symbol) {
@@ -73,8 +73,11 @@ func contractOf(symbol string) contract {
 	if derivativeSymbol.MatchString(symbol) {
 		return contract{}
 	}
+	if match := futureWithin.FindStringSubmatch(symbol); match != nil {
+		return futureOf(match[1])
+	}
 	if match := pairSymbol.FindStringSubmatch(symbol); match != nil && isMoney(match[2]) && isMoney(match[1]) && !strings.HasSuffix(symbol, "USDT") {
-		return contract{multiplier: one, currency: match[2], currencyPair: !slices.Contains([]string{"BTC", "ETH", "BNB"}, match[1])}
+		return contract{multiplier: one, currency: match[2], currencyPair: !slices.Contains(coins, match[1])}
 	}
 	if _, quote, paired := strings.Cut(symbol, "/"); paired && tabular.IsCurrency(quote) {
 		return contract{multiplier: one, currency: quote}
@@ -84,6 +87,16 @@ func contractOf(symbol string) contract {
 	}
 	return contract{multiplier: one, bare: pointValues[symbol] != ""}
 }
+
+func futureOf(root string) contract {
+	if value, known := pointValues[root]; known {
+		return contract{root: root, multiplier: decimal.RequireFromString(value), currency: "USD"}
+	}
+	return contract{root: root}
+}
+
+// coins are the currencies that are traded by the unit, never in lots.
+var coins = []string{"BTC", "ETH", "BNB"}
 
 func isMoney(code string) bool { return tabular.IsCurrency(code) || code == "XAU" || code == "XAG" }
 

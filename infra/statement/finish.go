@@ -31,6 +31,9 @@ func (r *reading) finish() (*imports.Statement, error) {
 		return nil, err
 	}
 	r.listUnaccounted()
+	if r.table.Counted {
+		r.warn("The file is not written in lines, so a line here is a row of its table, counted from the top.")
+	}
 	// The tables are the larger part of the memory in use, and are done with.
 	r.file, r.table = nil, nil
 	r.offerRates()
@@ -47,6 +50,9 @@ func (r *reading) finish() (*imports.Statement, error) {
 	}
 	// A symbol that comes from outside the rows stays out of the keys, so that giving one later adds nothing twice.
 	r.out.AssignKeys()
+	if err := r.pairUnnamed(); err != nil {
+		return nil, err
+	}
 	r.nameSymbols()
 	r.keepOneCurrency()
 	slices.SortStableFunc(r.out.Skipped, func(a, b imports.Skipped) int { return a.Line - b.Line })
@@ -159,6 +165,9 @@ func (r *reading) nameSymbols() {
 		if r.out.Trades[i].Symbol == "" {
 			r.out.Trades[i].Symbol, used = symbol, true
 		}
+	}
+	for i := range r.out.Fills {
+		r.out.Fills[i].Symbol = cmp.Or(r.out.Fills[i].Symbol, symbol)
 	}
 	for i := range r.out.Open {
 		r.out.Open[i].Symbol = cmp.Or(r.out.Open[i].Symbol, symbol)

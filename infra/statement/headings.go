@@ -13,18 +13,19 @@ var usualHeadings = []struct {
 }{
 	{imports.RoleEntryPrice, names("entry price|avg entry price|average entry price|avg entry|open price|opening price|price in|entry|buy price|einstiegskurs|einstiegspreis|eröffnungskurs|prix d'entrée|precio de entrada|preço de entrada|цена входа|цена открытия|开仓价|开仓价格")},
 	{imports.RoleExitPrice, names("exit price|avg exit price|average exit price|avg exit|close price|closing price|price out|exit|sell price|ausstiegskurs|ausstiegspreis|prix de sortie|precio de salida|preço de saída|цена выхода|цена закрытия|平仓价|平仓价格")},
-	{imports.RoleEntryDate, names("entry date|open date|opening date|date opened|buy date|einstiegsdatum|date d'entrée|fecha de entrada|data de entrada|дата открытия")},
+	{imports.RoleEntryDate, names("entry date|open date|opening date|date opened|opened date|buy date|einstiegsdatum|date d'entrée|fecha de entrada|data de entrada|дата открытия")},
 	{imports.RoleEntryTime, names("entry time|entry timestamp|entry datetime|entered at|open time|opening time|open datetime|opened at|opened|buy time|einstiegszeit|время открытия|开仓时间")},
-	{imports.RoleExitDate, names("exit date|close date|closing date|date closed|sell date|ausstiegsdatum|date de sortie|fecha de salida|data de saída|дата закрытия")},
+	{imports.RoleExitDate, names("exit date|close date|closing date|date closed|closed date|sell date|ausstiegsdatum|date de sortie|fecha de salida|data de saída|дата закрытия")},
 	{imports.RoleExitTime, names("exit time|exit timestamp|exit datetime|exited at|close time|closing time|close datetime|closed at|closed|sell time|ausstiegszeit|время закрытия|平仓时间")},
 	{imports.RoleSymbol, names("symbol|ticker|symbols|instrument|contract|contract name|pair|market|trading symbol|security|stock|asset|item|product|isin|wertpapier|symbole|titre|símbolo|ativo|activo|strumento|символ|инструмент|тикер|代码|证券代码|品种|交易对|銘柄|종목|sym|stock symbol|ticker symbol|security symbol|aktie|titolo|papel")},
 	{imports.RoleQuantity, names("filled qty|filled quantity|executed qty|exec qty|filled|quantity|qty|shares|no. of shares|contracts|lots|lot size|size|units|position size|volume|menge|anzahl|stück|stückzahl|quantité|cantidad|quantidade|quantità|aantal|ilość|количество|объем|数量|成交数量|수량|number of shares|quantity filled|qty filled|fill qty|fill quantity|fill size|executed quantity|last qty|qté|títulos|qtd|antal|кол-во|株数|約定数量|vol")},
 	{imports.RolePrice, names("avg fill price|fill price|filled price|execution price|exec price|executed price|trade price|avg price|average price|price|price / share|preis|kurs|prix|cours|precio|preço|prezzo|prijs|koers|cena|цена|价格|成交价|成交价格|価格|単価|가격|unit price|share price|price per unit|price per share|filled avg price|avg filled price|average fill price|fill px|avg px|px|ausführungskurs|stückpreis|prix unitaire|precio unitario|preço unitário|約定単価|price (p)|price (pence)")},
 	{imports.RoleDate, names("trade date|execution date|date|activity date|run date|datum|fecha|data|дата|日期|成交日期|日付|約定日|날짜|transaction date|fill date|handelstag|ausführungsdatum|date d'exécution|дата сделки")},
 	{imports.RoleTime, names("fill time|filled time|filled at|execution time|exec time|executed at|trade time|date/time|date and time|timestamp|time|zeit|uhrzeit|zeitpunkt|heure|hora|ora|tijd|czas|время|时间|成交时间|日時|時間|시간|transaction time|order execution time|ts")},
+	{imports.RoleZone, names("time zone|tz|utc offset|zeitzone|fuseau horaire|zona horaria")},
 	{imports.RoleNetPnL, names("net pnl|net p&l|net profit|pnl net|net profit/loss|net result|net gain|nettogewinn|чистая прибыль")},
 	{imports.RoleGrossPnL, names("gross pnl|gross p&l|gross profit|pnl gross|bruttogewinn")},
-	{imports.RolePnL, names("pnl|p&l|profit|profit/loss|profit and loss|realized pnl|realized p&l|realised pnl|realised p&l|realized profit|closed pnl|gain/loss|realized gain/loss|realised gain/loss|gewinn|gewinn/verlust|g/v|ergebnis|résultat|beneficio|ganancia|resultado|lucro|profitto|zysk|прибыль|盈亏|損益|손익")},
+	{imports.RolePnL, names("pnl|p&l|profit|profit/loss|profit and loss|realized pnl|realized p&l|realised pnl|realised p&l|realized profit|closed pnl|closed p&l|closing pnl|gain/loss|realized gain/loss|realised gain/loss|gewinn|gewinn/verlust|g/v|ergebnis|résultat|beneficio|ganancia|resultado|lucro|profitto|zysk|прибыль|盈亏|損益|손익")},
 	{imports.RoleR, names("pnl r|r multiple|r")},
 	{imports.RoleFeeCurrency, names("fee currency|fee coin|fee asset|commission currency|commission asset")},
 	{imports.RoleCommission, names("commission|commissions|comm|brokerage|provision|kommission|courtage|comisión|comissão|corretagem|commissione|commissioni|prowizja|комиссия|佣金")},
@@ -49,7 +50,10 @@ var usualHeadings = []struct {
 }
 
 // sideHeadings are tried first for the side, which is known by the words under them.
-var sideHeadings = names("side|buy/sell|b/s|action|direction|type|trade type|transaction type|market pos.|long/short")
+var sideHeadings = names("side|buy/sell|b/s|action|direction|type|trade type|transaction type|market pos.|long/short|trans code|trade side|order side")
+
+// recordedHeadings say when a row was written, which is the time of its trade only if nothing else gives that.
+var recordedHeadings = names("created at|created|create time|created time|creation time|date created")
 
 // filledHeadings name a quantity that was traded, rather than one that was ordered.
 var filledHeadings = names("filled qty|filled quantity|executed qty|exec qty|filled|quantity filled|qty filled|executed quantity")

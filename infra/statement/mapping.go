@@ -21,6 +21,8 @@ type mapping struct {
 	moreFees []int
 	// journal means that each row is a closed trade, although it has only one price.
 	journal bool
+	// signs means that the side is written as 1 and -1.
+	signs bool
 }
 
 func (m *mapping) column(role imports.Role) int {
@@ -79,15 +81,17 @@ func mapColumns(s tabular.Section, given map[imports.Role]string) (*mapping, err
 	if _, decided := m.columns[imports.RoleSide]; !decided {
 		m.findSide()
 	}
-	// Amount is a quantity only where something else is the money.
-	if amount := s.Column("amount"); !m.has(imports.RoleQuantity) && m.isFree(amount) && m.has(imports.RoleValue) {
-		m.columns[imports.RoleQuantity] = amount
+	m.signs = m.holdsSigns(m.column(imports.RoleSide))
+	if len(s.Cells) == 0 && m.has(imports.RoleSide) && !m.listsTrades() {
+		m.findUnheaded()
 	}
+	m.findAmount(given)
 	if _, decided := given[imports.RoleFees]; !decided {
 		m.findMoreFees()
 	}
 	m.findCurrency()
 	m.findEntryAndExit(given)
+	m.findLastResorts()
 	if m.journal = m.isJournal(); !m.listsTrades() {
 		m.findOrderOfPosition(given)
 	}
@@ -123,7 +127,7 @@ func (m *mapping) findSide() {
 				count++
 			}
 		}
-		if count > 0 && (i < named || count*2 > len(rows)) {
+		if count > 0 && (i < named || count*2 > len(rows)) || i < named && m.holdsSigns(column) {
 			m.columns[imports.RoleSide] = column
 			return
 		}
@@ -199,7 +203,7 @@ func (m *mapping) askFor(roles []imports.Role) error {
 	var choices []imports.Choice
 	var shown []string
 	for column := range m.width() {
-		choice := imports.Choice{Value: fmt.Sprintf("#%d", column+1), Label: clip(m.Cell(column), maxTag)}
+		choice := imports.Choice{Value: columnNumber(column), Label: clip(m.Cell(column), maxTag)}
 		if choice.Label == "" && len(m.Rows) > 0 {
 			choice.Label = clip(m.Rows[0].Cell(column), maxTag)
 		}

@@ -23,6 +23,31 @@ func (m *mapping) claim(role imports.Role, column int) {
 	}
 }
 
+// findAmount takes "amount" for the quantity where something else is the money, or the fills show that it is not.
+func (m *mapping) findAmount(given map[imports.Role]string) {
+	amount := m.Column("amount")
+	if _, decided := m.columns[imports.RoleQuantity]; decided || amount == none {
+		return
+	}
+	if m.column(imports.RoleValue) == amount && given[imports.RoleValue] == "" && m.goesFlat(amount, m.column(imports.RolePrice)) {
+		delete(m.columns, imports.RoleValue)
+		m.claim(imports.RoleQuantity, amount)
+	} else if m.has(imports.RoleValue) {
+		m.claim(imports.RoleQuantity, amount)
+	}
+}
+
+// findLastResorts reads the headings that mean something only when nothing surer is there.
+func (m *mapping) findLastResorts() {
+	if !m.has(imports.RoleDate, imports.RoleTime, imports.RoleEntryDate, imports.RoleEntryTime, imports.RoleExitDate, imports.RoleExitTime) {
+		m.claim(imports.RoleTime, m.Column(recordedHeadings...))
+	}
+	// Beside a fill, "Net" is what it came to.
+	if m.has(imports.RoleExitPrice) && !m.hasPnL() {
+		m.claim(imports.RoleNetPnL, m.Column("net"))
+	}
+}
+
 // findCurrency knows pence under any heading, since to miss them is to be wrong a hundredfold.
 func (m *mapping) findCurrency() {
 	// Some brokers follow each amount with its currency, under no heading.
@@ -65,7 +90,7 @@ func (m *mapping) findEntryAndExit(given map[imports.Role]string) {
 	// twice splits a role whose heading comes twice, word for word: "Price (USD)" and "Price (EUR)" are one price.
 	twice := func(role, entry, exit imports.Role) bool {
 		first := m.column(role)
-		if _, stated := given[role]; stated || first == none || m.has(entry, exit) {
+		if _, stated := given[role]; stated || m.Cell(first) == "" || m.has(entry, exit) {
 			return false
 		}
 		later := slices.Index(m.Cells[first+1:], m.Cell(first))
@@ -100,7 +125,7 @@ func (m *mapping) isJournal() bool {
 	firstSides := map[string]side{}
 	rows, flat, positions, bothWays := 0, 0, 0, false
 	for _, row := range firstRows(m.Section) {
-		s, known := sideOf(row.Cell(m.column(imports.RoleSide)))
+		s, known := m.sideOf(row)
 		if !known {
 			continue
 		}
@@ -129,10 +154,6 @@ func (m *mapping) isJournal() bool {
 // findOrderOfPosition serves fills whose side is long or short. If that is the position's, both its
 // entry and its exit have it, and another column says which is which: as buy and sell, or as open and close.
 func (m *mapping) findOrderOfPosition(given map[imports.Role]string) {
-	isOrder := func(cell string) bool {
-		s, known := sideOf(cell)
-		return known && !s.ofPosition
-	}
 	if !m.has(imports.RoleSide) || m.holds(m.column(imports.RoleSide), isOrder) {
 		return
 	}

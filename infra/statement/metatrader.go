@@ -66,7 +66,10 @@ func (s mtSection) second(place int, name string) int {
 // costs are the columns between two places, all of which add to the profit.
 func (s mtSection) costs(from, to int) []int {
 	if s.english {
-		return []int{s.Column("commission", "commis", "comm"), s.Column("taxes"), s.Column("fee"), s.Column("swap")}
+		return []int{
+			s.Column("commission", "commissions", "commis", "comm"), s.Column("taxes", "tax"), s.Column("fee", "fees"),
+			s.Column("swap", "swaps", "r/o swap", "storage", "rollover"),
+		}
 	}
 	if to += len(s.places); from > to {
 		return nil

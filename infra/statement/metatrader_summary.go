@@ -43,7 +43,7 @@ func readMTAccount(r *reading) {
 // mtNetProfit finds a report's net profit by its label or else, in any language, as the
 // first of three labelled figures that is the sum of the next two: the gross profit and the gross loss.
 func mtNetProfit(rows []tabular.Row) (decimal.Decimal, bool) {
-	if net, stated := statedNumber(labelled(rows, "totalnetprofit")); stated {
+	if net, stated := statedNumber(labelled(rows, "totalnetprofit", "closedtradepl")); stated {
 		return net, true
 	}
 	addsUp := func(figures []decimal.Decimal) bool {

@@ -52,6 +52,31 @@ var (
 				"Ticket|Open Time|Type|Size|Item|Price|S / L|T / P||Price|Commission|Taxes|Swap|Profit")),
 			about: "mt4_statement USD live reconciled", trades: []string{"EURUSD long 0.1 1.085>1.0862 = 10.5"}, open: 1, skipped: mt4Skipped,
 		},
+		"a MetaTrader 4 statement on one line": {
+			file: strings.ReplaceAll(mt4Report("Account: 1|Currency: USD",
+				"Ticket|Open Time|Type|Size|Item|Price|S / L|T / P|Close Time|Price|Commission|Taxes|Swap|Profit", "Closed P/L:",
+				"Ticket|Open Time|Type|Size|Item|Price|S / L|T / P||Price|Commission|Taxes|Swap|Profit"), "\n", ""),
+			about: "mt4_statement USD live reconciled", trades: []string{"EURUSD long 0.1 1.085>1.0862 = 10.5"}, open: 1,
+			skipped: []string{`4 "balance"`, `6 "buy limit"`, "7 outside", "11 still open"}, warning: "a row of its table",
+		},
+		"a MetaTrader 4 statement that the broker mails": {
+			file: report("Statement", "A/C No: 1|Name: Bob", "Closed Transactions:",
+				"Ticket|Open Time|Type|Lots|Item|Price|S / L|T / P|Close Time|Price|Commission|R/O Swap|Trade P/L",
+				"101|2026.03.02 09:00|buy|0.10|eurusd|1.0850|0.0000|0.0000|2026.03.03 11:00|1.0862|-1.00|-0.50|12.00", "Closed Trade P/L:|10.50"),
+			about: "mt4_statement USD live reconciled", trades: []string{"EURUSD long 0.1 1.085>1.0862 = 10.5"},
+		},
+		"a MetaTrader 5 statement that the broker mails": {
+			file: report("Statement", "A/C No: 1|Name: Bob", "Deals:",
+				"Open Time|Ticket|Type|Size|Item|Price|Order|Comment|Entry|Commission|Fee|Swap|Profit",
+				"2026.03.02 09:00:00|2|buy|0.10|EURUSD|1.0850|2||in|-0.50|0.00|0.00|0.00",
+				"2026.03.02 11:00:00|3|sell|0.10|EURUSD|1.0862|3||out|-0.50|0.00|-0.50|12.00", "Closed Trade P/L:|10.50"),
+			about: "mt5_statement USD live reconciled", trades: []string{"EURUSD long 0.1 1.085>1.0862 = 10.5"},
+		},
+		"MetaTrader 4's history as a script writes it": {
+			file: "Ticket,Open Time,Type,Size,Item,Price,S / L,T / P,Close Time,Price,Commissions,Swaps,Profit\n" +
+				"1,2026.03.16 10:00:00,buy,1,EURUSD,1.085,0,0,2026.03.16 11:00:00,1.086,-7,-3,100\n",
+			about: "mt4_statement USD live", trades: []string{"EURUSD long 1 1.085>1.086 = 90"},
+		},
 		"a MetaTrader 4 statement in Russian": {
 			file: mt4Report("Счет: 1|Валюта: RUB",
 				"Тикет|Время открытия|Тип|Объем|Символ|Цена|S / L|T / P|Время закрытия|Цена|Комиссия|Налоги|Своп|Прибыль", "Итого:",

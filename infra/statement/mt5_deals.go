@@ -12,7 +12,7 @@ import (
 	"github.com/ballast-desk/ballast/infra/tabular"
 )
 
-// mt5Deals is a list of deals. Each that goes out is a trade, with the profit that the report gives it.
+// mt5Deals is a list of deals, as the terminal reports them or the broker mails them. Each that goes out is a trade, with the profit that the report gives it.
 type mt5Deals struct {
 	mtSection
 	when, id, symbol, kind, way, size, price, order, pnl int
@@ -28,11 +28,11 @@ func mt5DealsIn(table *tabular.Table) (mt5Deals, bool) {
 			firstCost++
 		}
 		d := mt5Deals{
-			mtSection: s, when: s.column(0, "time"), id: s.column(1, "deal"), symbol: s.column(2, "symbol"), kind: s.column(3, "type"),
-			way: s.column(4, "direction"), size: s.column(5, "volume"), price: s.column(6, "price"), order: s.column(7, "order"),
-			costs: s.costs(firstCost, -3), pnl: s.column(-3, "profit"),
+			mtSection: s, when: s.column(0, "time", "open time"), id: s.column(1, "deal", "ticket"), symbol: s.column(2, "symbol", "item"), kind: s.column(3, "type"),
+			way: s.column(4, "direction", "entry"), size: s.column(5, "volume", "size"), price: s.column(6, "price"), order: s.column(7, "order"),
+			costs: s.costs(firstCost, -3), pnl: s.column(-3, "profit", "trade p/l"),
 		}
-		fits := s.english && d.pnl != none || len(s.places) >= fewest && len(s.places) <= withCost && !s.english
+		fits := s.english && !slices.Contains([]int{d.pnl, d.when, d.size}, none) || len(s.places) >= fewest && len(s.places) <= withCost && !s.english
 		if fits && s.hasRow(func(row tabular.Row) bool { return row.Cell(d.way) == "in" || row.Cell(d.way) == "out" }) {
 			return d, true
 		}

@@ -55,6 +55,9 @@ func (plainTable) read(r *reading) error {
 	case len(m.missing()) > 0:
 		return m.askFor(m.missing())
 	}
+	if column := m.strayPnL(r.Mapping); column != none {
+		return m.askIfPnL(column)
+	}
 	m.report(r)
 	if len(sections) > 1 {
 		r.warn("The file has %d tables with different headings. Only the longest, from line %d, was read.", len(sections), s.Line)

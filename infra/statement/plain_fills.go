@@ -20,11 +20,12 @@ func isCutShort(status string) bool {
 }
 
 func (p *plainRows) readFills() error {
-	if !p.mapping.has(imports.RoleSymbol) && p.Symbol == "" {
+	p.unnamedFills = !p.mapping.has(imports.RoleSymbol)
+	if p.unnamedFills && p.Symbol == "" && p.mapping.mayHideSymbol() {
 		// Fills of two instruments would be paired with each other.
-		return imports.Ask(imports.Question{Parameter: imports.AskSymbol, Text: "No column of the table was recognised as the symbol. " +
-			"If its fills are all of one instrument, give symbol. If not, give columns as symbol=HEADING."})
+		return askSymbol()
 	}
+	inCash := p.mapping.pricesAreCash()
 	if len(p.fees) == 0 {
 		p.warn("The table has no column of fees, so the P&L is before them.")
 	}
@@ -46,7 +47,11 @@ func (p *plainRows) readFills() error {
 		case !oneOf(status, filledStatuses...):
 			row.skip("its status is %s, not filled", tabular.Quote(status))
 		default:
-			if p.addFill(row, p.readFill(row, when)); row.ok() && pnl != none {
+			fill := p.readFill(row, when)
+			if inCash {
+				p.priceFromCash(row, &fill)
+			}
+			if p.addFill(row, fill); row.ok() && pnl != none {
 				symbol := p.out.Fills[len(p.out.Fills)-1].Symbol
 				realized[symbol] = realized[symbol].Add(*cmp.Or(row.extra(pnl), &decimal.Zero))
 			}
@@ -61,7 +66,7 @@ func (p *plainRows) readFills() error {
 	if when.clock == none && len(p.out.Fills) > 1 && !slices.ContainsFunc(firstRows(p.mapping.Section), func(row tabular.Row) bool { return len(row.Cell(when.date)) > len("2026-03-01") }) {
 		p.warn("Fills with the same date are paired in the order of the file's rows.")
 	}
-	return nil
+	return p.checkPriceSigns()
 }
 
 func (p *plainRows) readFill(row *row, when moment) imports.Fill {
@@ -71,8 +76,8 @@ func (p *plainRows) readFill(row *row, when moment) imports.Fill {
 		At: row.time(when), Quantity: row.number(p.column(imports.RoleQuantity)), Effect: effectOf(row.Cell(p.column(imports.RoleEffect))),
 		Strategy: row.Cell(p.column(imports.RoleStrategy)), Note: row.Cell(p.column(imports.RoleNotes)),
 	}
-	if column := p.column(imports.RoleSide); column != none {
-		side := row.side(column)
+	if p.mapping.has(imports.RoleSide) {
+		side := p.side(row)
 		// Closing a long is a sale.
 		if side.ofPosition && fill.Effect == imports.Closes {
 			side.direction = opposite(side.direction)
@@ -82,7 +87,8 @@ func (p *plainRows) readFill(row *row, when moment) imports.Fill {
 		fill.Quantity, fill.Effect = signed(fill.Quantity.Abs(), side.direction), cmp.Or(fill.Effect, side.effect)
 	}
 	currency := p.pricedIn(p.moneyAt(row, p.column(imports.RolePrice), price.Unit), fill.Symbol)
-	fill.Currency, fill.Price, fill.Fee = currency.code, currency.whole(price.Value), p.costs(row, currency)
+	fill.Currency, fill.Price = currency.code, currency.whole(price.Value)
+	fill.Fee = p.costs(row, currency, fill.Price)
 	fill.Multiplier = p.multiplierOf(row, fill.Symbol, fill.Quantity.Abs(), price.Value)
 	return fill
 }

@@ -31,6 +31,11 @@ type feeColumn struct {
 
 func (p *plainRows) column(role imports.Role) int { return p.mapping.column(role) }
 
+func (p *plainRows) side(row *row) side {
+	s, known := p.mapping.sideOf(row.Row)
+	return row.knownSide(p.column(imports.RoleSide), s, known)
+}
+
 func (p *plainRows) findFees() {
 	columns := append([]int{p.column(imports.RoleFees), p.column(imports.RoleCommission), p.column(imports.RoleTax)}, p.mapping.moreFees...)
 	if p.mapping.Has("total fees") && p.mapping.Column("total fees") == columns[0] && p.Mapping[imports.RoleCommission] == "" && columns[1] != none {
@@ -53,7 +58,7 @@ func (p *plainRows) findFees() {
 }
 
 func (p *plainRows) spelling(times ...moment) spelling {
-	var spelled spelling
+	spelled := spelling{zoneOf: func(row tabular.Row) string { return row.Cell(p.column(imports.RoleZone)) }}
 	for _, role := range []imports.Role{
 		imports.RoleQuantity, imports.RolePrice, imports.RoleEntryPrice, imports.RoleExitPrice, imports.RolePnL, imports.RoleNetPnL,
 		imports.RoleGrossPnL, imports.RoleR, imports.RoleSwap, imports.RoleMultiplier, imports.RoleValue, imports.RoleStrike,
@@ -118,8 +123,8 @@ func (p *plainRows) moneyAt(row *row, column int, unit string) money {
 	return moneyOf(own)
 }
 
-// costs is the row's fees less its swap, in the trade's currency.
-func (p *plainRows) costs(row *row, trade money) decimal.Decimal {
+// costs is the row's fees less its swap, in the trade's currency. The price of a fill values a fee that was paid in the coin that it traded.
+func (p *plainRows) costs(row *row, trade money, fillPrice decimal.Decimal) decimal.Decimal {
 	total := trade.whole(row.sum(p.column(imports.RoleSwap))).Neg()
 	for _, fee := range p.fees {
 		if row.blank(fee.column) {
@@ -131,17 +136,31 @@ func (p *plainRows) costs(row *row, trade money) decimal.Decimal {
 		}
 		paid := moneyOf(cmp.Or(amount.Unit, row.Cell(p.column(imports.RoleFeeCurrency)), p.headedCurrency(fee.column)))
 		own := cmp.Or(trade.code, p.Currency, p.BookCurrency)
-		switch {
+		switch base, quote := splitPair(cmp.Or(row.Cell(p.column(imports.RoleSymbol)), p.Symbol)); {
 		case paid.code == "":
 			if paid = trade; trade.pence && !amount.Value.IsZero() {
 				p.warn("The fees of rows in pence are read as pence too. If they are pounds, add (GBP) to their heading.")
 			}
+		case paid.code == quote && trade.code == "":
+		case paid.code == base && paid.code != own && !fillPrice.IsZero():
+			amount.Value = amount.Value.Mul(fillPrice)
 		case paid.code != own && !slices.Contains(sharedSigns[paid.code], own) && !slices.Contains(sharedSigns[own], paid.code):
 			amount.Value = p.feeFrom(paid.code, amount.Value)
 		}
 		total = total.Add(paid.whole(amount.Value))
 	}
 	return total
+}
+
+// splitPair parts BTCUSDT or BTC-USDT. Both are blank for any other symbol.
+func splitPair(symbol string) (base, quote string) {
+	symbol = strings.ToUpper(symbol)
+	for _, quote := range binanceQuotes {
+		if base, ends := strings.CutSuffix(symbol, quote); ends && base != "" {
+			return strings.TrimRight(base, "/-_"), quote
+		}
+	}
+	return "", ""
 }
 
 // symbol spells out an option whose terms have columns of their own.

@@ -1,6 +1,7 @@
 package statement_test
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -211,6 +212,7 @@ func TestPlainTablesAreRead(t *testing.T) { checkAll(t, plainExamples) }
 
 func TestWhatATableLeavesOpenIsAskedAndTheAnswerTaken(t *testing.T) {
 	const roundTrip = "2026-03-02,ABC,buy,1,5\n2026-03-03,ABC,sell,1,6\n"
+	const strayPnL = "date,symbol,side,qty,entry,exit,Trade PnL\n2026-03-02,DAX,long,1,5,6,25\n"
 	for _, c := range []struct {
 		file, asked string
 		answers     imports.Answers
@@ -224,7 +226,12 @@ func TestWhatATableLeavesOpenIsAskedAndTheAnswerTaken(t *testing.T) {
 		{"time,symbol,side,qty,price,amount\n2026-03-02,SPY,buy,1,5,-500\n2026-03-03,SPY,sell,1,6,600\n", "multiplier SPY", imports.Answers{Multiplier: "spy=100"}, "100"},
 		{"time,symbol,type,side,qty,price\n2026-03-02,SPY,Option,buy,1,5\n2026-03-03,SPY,Option,sell,1,6\n", "multiplier SPY", imports.Answers{Multiplier: "100"}, "100"},
 		{"time,thing,side,qty,price\n" + roundTrip, "symbol ", imports.Answers{Columns: "symbol=thing"}, "1"},
-		{"time,symbol,side,amount,price\n" + roundTrip, "columns quantity", imports.Answers{Columns: "quantity=amount"}, "1"},
+		{"time,symbol,side,amount,price\n2026-03-02,ABC,buy,2,5\n2026-03-03,ABC,sell,1,6\n", "columns quantity", imports.Answers{Columns: "quantity=amount"}, "1"},
+		{"time,symbol,side,amount,price,held\n2026-03-02,BTC,buy,100,50000,0.002\n2026-03-03,BTC,sell,100,51000,0.002\n", "columns quantity", imports.Answers{Columns: "quantity=held"}, "2"},
+		{"time,side,qty,price\n2026-03-02,buy,2,5\n2026-03-03,sell,1,6\n", "symbol ", imports.Answers{Symbol: "ABC"}, "1"},
+		{"time,code,side,qty,price\n2026-03-02,7203,buy,1,5\n2026-03-03,7203,sell,1,6\n", "symbol ", imports.Answers{Columns: "symbol=code"}, "1"},
+		{strayPnL, "columns pnl", imports.Answers{Columns: "pnl=#7"}, "25"},
+		{strayPnL, "columns pnl", imports.Answers{Columns: "pnl=" + imports.NoColumn}, "1"},
 		{tradeHeader + "DAX,long,1,2026-03-02,2026-03-03,5,6,25,2\n", "pnl_is ", imports.Answers{PnLIs: imports.Gross}, "23"},
 		{zipped("a.csv", fillHeader+roundTrip, "b.csv", fillHeader+roundTrip+roundTrip), "part ", imports.Answers{Part: "b.csv"}, "2"},
 	} {
@@ -248,6 +255,10 @@ func TestAFileOrAnswerThatCannotBeUsedIsRefused(t *testing.T) {
 		"the table has no such column":      {file: twoShares, answers: imports.Answers{Columns: "price=Kurs"}},
 		"is not in the format binance":      {file: twoShares, answers: imports.Answers{Format: "binance"}},
 		"format must be one of tradememory": {file: twoShares, answers: imports.Answers{Format: "lotus"}},
+		"are cash and not prices":           {file: fillHeader + strings.Repeat("2026-03-02,ABC,buy,1,-5\n2026-03-03,ABC,sell,1,6\n", 3)},
+		"is not a time zone":                {file: "time,tz,symbol,side,qty,price\n2026-03-02 10:00,IST,ABC,buy,1,5\n"},
+		"Which column has the quantity?":    {file: "2026-03-02,ABC,buy,10,50,1\n2026-03-03,ABC,sell,10,52,1\n"},
+		"Which column has the side?":        {file: fillHeader + "2026-03-02,ABC,1,1,5\n2026-03-03,ABC,2,1,6\n"},
 		"part must name":                    {file: twoShares, answers: imports.Answers{Part: "Sheet9"}},
 	} {
 		_, err := tryRead(t, c.file, "", c.answers)

@@ -21,7 +21,9 @@ type plainTrades struct {
 	// The rows with fees are counted by which basis their prices bear out.
 	withFees, fitNet, fitGross int
 	signedSizes, buysThenSells bool
-	total                      *decimal.Decimal
+	// sidesClose means that the side is headed as that of the exit.
+	sidesClose bool
+	total      *decimal.Decimal
 }
 
 func (p *plainRows) readTrades() error {
@@ -33,6 +35,7 @@ func (p *plainRows) readTrades() error {
 		when:  m.moment(imports.RoleDate, imports.RoleTime),
 
 		signedSizes: m.hasNegative(m.column(imports.RoleQuantity)), buysThenSells: m.buysThenSells(),
+		sidesClose: oneOf(m.Cell(m.column(imports.RoleSide)), "closingdirection", "closingside", "closeside", "exitside", "exitaction"),
 	}
 	if t.entryPrice == none {
 		t.entryPrice = m.column(imports.RolePrice)
@@ -62,6 +65,7 @@ func (p *plainRows) readTrades() error {
 	if t.total != nil {
 		p.check("the total P&L", *t.total, p.netPnL(), imports.Rounding(len(p.out.Trades)))
 	}
+	t.checkSides()
 	t.takeOutFees()
 	return nil
 }
@@ -120,10 +124,12 @@ func (t *plainTrades) readRow(row *row) {
 // statedDirection is blank if neither a side nor the quantity's sign gives it.
 func (t *plainTrades) statedDirection(row *row, quantity *decimal.Decimal) memory.Direction {
 	switch column := t.column(imports.RoleSide); {
-	case column != none && row.side(column).effect == imports.Closes:
-		return opposite(row.side(column).direction)
 	case column != none:
-		return row.side(column).direction
+		side := t.side(row)
+		if side.effect == imports.Closes || t.sidesClose && !side.ofPosition {
+			return opposite(side.direction)
+		}
+		return side.direction
 	case !t.signedSizes || quantity == nil:
 		return ""
 	case quantity.IsNegative():
@@ -173,7 +179,7 @@ func (t *plainTrades) readPnL(row *row, trade *imports.Trade, prices money) {
 	}
 	trade.Currency = currency.code
 	if len(t.fees) > 0 || t.mapping.has(imports.RoleSwap) {
-		trade.Fees = new(t.costs(row, currency))
+		trade.Fees = new(t.costs(row, currency, decimal.Zero))
 	}
 }
 

@@ -70,6 +70,37 @@ var platformExamples = map[string]example{
 		answers: imports.Answers{Filename: "My_Plan_BINANCE_SOLUSDT_2026-04-02.csv"}, about: "tradingview USD backtest reconciled",
 		trades: []string{"SOLUSDT long 2 100>98 = -4.5"}, open: 1, skipped: []string{"4 still open"}, firstExit: "2026-03-31T09:45:00Z",
 	},
+	"QuantConnect's JSON results": {
+		file: `{"orders": {"1": {"symbol": {"value": "SPY"}, "time": "2026-03-02T15:00:00Z", "price": 500, "quantity": -10}}, "totalPerformance": {"closedTrades": [
+{"symbols": [{"value": "SPY", "id": "SPY R7"}], "entryTime": "2026-03-02T15:00:00Z", "entryPrice": 500, "direction": 1, "quantity": 10,
+ "exitTime": "2026-03-03T15:00:00Z", "exitPrice": 498, "profitLoss": 20, "totalFees": 2, "mae": -3}]}}`,
+		about: "quantconnect_trades USD backtest", trades: []string{"SPY short 10 500>498 = 18"},
+	},
+	"TradingView's paper account": {
+		file: `Symbol,Trade number,Type,Date and time,Order ID,Signal,Price,Size (qty),Size (value),Net PnL USD,Return %,Commission USD,Cumulative PnL USD,Cumulative PnL %
+NYSE:ABC,1,Exit long,"Mar 2, 2026, 15:59",12,12,52,10,500,19,4,1,19,0.1
+NYSE:ABC,1,Entry long,"Mar 2, 2026, 15:42",11,11,50,10,500,19,4,1,19,0.1
+OANDA:XAUUSD,2,Exit short,"Mar 3, 2026, 10:00",14,14,2045,1,2040,-5,-0.2,0,14,0.1
+OANDA:XAUUSD,2,Entry short,"Mar 3, 2026, 09:00",13,13,2040,1,2040,-5,-0.2,0,14,0.1
+`,
+		about: "tradingview USD paper reconciled", trades: []string{"ABC long 10 50>52 = 19", "XAUUSD short 1 2040>2045 = -5"},
+	},
+	"TradingView's paper account in Portuguese": {
+		file: `Símbolo,Número da negociação,Tipo,Data e hora,ID da ordem,Sinal,Preço,Tamanho (qtd),Tamanho (valor),L&P líquido USD,Retorno %,Comissão USD,L&P acumulado USD,L&P acumulado %
+NYSE:ABC,1,Saída long,"2 de mar. de 2026, 15:59",12,12,52,10,500,19,4,1,19,0.1
+NYSE:ABC,1,Entrada long,"2 de mar. de 2026, 15:42",11,11,50,10,500,19,4,1,19,0.1
+`,
+		about: "tradingview USD paper reconciled", trades: []string{"ABC long 10 50>52 = 19"}, firstExit: "2026-03-02T15:59:00Z",
+	},
+	"TradingView in French, with an open trade": {
+		file: `Numéro de trade,Type,Date et heure,Signal,Prix USD,Taille (qté),Taille (valeur),P&L net USD,Retour %,Commission USD,P&L cumulé USD,P&L cumulé %
+1,Sortir du short,2026-03-03 04:00,L,48,10,500,19,4,1,19,0.1
+1,Entrer short,2026-03-02 20:00,S,50,10,500,19,4,1,19,0.1
+2,Sortir du long,Ouverture,Ouverture,—,10,480,7,1,0,26,0.2
+2,Entrer long,2026-03-03 04:00,L,48,10,480,7,1,0,26,0.2
+`,
+		about: "tradingview USD backtest reconciled", trades: []string{"UNKNOWN short 10 50>48 = 19"}, open: 1, skipped: []string{"4 still open"},
+	},
 	"TradingView, older and in Chinese, with a row missing": {
 		file: `交易 #,类型,信号,日期/时间,价格 USDT,合约,获利 USDT,获利 %,累计获利 USDT,累计获利 %,交易获利 USDT,交易获利 %
 2,空头进场,S,2026-03-05 08:00,9,1,5,1,8,1,7,1

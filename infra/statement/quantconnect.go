@@ -1,14 +1,18 @@
 package statement
 
 import (
+	"cmp"
+	"strings"
 	"time"
+
+	"github.com/tidwall/gjson"
 
 	"github.com/ballast-desk/ballast/domain/imports"
 	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/infra/tabular"
 )
 
-// quantConnectTrades reads a backtest's list of trades, whose P&L is before its fees.
+// quantConnectTrades reads a backtest's list of trades, or the closed trades of its JSON results, whose P&L is before its fees.
 type quantConnectTrades struct{}
 
 func (quantConnectTrades) name() string { return "quantconnect_trades" }
@@ -16,8 +20,8 @@ func (quantConnectTrades) name() string { return "quantconnect_trades" }
 func (f quantConnectTrades) sections(r *reading, table *tabular.Table) []tabular.Section {
 	return table.Sections(func(h tabular.Header) bool {
 		// Anyone's journal may have the first seven headings, with a P&L that is net.
-		return h.Has("entry time", "exit time", "direction", "entry price", "exit price", "quantity", "p&l") &&
-			(h.Column("symbols", "iswin", "order ids") != none || r.Format == f.name())
+		return h.Has("entry time", "exit time", "direction", "entry price", "exit price", "quantity") &&
+			(h.Has("p&l") && (h.Column("symbols", "iswin", "order ids") != none || r.Format == f.name()) || h.Has("profitLoss", "totalFees", "mae"))
 	})
 }
 
@@ -30,14 +34,14 @@ func (f quantConnectTrades) read(r *reading) error {
 	for _, s := range f.sections(r, r.table) {
 		symbol, direction, size := s.Column("symbols", "symbol"), s.Column("direction"), s.Column("quantity")
 		entryAt, entryPrice, exitAt, exitPrice := s.Column("entry time"), s.Column("entry price"), s.Column("exit time"), s.Column("exit price")
-		gross, fees, adverse := s.Column("p&l"), s.Column("fees", "total fees"), s.Column("mae")
+		gross, fees, adverse := s.Column("p&l", "profitLoss"), s.Column("fees", "total fees"), s.Column("mae")
 		if fees == none {
 			r.warn("The file has no Fees column, so the P&L is before fees.")
 		}
 		spelled := spelling{numbers: []int{size, entryPrice, exitPrice, gross, fees, adverse}, dates: []int{entryAt, exitAt}}
 		err := r.each(s, spelled, func(row *row) {
 			trade := imports.Trade{Facts: memory.Facts{
-				Symbol: row.Cell(symbol), LotSize: new(row.size(size)),
+				Symbol: quantConnectSymbol(row.Cell(symbol)), LotSize: new(row.size(size)),
 				EntryPrice: row.number(entryPrice), EntryAt: new(row.time(at(entryAt))),
 				ExitPrice: row.number(exitPrice), ExitAt: new(row.time(at(exitAt))),
 				PnL: row.number(gross), MaxAdverseExcursion: row.extra(adverse),
@@ -57,4 +61,16 @@ func (f quantConnectTrades) read(r *reading) error {
 		}
 	}
 	return nil
+}
+
+// quantConnectSymbol finds the ticker in the JSON results' symbol, which is an object or a list of them.
+func quantConnectSymbol(cell string) string {
+	if !strings.HasPrefix(cell, "{") && !strings.HasPrefix(cell, "[") {
+		return cell
+	}
+	symbol := gjson.Parse(cell)
+	if symbol.IsArray() {
+		symbol = symbol.Get("0")
+	}
+	return tabular.Clean(cmp.Or(symbol.Get("value").Str, symbol.Get("Value").Str, symbol.Str))
 }

@@ -40,6 +40,8 @@ type reading struct {
 	zone                       *time.Location
 	// newestFirst is the platform's order, for a file whose times do not show it.
 	newestFirst bool
+	// unnamedFills means that the fills come from a table with no column of symbols.
+	unnamedFills bool
 
 	questions   []imports.Question
 	contracts   contracts
@@ -127,9 +129,12 @@ func (r *reading) addTrade(row *row, trade imports.Trade) {
 
 // addFill adds the row's fill, unless the row has failed or the fill cannot be.
 func (r *reading) addFill(row *row, fill imports.Fill) {
-	fill.Line, fill.Symbol = row.Line, normalSymbol(row, cmp.Or(fill.Symbol, r.Symbol))
+	if !r.unnamedFills {
+		fill.Symbol = cmp.Or(fill.Symbol, r.Symbol)
+	}
+	fill.Line, fill.Symbol = row.Line, normalSymbol(row, fill.Symbol)
 	switch {
-	case fill.Symbol == "":
+	case fill.Symbol == "" && !r.unnamedFills:
 		row.fail("the symbol is missing")
 	case fill.Quantity.IsZero():
 		row.skip("its quantity is 0")

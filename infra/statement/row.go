@@ -25,6 +25,8 @@ type spelling struct {
 	usual imports.DateOrder
 	// looseEnd means that the last column is free text, which may hold separators.
 	looseEnd bool
+	// zoneOf, if it is set, gives the cell that names a row's zone.
+	zoneOf func(tabular.Row) string
 }
 
 // row reads one row's cells. It keeps the first failure, so a format reads all that it needs and then adds the result.
@@ -46,7 +48,7 @@ func (r *reading) each(section tabular.Section, spelled spelling, visit func(*ro
 	if err != nil {
 		return err
 	}
-	rules := tabular.DateRules{Given: r.DateOrder, Usual: spelled.usual, Zone: r.zoneUsed().Location}
+	rules := tabular.DateRules{Given: r.DateOrder, Usual: spelled.usual, Zone: r.zoneUsed().Location, ZoneOf: spelled.zoneOf}
 	dates, err := section.Dates(rules, spelled.dates...)
 	if err != nil {
 		return err
@@ -110,8 +112,10 @@ func (w *row) failAt(column int, problem any) {
 }
 
 func columnName(header tabular.Header, column int) string {
-	return cmp.Or(clip(header.Cell(column), maxTag), fmt.Sprintf("#%d", column+1))
+	return cmp.Or(clip(header.Cell(column), maxTag), columnNumber(column))
 }
+
+func columnNumber(column int) string { return fmt.Sprintf("#%d", column+1) }
 
 func (w *row) blank(column int) bool { return tabular.IsBlank(w.Cell(column)) }
 
@@ -174,6 +178,10 @@ func (w *row) time(m moment) time.Time {
 
 func (w *row) side(column int) side {
 	s, known := sideOf(w.Cell(column))
+	return w.knownSide(column, s, known)
+}
+
+func (w *row) knownSide(column int, s side, known bool) side {
 	if !known {
 		w.failAt(column, tabular.Quote(w.Cell(column))+" is neither a buy nor a sell")
 	}

@@ -47,6 +47,12 @@ func isSide(cell string) bool {
 	return known
 }
 
+// isOrder reports whether a cell says buy or sell, rather than long or short.
+func isOrder(cell string) bool {
+	s, known := sideOf(cell)
+	return known && !s.ofPosition
+}
+
 func effectOf(cell string) imports.Effect {
 	switch tabular.Fold(cell) {
 	case "o", "open", "opening", "toopen", "entry", "in":

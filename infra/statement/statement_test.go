@@ -90,7 +90,7 @@ func keysOf(outcome imports.Outcome) (keys []string) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, examples := range []map[string]example{plainExamples, platformExamples, metaTraderExamples} {
+	for _, examples := range []map[string]example{plainExamples, untidyExamples, platformExamples, metaTraderExamples} {
 		for _, e := range examples {
 			f.Add(e.file)
 		}
@@ -102,7 +102,7 @@ func TestADamagedFileIsRefusedOrGivesSoundTrades(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
 	values := regexp.MustCompile(`[^,;<>"\n]+`)
 	strange := []string{"", "0", "-1", "-", "x", "1e14", "0.0000000001", "2026-03-02", "10:00", "buy", "TOTAL", "\n"}
-	for _, examples := range []map[string]example{plainExamples, platformExamples, metaTraderExamples} {
+	for _, examples := range []map[string]example{plainExamples, untidyExamples, platformExamples, metaTraderExamples} {
 		for _, name := range slices.Sorted(maps.Keys(examples)) {
 			file := examples[name].file
 			places := values.FindAllStringIndex(file, -1)

@@ -14,77 +14,10 @@ import (
 	"github.com/ballast-desk/ballast/infra/tabular"
 )
 
-// tradingView reads the Strategy Tester's list of trades, which has a row for each entry and each exit.
+// tradingView reads the Strategy Tester's list of trades, and a paper account's trade history. Each has a row for each entry and each exit.
 type tradingView struct{}
 
 func (tradingView) name() string { return "tradingview" }
-
-// The words of the Type column, such as "Exit long", in the languages of TradingView.
-var (
-	tvEntry = foldAll("entry|entrada|entrée|einstieg|entrata|ingresso|wejście|giriş|вход|进场|進場|入场|エントリー|진입")
-	tvExit  = foldAll("exit|salida|saída|sortie|ausstieg|uscita|wyjście|çıkış|выход|出场|出場|平仓|決済|청산")
-	tvLong  = foldAll("long|larg|compra|dług|uzun|длинн|多|ロング|매수|롱")
-	tvShort = foldAll("short|cort|curt|court|venda|krótk|kısa|коротк|空|ショート|매도|숏")
-	// tvOpen is the signal of an exit that has not happened.
-	tvOpen = foldAll("open|offen|ouvert|abierto|abierta|aberto|aberta|aperto|aperta|открыта|открыть|открытая|开盘价|未平仓|未平倉|持仓中|未決済|오픈")
-)
-
-func foldAll(list string) []string {
-	words := strings.Split(list, "|")
-	for i, word := range words {
-		words[i] = tabular.Fold(word)
-	}
-	return words
-}
-
-func tvLeg(cell string) (direction memory.Direction, isExit, known bool) {
-	folded := tabular.Fold(cell)
-	has := func(words []string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(folded, word) })
-	}
-	direction, isExit = memory.Long, has(tvExit)
-	isShort := has(tvShort)
-	if isShort {
-		direction = memory.Short
-	}
-	return direction, isExit, isExit != has(tvEntry) && isShort != has(tvLong)
-}
-
-type tvColumns struct{ number, kind, when, signal, price, size, pnl, cumulative, fees, adverse int }
-
-// tvColumnsOf goes by the English headings, or else by the order that every language shares.
-func tvColumnsOf(s tabular.Section) (c tvColumns, found bool) {
-	if len(s.Rows) == 0 {
-		return c, false
-	}
-	c = tvColumns{
-		number: s.Column("trade #", "trade number", "trade no"), kind: s.Column("type"), when: s.Column("date/time", "date and time", "date"),
-		signal: s.Column("signal"), price: s.Column("price"), size: s.Column("size (qty)", "position size (qty)", "contracts", "quantity", "qty"),
-		pnl: s.Column("net p&l", "net pnl", "profit", "p&l"), fees: s.Column("commission"), adverse: s.Column("adverse excursion", "drawdown"),
-		cumulative: s.Column("cumulative p&l", "cumulative pnl", "cum. profit", "cumulative profit"),
-	}
-	if slices.Contains([]int{c.number, c.kind, c.when, c.price, c.pnl}, none) {
-		// Each amount is followed by its percentage: first the P&L, and last the running total.
-		var amounts []int
-		for i, heading := range s.Cells {
-			if strings.Contains(heading, "%") {
-				amounts = append(amounts, i-1)
-			}
-		}
-		if len(amounts) < 2 || amounts[0] < 6 || amounts[0] > 7 {
-			return c, false
-		}
-		c = tvColumns{number: 0, kind: 1, when: 2, signal: 3, price: 4, size: 5, pnl: amounts[0], cumulative: amounts[len(amounts)-1], fees: none, adverse: none}
-		if slices.ContainsFunc(firstRows(s), func(row tabular.Row) bool { return tabular.IsDate(row.Cell(3)) }) {
-			// The older layout has the signal before the date, and the running total second.
-			c.when, c.signal, c.cumulative = 3, 2, amounts[1]
-		}
-	}
-	return c, slices.ContainsFunc(firstRows(s), func(row tabular.Row) bool {
-		_, _, known := tvLeg(row.Cell(c.kind))
-		return known
-	})
-}
 
 func tvSections(table *tabular.Table) []tabular.Section {
 	return slices.DeleteFunc(table.Sections(func(h tabular.Header) bool { return len(h.Filled()) >= 5 && !isUnits(h) }), func(s tabular.Section) bool {
@@ -113,7 +46,10 @@ func (f tradingView) read(r *reading) error {
 	for _, s := range tvSections(r.table) {
 		c, _ := tvColumnsOf(s)
 		r.currency = s.Currency(c.pnl)
-		waiting := map[string]*tvRow{}
+		if c.symbol != none && c.order != none {
+			r.out.Provenance = memory.Paper
+		}
+		waiting := map[[2]string]*tvRow{}
 		var totals tvTotals
 		numbers := map[int64]bool{}
 		spelled := spelling{numbers: []int{c.price, c.size, c.pnl, c.cumulative, c.fees, c.adverse}, dates: []int{c.when}}
@@ -122,15 +58,16 @@ func (f tradingView) read(r *reading) error {
 			if number := row.extra(c.number); number != nil {
 				numbers[number.IntPart()] = true
 			}
-			other := waiting[row.Cell(c.number)]
+			id := [2]string{row.Cell(c.symbol), row.Cell(c.number)}
+			other := waiting[id]
 			switch {
 			case !row.ok():
 			case other == nil:
-				waiting[row.Cell(c.number)] = this
+				waiting[id] = this
 			case other.isExit == this.isExit || other.direction != this.direction:
 				row.fail("it does not match the other row of its trade, on line %d", other.Line)
 			default:
-				delete(waiting, row.Cell(c.number))
+				delete(waiting, id)
 				if this.isExit {
 					this, other = other, this
 				}
@@ -160,7 +97,7 @@ func (c tvColumns) readRow(row *row) *tvRow {
 		row.failAt(c.kind, tabular.Quote(row.Cell(c.kind))+" is neither an entry nor an exit")
 	}
 	this := &tvRow{direction: direction, isExit: isExit}
-	this.open = isExit && (oneOf(row.Cell(c.signal), tvOpen...) || oneOf(row.Cell(c.when), tvOpen...) || row.blank(c.when) && row.blank(c.price))
+	this.open = isExit && (oneOf(row.Cell(c.signal), tvOpen...) || oneOf(row.Cell(c.when), tvOpen...) || !tabular.IsDate(row.Cell(c.when)) && row.blank(c.price))
 	if !this.open {
 		this.when, this.price = row.time(at(c.when)), row.number(c.price)
 	}
@@ -169,12 +106,13 @@ func (c tvColumns) readRow(row *row) *tvRow {
 }
 
 func (c tvColumns) addTrade(r *reading, entry, exit *tvRow, totals *tvTotals) {
+	symbol := withoutExchange(exit.Cell(c.symbol))
 	if exit.open {
-		r.addOpen(&exit.row, "", entry.direction, *cmp.Or(entry.extra(c.size), &decimal.Zero))
+		r.addOpen(&exit.row, symbol, entry.direction, *cmp.Or(entry.extra(c.size), &decimal.Zero))
 		return
 	}
 	trade := imports.Trade{Facts: memory.Facts{
-		Direction: entry.direction, EntryPrice: entry.price, ExitPrice: exit.price, EntryAt: new(entry.when), ExitAt: new(exit.when),
+		Symbol: symbol, Direction: entry.direction, EntryPrice: entry.price, ExitPrice: exit.price, EntryAt: new(entry.when), ExitAt: new(exit.when),
 		PnL: exit.number(c.pnl), LotSize: cmp.Or(exit.extra(c.size), entry.extra(c.size)), Fees: exit.extra(c.fees),
 		MaxAdverseExcursion: exit.extra(c.adverse), MarketContext: entry.Cell(c.signal), Tags: tags(exit.Cell(c.signal)),
 	}}
@@ -209,8 +147,7 @@ var tvFilename = regexp.MustCompile(`_[A-Z]{2,}_([A-Z0-9.!]+)_\d{4}-\d\d-\d\d`)
 
 func (tradingView) symbol(r *reading) string {
 	if properties := r.sibling("Properties"); properties != nil {
-		symbol := labelled(properties.Rows, "symbol")
-		return symbol[strings.LastIndex(symbol, ":")+1:]
+		return withoutExchange(labelled(properties.Rows, "symbol"))
 	}
 	if match := tvFilename.FindStringSubmatch(r.Filename); match != nil {
 		r.warn("The file does not say what was traded. Its name suggests %s, which is used unless symbol is given.", match[1])
@@ -218,3 +155,5 @@ func (tradingView) symbol(r *reading) string {
 	}
 	return ""
 }
+
+func withoutExchange(symbol string) string { return symbol[strings.LastIndex(symbol, ":")+1:] }

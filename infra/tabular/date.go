@@ -30,6 +30,8 @@ type writtenDate struct {
 	// offset is east of UTC, in seconds.
 	offset int
 	zoned  bool
+	// place is set, and the offset is not, if the zone is one whose offset depends on the date.
+	place *time.Location
 }
 
 // IsDate reports whether a cell spells a date. A plain number does not, though it may be read as one.

@@ -16,6 +16,8 @@ type DateRules struct {
 	Given, Usual imports.DateOrder
 	// Zone is that of times that name none, under headings that name none.
 	Zone *time.Location
+	// ZoneOf, if it is set, gives the cell that names a row's own zone.
+	ZoneOf func(Row) string
 }
 
 // Dates reads the dates of a section's columns.
@@ -23,6 +25,7 @@ type Dates struct {
 	header Header
 	order  imports.DateOrder
 	zone   *time.Location
+	zoneOf func(Row) string
 	// ZoneAssumed is set once a time has been read in the rules' zone.
 	ZoneAssumed bool
 }
@@ -41,15 +44,20 @@ func (d *Dates) Read(row Row, date, clock int) (time.Time, error) {
 		return time.Time{}, fmt.Errorf("%s is not a date", Quote(cell))
 	}
 	wall := day.Add(written.clock).Truncate(time.Microsecond)
-	if !written.zoned {
-		written.offset, written.zoned = zoneOffset(cmp.Or(d.header.Unit(clock), d.header.Unit(date)))
-	}
-	if written.zoned {
+	if written.zoned && written.place == nil {
 		return wall.Add(-time.Duration(written.offset) * time.Second), nil
 	}
-	d.ZoneAssumed = true
+	zone := cmp.Or(written.place, d.header.zones[clock], d.header.zones[date])
+	if zone == nil && d.zoneOf != nil && !IsBlank(d.zoneOf(row)) {
+		if zone = zoneNamed(d.zoneOf(row)); zone == nil {
+			return time.Time{}, fmt.Errorf("%s is not a time zone such as America/New_York or +02:00", Quote(d.zoneOf(row)))
+		}
+	}
+	if zone == nil {
+		zone, d.ZoneAssumed = d.zone, true
+	}
 	hours, minutes, seconds := wall.Clock()
-	return time.Date(day.Year(), day.Month(), day.Day(), hours, minutes, seconds, wall.Nanosecond(), d.zone).UTC(), nil
+	return time.Date(day.Year(), day.Month(), day.Day(), hours, minutes, seconds, wall.Nanosecond(), zone).UTC(), nil
 }
 
 // withClock takes the time of day from another cell. If that has a date too, it is the one that counts.
@@ -65,7 +73,7 @@ func (d writtenDate) withClock(text string) (writtenDate, bool) {
 	clock, _ := scanDate(text)
 	d.clock, d.hasClock = clock.clock, true
 	if clock.zoned {
-		d.offset, d.zoned = clock.offset, true
+		d.offset, d.place, d.zoned = clock.offset, clock.place, true
 	}
 	return d, true
 }
@@ -146,7 +154,7 @@ func (s Section) Dates(rules DateRules, columns ...int) (*Dates, error) {
 			signs.see(row.Line, row.Cell(column))
 		}
 	}
-	dates := &Dates{header: s.Header, zone: rules.Zone, order: rules.Given}
+	dates := &Dates{header: s.Header, zone: rules.Zone, zoneOf: rules.ZoneOf, order: rules.Given}
 	switch {
 	case !signs.first.found():
 		return dates, nil

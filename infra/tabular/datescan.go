@@ -45,8 +45,8 @@ func scanDate(cell string) (writtenDate, bool) {
 			}
 			s.rest = s.rest[size:]
 		default:
-			// JavaScript names the zone in brackets after its offset.
-			ok, s.rest = next == '(' && s.zoned, ""
+			// JavaScript and Java name the zone in brackets after its offset.
+			ok, s.rest = (next == '(' || next == '[') && s.zoned, ""
 		}
 		if !ok {
 			return writtenDate{}, false
@@ -127,6 +127,12 @@ func (s *dateScanner) signedOffset() bool {
 }
 
 func (s *dateScanner) word() bool {
+	if s.hasClock && !s.zoned && len(s.rest) > 1 {
+		if s.place = placeNamed(s.rest); s.place != nil {
+			s.zoned, s.rest = true, ""
+			return true
+		}
+	}
 	end := strings.IndexFunc(s.rest, func(r rune) bool { return !unicode.IsLetter(r) })
 	if end < 0 {
 		end = len(s.rest)

@@ -50,19 +50,11 @@ var zoneOffsets = map[string]int{
 	"hkt": 8 * hour, "sgt": 8 * hour, "jst": 9 * hour, "kst": 9 * hour, "aest": 10 * hour, "aedt": 11 * hour,
 }
 
-// zoneOffset reads UTC, GMT or UTC+8, as a heading has them.
-func zoneOffset(name string) (int, bool) {
-	if !strings.HasPrefix(name, "UTC") && !strings.HasPrefix(name, "GMT") {
-		return 0, false
-	}
-	if name = name[len("UTC"):]; name == "" {
-		return 0, true
-	}
-	return parseOffset(name)
-}
-
 // parseOffset reads +8, -05, +0530 or +05:30 as seconds.
 func parseOffset(text string) (int, bool) {
+	if text == "" {
+		return 0, false
+	}
 	hours, minutes, parted := strings.Cut(text[1:], ":")
 	if !parted {
 		if minutes = "00"; len(hours) == 4 {

@@ -1,6 +1,7 @@
 package tabular
 
 import (
+	"cmp"
 	"encoding/json"
 	"regexp"
 	"strings"
@@ -11,7 +12,7 @@ import (
 // notFinite matches what Python writes for a number that JSON cannot hold.
 var notFinite = regexp.MustCompile(`([:,\[]\s*)(?:NaN|-?Infinity)(\s*[,\]}])`)
 
-// loadJSON makes a table of each array, and one of the plain members of each object outside an array.
+// loadJSON makes a table of each list, and one of the plain members of each object outside a list.
 func (l *loader) loadJSON(text string) error {
 	if json.Valid([]byte(text)) {
 		return l.loadValue("", gjson.Parse(text), 0)
@@ -36,6 +37,12 @@ func (l *loader) loadValue(path string, value gjson.Result, depth int) error {
 	}
 	if value.IsArray() {
 		return table.addItems(value)
+	}
+	if heading := keyHeading(value); heading != "" {
+		return table.addKeyed(value, heading, cmp.Or(path[strings.LastIndex(path, ".")+1:], "value"))
+	}
+	if heading := keyedColumns(value); heading != "" {
+		return table.addColumns(value, heading)
 	}
 	var fields []field
 	value.ForEach(func(key, member gjson.Result) bool {

@@ -28,6 +28,9 @@ func Open(ctx context.Context, content []byte, encoding string) (*File, error) {
 	if len(l.file.Tables) == 0 {
 		return nil, Refuse("%s", strings.Join(append([]string{"has no rows."}, l.file.Warnings...), " "))
 	}
+	for _, table := range l.file.Tables {
+		table.countCrowdedRows()
+	}
 	return &l.file, nil
 }
 

@@ -3,6 +3,7 @@ package tabular
 import (
 	"slices"
 	"strings"
+	"time"
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
@@ -18,6 +19,8 @@ const maxHeadings, maxHeadingCells = 5000, 100_000
 type Header struct {
 	Row
 	names, units []string
+	// zones has those that headings name, by column.
+	zones map[int]*time.Location
 	// columns has each folded name, with and without a currency or zone at its end.
 	columns map[string][]int
 }
@@ -29,9 +32,13 @@ type heading struct {
 
 // NewHeader takes a row as headings.
 func NewHeader(row Row) Header {
-	header := Header{Row: row, columns: map[string][]int{}}
+	header := Header{Row: row, columns: map[string][]int{}, zones: map[int]*time.Location{}}
 	for column, cell := range row.Cells {
-		bare, unit := splitUnit(cell)
+		bare, zone := splitZone(norm.NFKC.String(cell))
+		bare, unit := splitUnit(bare)
+		if zone != nil {
+			header.zones[column] = zone
+		}
 		header.names, header.units = append(header.names, Fold(cell)), append(header.units, unit)
 		for _, name := range slices.Compact([]string{Fold(cell), Fold(bare)}) {
 			if name != "" {
@@ -66,7 +73,7 @@ func (h Header) Has(names ...string) bool {
 	return !slices.ContainsFunc(names, func(name string) bool { return h.Column(name) == None })
 }
 
-// Unit is the currency, currency sign or zone at the end of a column's heading, in upper case.
+// Unit is the currency or currency sign at the end of a column's heading, in upper case.
 func (h Header) Unit(column int) string { return Row{Cells: h.units}.Cell(column) }
 
 // Fold reduces a word or heading to its lower-case letters and digits, and any percent sign.
@@ -91,12 +98,12 @@ func isASCII(text string) bool {
 	return true
 }
 
-// splitUnit parts "Profit (EUR)" or "Date(UTC+8)" into a name and a unit.
+// splitUnit parts "Profit (EUR)" into a name and a unit.
 func splitUnit(heading string) (name, unit string) {
-	text := strings.TrimRight(norm.NFKC.String(heading), ")] ")
+	text := strings.TrimRight(heading, ")] ")
 	at := strings.LastIndexAny(text, "([ _")
 	unit = strings.ToUpper(text[at+1:])
-	if _, isZone := zoneOffset(unit); at > 0 && (isZone || IsCurrency(unit) || currencySigns[unit] != "") {
+	if at > 0 && (IsCurrency(unit) || currencySigns[unit] != "") {
 		return text[:at], unit
 	}
 	return heading, ""

@@ -61,6 +61,8 @@ type Table struct {
 	Name string
 	// Rows leaves out the empty ones.
 	Rows []Row
+	// Counted means that a row's Line is its place in the table, because the file has many rows on one line.
+	Counted bool
 
 	separator byte
 	headings  []heading
@@ -72,6 +74,24 @@ func (t *Table) Label() string {
 		return t.Member + ": " + t.Name
 	}
 	return t.Member + t.Name
+}
+
+// countCrowdedRows numbers the rows of markup that was written without line breaks, so that each can be named.
+func (t *Table) countCrowdedRows() {
+	shared := 0
+	for i := 1; i < len(t.Rows); i++ {
+		if t.Rows[i].Line == t.Rows[i-1].Line {
+			shared++
+		}
+	}
+	if t.Counted = shared > 0 && shared*2 >= len(t.Rows)-1; !t.Counted {
+		return
+	}
+	// A first row of headings that the file does not have keeps its 0.
+	first := min(t.Rows[0].Line, 1)
+	for i := range t.Rows {
+		t.Rows[i].Line = first + i
+	}
 }
 
 // Row is a row's cells, trimmed, up to the last that is not empty.

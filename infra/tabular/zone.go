@@ -1,15 +1,111 @@
 package tabular
 
-import "time"
+import (
+	"cmp"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+)
 
-// WrittenZone is the offset that a date is written with, or nil if it has none.
+// WrittenZone is the zone that a date is written with, or nil if it has none.
 func WrittenZone(cell string) *time.Location {
 	written, ok := parseDate(cell)
-	if !ok || !written.zoned {
+	switch {
+	case !ok || !written.zoned:
 		return nil
-	}
-	if written.offset == 0 {
+	case written.place != nil:
+		return written.place
+	case written.offset == 0:
 		return time.UTC
 	}
 	return time.FixedZone("", written.offset)
 }
+
+// placeOfInitials has the zones that go by the same initials in summer and winter.
+var placeOfInitials = map[string]string{
+	"ET": "America/New_York", "CT": "America/Chicago", "MT": "America/Denver", "PT": "America/Los_Angeles",
+}
+
+// placeOfSeason has the names of one season's time that people use for a place's clocks all year round.
+var placeOfSeason = map[string]string{
+	"EST": "America/New_York", "EDT": "America/New_York", "EASTERN": "America/New_York", "CDT": "America/Chicago",
+	"PST": "America/Los_Angeles", "PDT": "America/Los_Angeles", "CET": "Europe/Berlin", "CEST": "Europe/Berlin",
+	"EET": "Europe/Athens", "EEST": "Europe/Athens", "BST": "Europe/London", "AEST": "Australia/Sydney", "AEDT": "Australia/Sydney",
+}
+
+var placeName = regexp.MustCompile(`^(Africa|America|Asia|Atlantic|Australia|Canada|Etc|Europe|Pacific|US)(/[A-Z][\w+-]{1,30}){1,2}$`)
+
+// places has the zones that were found, since loading one reads a file.
+var places sync.Map
+
+// placeNamed is the zone of a name such as ET or America/New_York, or nil.
+func placeNamed(name string) *time.Location {
+	if place, is := placeOfInitials[name]; is {
+		name = place
+	}
+	if place, loaded := places.Load(name); loaded {
+		return place.(*time.Location)
+	}
+	if !placeName.MatchString(name) {
+		return nil
+	}
+	place, err := time.LoadLocation(name)
+	if err != nil {
+		return nil
+	}
+	places.Store(name, place)
+	return place
+}
+
+// zoneNamed reads a place, an abbreviation or an offset. It is nil for anything else.
+func zoneNamed(name string) *time.Location {
+	if name == "" {
+		return nil
+	}
+	if place := placeNamed(name); place != nil {
+		return place
+	}
+	if offset, known := zoneOffsets[strings.ToLower(name)]; known {
+		return time.FixedZone(name, offset)
+	}
+	name = strings.ToUpper(name)
+	if offset, ok := parseOffset(strings.TrimPrefix(strings.TrimPrefix(strings.ReplaceAll(name, " ", ""), "UTC"), "GMT")); ok {
+		return time.FixedZone(name, offset)
+	}
+	return nil
+}
+
+// zoneOfHeading is as zoneNamed, but a heading stands over every season's rows, so its EST means New York.
+func zoneOfHeading(name string) *time.Location {
+	if place, is := placeOfSeason[strings.ToUpper(name)]; is {
+		return placeNamed(place)
+	}
+	return zoneNamed(name)
+}
+
+var (
+	timeHeading   = regexp.MustCompile(`(?i)time|date|zeit|datum|heure|hora|fecha|opened|closed|filled|executed|created`)
+	universalTime = regexp.MustCompile(`(?i)^(UTC|GMT)`)
+)
+
+// splitZone parts "Time (ET)", "time_utc" or "Date(UTC+8)" into a name and a zone, which is nil if there is none.
+func splitZone(heading string) (string, *time.Location) {
+	text := strings.TrimRight(heading, ")] ")
+	for _, at := range []int{strings.LastIndexAny(text, "(["), strings.LastIndexAny(text, " _")} {
+		if at <= 0 {
+			continue
+		}
+		name := strings.TrimSpace(text[at+1:])
+		// In "Profit PT" or "Close (-1)", the end means something else.
+		if timeHeading.MatchString(text[:at]) || universalTime.MatchString(name) {
+			if zone := cmp.Or(zoneOfHeading(name), zoneOfHeading(strings.ToUpper(name))); zone != nil {
+				return text[:at], zone
+			}
+		}
+	}
+	return heading, nil
+}
+
+// HeadedZone is the zone that a column's heading names, or nil.
+func (h Header) HeadedZone(column int) *time.Location { return h.zones[column] }

@@ -1,0 +1,41 @@
+package statement
+
+import "github.com/ballast-desk/ballast/domain/imports"
+
+func askSymbol() error {
+	return imports.Ask(imports.Question{Parameter: imports.AskSymbol, Text: "No column of the table was recognised as the symbol. " +
+		"If its fills are all of one instrument, give symbol. If not, give columns as symbol=HEADING."})
+}
+
+// pairUnnamed turns fills of no symbol into trades, which they must all close. If a book
+// kept such fills, it would pair them with those of any other instrument that came without its name.
+func (r *reading) pairUnnamed() error {
+	if !r.unnamedFills || r.Symbol != "" {
+		return nil
+	}
+	pairing := imports.Pair(r.out.Fills)
+	if len(pairing.Open)+len(pairing.Unmatched) > 0 {
+		return askSymbol()
+	}
+	r.out.Trades, r.out.Fills = pairing.Trades, nil
+	for i := range r.out.Trades {
+		r.out.Trades[i].Provenance = r.out.Provenance
+	}
+	r.warn("The fills are taken to be of one instrument. If it is not a share or a coin, give symbol or multiplier.")
+	return nil
+}
+
+// mayHideSymbol reports whether a column with no role could name the instrument: by words, or by a code that comes again.
+func (m *mapping) mayHideSymbol() bool {
+	for column := range m.width() {
+		seen := map[string]bool{}
+		if m.isFree(column) && m.holds(column, func(cell string) bool {
+			again := seen[cell]
+			seen[cell] = true
+			return isName(cell) || again && cell != ""
+		}) {
+			return true
+		}
+	}
+	return false
+}
