@@ -85,9 +85,13 @@ func (c *Call) transact(ctx context.Context, body func(context.Context) error) e
 		Directory: c.definition.Audience != Members,
 		ReadOnly:  c.definition.Effect == Reads,
 	}
-	return c.runner.ports.Transactor.Transact(ctx, access, func(ctx context.Context) error {
+	var lockedBook string
+	if c.definition.Effect == Writes && !c.definition.LocksLate {
+		lockedBook = c.bookName
+	}
+	return c.runner.transact(ctx, access, lockedBook, func(ctx context.Context) error {
 		if c.bookName != "" {
-			book, err := c.runner.ports.Books.BookByName(ctx, c.bookName, c.definition.Effect == Writes && !c.definition.LocksLate)
+			book, err := c.runner.ports.Books.BookByName(ctx, c.bookName, lockedBook != "")
 			if err != nil {
 				return err
 			}

@@ -35,7 +35,7 @@ func (d *Definition) Downloads() bool { return d.Output == reflect.TypeFor[Downl
 
 // Read runs step in a read-only transaction of its own, in the caller's team.
 func (c *Call) Read(ctx context.Context, step func(context.Context) error) error {
-	return c.runner.ports.Transactor.Transact(ctx, Access{TeamID: c.Actor.TeamID, ReadOnly: true}, step)
+	return c.runner.transact(ctx, Access{TeamID: c.Actor.TeamID, ReadOnly: true}, "", step)
 }
 
 // Send answers an HTTP request with the file. If it returns an error, nothing
@@ -81,19 +81,23 @@ func (a *attachment) Write(p []byte) (int, error) {
 	return a.reply.Write(p)
 }
 
-// watch makes a download's failures coded and logged, as the operation's own are.
-func (r *Runner) watch(download *Download, name string) {
+// watch admits the writing of a download as a call of its own, and makes its failures coded and logged.
+func (r *Runner) watch(download *Download, actor Actor, definition *Definition) {
 	write := download.Write
 	download.Write = func(ctx context.Context, w io.Writer) error {
-		err := write(ctx, w)
-		if err == nil {
+		leave, err := r.ports.Limits.Admit(ctx, actor, definition)
+		if err != nil {
+			return AsError(err)
+		}
+		defer leave()
+		if err = write(ctx, w); err == nil {
 			return nil
 		}
 		level := slog.LevelError
 		if ctx.Err() != nil {
 			level = slog.LevelInfo // the client left
 		}
-		r.ports.Logger.Log(ctx, level, "download cut short", "request_id", RequestFrom(ctx).ID, "operation", name, "cause", err.Error())
+		r.ports.Logger.Log(ctx, level, "download cut short", "request_id", RequestFrom(ctx).ID, "operation", definition.Name, "cause", err.Error())
 		return AsError(err)
 	}
 }

@@ -33,13 +33,15 @@ type Ports struct {
 	Answers    Answers
 	Clock      Clock
 	Logger     *slog.Logger
+	// Limits may be nil.
+	Limits Limits
 	// Observe, if set, hears of every call as it ends. The outcome is "ok" or a [Code].
 	Observe func(operation string, channel Channel, outcome string, took time.Duration)
 }
 
 // Runner is the one path by which an operation runs: it authorises, applies
-// defaults, validates, opens the team's transaction, runs the handler,
-// appends its events and commits.
+// defaults, validates, waits for the team's turn, opens its transaction, runs
+// the handler, appends its events and commits.
 type Runner struct {
 	ports       Ports
 	definitions []*Definition
@@ -55,6 +57,9 @@ type registration struct {
 
 // NewRunner returns a Runner with no operations.
 func NewRunner(ports Ports) *Runner {
+	if ports.Limits == nil {
+		ports.Limits = unlimited{}
+	}
 	return &Runner{ports: ports, handlers: map[string]registration{}}
 }
 
@@ -109,7 +114,7 @@ func (o *Operation[In, Out]) run(ctx context.Context, r *Runner, actor Actor, fi
 		return none, AsError(err)
 	}
 	if download, ok := any(&out).(*Download); ok {
-		r.watch(download, o.Name)
+		r.watch(download, actor, &o.Definition)
 	}
 	fillEmpty(reflect.ValueOf(&out).Elem())
 	return out, nil
@@ -137,6 +142,11 @@ func (o *Operation[In, Out]) attempt(ctx context.Context, r *Runner, actor Actor
 			return out, err
 		}
 	}
+	leave, err := r.ports.Limits.Admit(ctx, actor, &o.Definition)
+	if err != nil {
+		return out, err
+	}
+	defer leave()
 	if o.Upload != nil {
 		if err := o.Upload.fill(reflect.ValueOf(&in).Elem(), file); err != nil {
 			return out, err

@@ -21,15 +21,35 @@ const (
 	leastGuessesInAll          = 20
 )
 
-// limitCalls lets the call through when the limiter is down: it guards capacity, not data.
+// RateOfTeam is the calls a second of all a team's agents together. One that runs away leaves as much for the rest.
+func RateOfTeam(tokenRate int) int { return 2 * tokenRate }
+
+// limitCalls counts a call against its token, before Postgres is asked about it.
 func (s *Service) limitCalls(ctx context.Context, claimed claims) error {
-	rate := s.config.RateLimit
+	return s.limitRate(ctx, claimed.TeamID+":"+claimed.ID, s.config.RateLimit, "this token")
+}
+
+// limitTeam counts only authenticated calls, so that neither a stranger nor a revoked token can use up a
+// team's rate. Its people have a rate of their own, so that its agents cannot keep them out.
+func (s *Service) limitTeam(ctx context.Context, actor op.Actor) error {
+	if actor.TeamID == "" {
+		return nil
+	}
+	who := "this team's agents together"
+	if actor.Kind == op.Person {
+		who = "this team's people together"
+	}
+	return s.limitRate(ctx, actor.TeamID+":"+string(actor.Kind), RateOfTeam(s.config.RateLimit), who)
+}
+
+// limitRate lets the call through when the limiter is down: it guards capacity, not data.
+func (s *Service) limitRate(ctx context.Context, key string, rate int, who string) error {
 	if rate == 0 {
 		return nil
 	}
-	wait, err := s.Limiter.Allow(ctx, "calls:"+claimed.TeamID+":"+claimed.ID, rate, 2*rate, time.Second)
+	wait, err := s.Limiter.Allow(ctx, "calls:"+key, rate, 2*rate, time.Second)
 	if err == nil && wait > 0 {
-		return rateLimited(wait, fmt.Sprintf("this token may make %d calls a second", rate))
+		return op.Throttle(ctx, wait, fmt.Sprintf("%s may make %d calls a second", who, rate))
 	}
 	return nil
 }

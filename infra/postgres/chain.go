@@ -46,8 +46,9 @@ func (Chain) Extend(ctx context.Context, links []audit.Link) error {
 			WITH added AS (
 				INSERT INTO events (seq, type, book_id, subject_id, chained_at, body, content_hash, prev_hash, data_hash)
 				VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
-				RETURNING seq, data_hash, chained_at)
-			UPDATE chain_heads SET seq = added.seq, data_hash = added.data_hash, not_before = added.chained_at FROM added`,
+				RETURNING seq, data_hash, chained_at, octet_length(body) AS bytes)
+			UPDATE chain_heads SET seq = added.seq, data_hash = added.data_hash, not_before = added.chained_at, event_bytes = event_bytes + added.bytes
+			FROM added`,
 			link.Seq, link.Type, link.BookID, link.SubjectID, link.ChainedAt, link.Body, link.ContentHash, link.PrevHash, link.DataHash).Error
 		if err != nil {
 			return fmt.Errorf("store event %d: %w", link.Seq, err)

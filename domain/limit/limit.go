@@ -1,0 +1,129 @@
+// Package limit keeps one team from taking what the others need: a replica's
+// attention, its connections to the database, and storage. docs/limits.md describes each limit.
+package limit
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/team"
+)
+
+const (
+	// patience ends a wait in a line well before a client's usual timeout of a minute does.
+	patience = 15 * time.Second
+	// heavyRetry is about as long as a large import takes.
+	heavyRetry = 10 * time.Second
+	// writersAtBook are the one that holds the book's lock and the next, which then takes it with no delay.
+	writersAtBook = 2
+)
+
+// Limits are each team's. 0 is no limit.
+type Limits struct {
+	TokenRate          int   `json:"token_calls_a_second"`
+	TeamRate           int   `json:"team_calls_a_second" doc:"For all of the team's agents together, and as many again for its people."`
+	CallsAtOnce        int   `json:"calls_at_once" doc:"On each replica: for all of the team's agents together, and as many again for its people."`
+	TransactionsAtOnce int   `json:"transactions_at_once" doc:"On each replica. Further calls wait their turn."`
+	HeavyAtOnce        int   `json:"heavy_calls_at_once" doc:"Imports, uploads, bundles, verifications, replays, validations and backtests, on each replica. Further ones wait their turn."`
+	StorageBytes       int64 `json:"storage_bytes"`
+	FullRate           int   `json:"calls_a_minute_when_full" doc:"Of those that still store something once storage is full, such as checks."`
+}
+
+// Scaled returns the limits that go with a token's calls a second.
+func Scaled(rate int) Limits {
+	if rate == 0 {
+		return Limits{}
+	}
+	return Limits{
+		TokenRate: rate, TeamRate: team.RateOfTeam(rate), FullRate: rate,
+		// A browser opens six connections.
+		CallsAtOnce: max(rate/2, 8),
+		// Heavy calls never take them all, and no team has half of the pool.
+		TransactionsAtOnce: min(max(rate/20, 4), 8),
+		HeavyAtOnce:        min((rate+49)/50, 4),
+		StorageBytes:       int64(rate) * 100 * Megabyte,
+	}
+}
+
+// Policy sorts the operations.
+type Policy struct {
+	// Heavy operations take time or memory in proportion to a file or a history.
+	Heavy []*op.Definition
+	// Spared writes go on when storage is full, as do those that only a person may make, unless they are heavy.
+	Spared []*op.Definition
+}
+
+// Ports are the Service's dependencies.
+type Ports struct {
+	Transactor op.Transactor
+	Store      Store
+	Limiter    team.Limiter
+	Clock      op.Clock
+}
+
+// Service holds teams to their limits. It is the Runner's [op.Limits].
+type Service struct {
+	ports  Ports
+	limits Limits
+	policy Policy
+
+	calls, heavy, transactions, writers *lines
+	readings                            readings
+}
+
+// NewService returns a Service with no call in progress.
+func NewService(ports Ports, limits Limits, policy Policy) *Service {
+	return &Service{
+		ports: ports, limits: limits, policy: policy,
+		calls: newLines(limits.CallsAtOnce, 0), heavy: newLines(limits.HeavyAtOnce, patience),
+		transactions: newLines(limits.TransactionsAtOnce, patience), writers: newLines(writersAtBook, patience),
+	}
+}
+
+// Register attaches the operation to the Runner.
+func (s *Service) Register(runner *op.Runner) { op.Handle(runner, GetUsage, s.usage) }
+
+// side counts a team's people apart from its agents, so that a runaway agent cannot keep them from revoking it.
+func side(teamID string, kind op.ActorKind) string { return teamID + ":" + string(kind) }
+
+// Admit counts the call among the team's, waits for a turn if it is heavy, and checks that there is room for what it stores.
+func (s *Service) Admit(ctx context.Context, actor op.Actor, definition *op.Definition) (leave func(), err error) {
+	var held places
+	if definition.Audience != op.Members {
+		return held.leave, nil
+	}
+	defer held.leaveIfFailed(&err)
+	if !held.take(ctx, s.calls, side(actor.TeamID, actor.Kind)) {
+		return nil, op.Throttle(ctx, time.Second, fmt.Sprintf("this team may have %d calls in progress at once", s.limits.CallsAtOnce))
+	}
+	heavy := slices.Contains(s.policy.Heavy, definition)
+	if heavy && !held.take(ctx, s.heavy, actor.TeamID) {
+		return nil, op.Throttle(ctx, heavyRetry, fmt.Sprintf(
+			"this team may have %d heavy calls, such as imports, bundles and backtests, in progress at once, and none has ended", s.limits.HeavyAtOnce))
+	}
+	if err := s.checkStorage(ctx, actor, definition, heavy); err != nil {
+		return nil, err
+	}
+	if heavy && definition.Effect == op.Writes {
+		held = append(held, func() { s.readings.forget(actor.TeamID) })
+	}
+	return held.leave, nil
+}
+
+// Queue waits first behind the book's other writers, who then use up none of the
+// team's transactions. That line is no limit, and so is there even when the limits are off.
+func (s *Service) Queue(ctx context.Context, teamID, lockedBook string) (leave func(), err error) {
+	var held places
+	defer held.leaveIfFailed(&err)
+	if lockedBook != "" && !held.take(ctx, s.writers, teamID+":"+lockedBook) {
+		return nil, &op.Error{Code: op.Unavailable, RetryAfter: time.Second, Message: "the book is busy with other writes: retry in 1 s"}
+	}
+	if teamID != "" && !held.take(ctx, s.transactions, teamID) {
+		return nil, op.Throttle(ctx, time.Second, fmt.Sprintf(
+			"this team may have %d calls at work in the database at once, and this one's turn did not come", s.limits.TransactionsAtOnce))
+	}
+	return held.leave, nil
+}
