@@ -22,6 +22,7 @@ type serveCommand struct {
 	StartWait  time.Duration  `env:"BALLAST_START_WAIT" default:"1m" help:"How long to wait at start for Postgres, and for Redis."`
 	DrainDelay *time.Duration `env:"BALLAST_DRAIN_DELAY" placeholder:"3s" help:"How long to go on taking calls once /readyz says stopping. Defaults to 0s on a loopback address, else 3s."`
 
+	limitFlags
 	pauseFlags
 	modelFlags
 	marketFlags
@@ -43,6 +44,9 @@ func (c *serveCommand) Validate() error {
 		return err
 	}
 	if err := c.checkDailyTokens(); err != nil {
+		return err
+	}
+	if err := c.checkStorageLimit(); err != nil {
 		return err
 	}
 	if c.RateLimit < 0 {

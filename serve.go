@@ -78,7 +78,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	application, err := wire(parts{
 		db: db, redis: cache, secret: rootSecret, clock: time.Now, logger: logger, model: model, demoCooldown: c.DemoCooldown,
 		publicURL: c.publicURL(listening), openSignup: c.openSignup(listening), rateLimit: c.RateLimit, proof: proof,
-		binanceURL: binanceURL, dailyTokens: c.LLMDailyTokens,
+		binanceURL: binanceURL, dailyTokens: c.LLMDailyTokens, storageMB: c.StorageLimit,
 	})
 	if err != nil {
 		return err

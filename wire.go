@@ -46,6 +46,7 @@ type parts struct {
 	publicURL    string
 	openSignup   bool
 	rateLimit    int
+	storageMB    int64
 	demoCooldown time.Duration
 	proof        proofSettings
 }
@@ -80,10 +81,12 @@ func (a *app) wireDomain() error {
 	if err != nil {
 		return err
 	}
+	limits := a.newLimits()
 	a.runner = op.NewRunner(op.Ports{
 		Transactor: a.db, Books: postgres.Books{}, Chain: audit.Chain{Store: postgres.Chain{}}, Answers: answers,
-		Clock: a.clock, Logger: a.logger,
+		Clock: a.clock, Logger: a.logger, Limits: limits,
 	})
+	limits.Register(a.runner)
 
 	memories := memory.NewService(postgres.Memory{}, postgres.Chain{})
 	memories.Register(a.runner)

@@ -15,7 +15,7 @@ const lastUsePrecision = time.Minute
 // Authenticate returns the actor behind a bearer token, in the team with the
 // slug, or outside any team if the slug is empty. It asks Postgres every time,
 // so a revocation holds at once on every replica. Each call counts against the
-// token's rate limit.
+// token's rate limit, and the team's.
 func (s *Service) Authenticate(ctx context.Context, bearer, slug string) (op.Actor, error) {
 	if bearer == "" {
 		return op.Actor{}, op.Errorf(op.Unauthenticated, "send a token as Authorization: Bearer TOKEN")
@@ -50,6 +50,9 @@ func (s *Service) Authenticate(ctx context.Context, bearer, slug string) (op.Act
 	// The answer is the same whether or not such a team exists.
 	if slug != "" && actor.TeamSlug != slug {
 		return op.Actor{}, op.Errorf(op.Forbidden, "this token does not belong to the team in the address")
+	}
+	if err := s.limitTeam(ctx, actor); err != nil {
+		return op.Actor{}, err
 	}
 	return actor, nil
 }
