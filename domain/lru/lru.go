@@ -7,53 +7,85 @@ import (
 	"sync"
 )
 
+// mostOutsized values are kept beside the budget. One of more than half of it is the dearest to make again,
+// and would otherwise evict all the rest, only to be evicted by the next of them.
+const mostOutsized = 2
+
 // Cache is safe for concurrent use. It lends one value to many callers at once, so a value guards itself.
 type Cache[K comparable, V any] struct {
 	create func() V
 	size   func(V) int64
+	budget int64
 
-	mu            sync.Mutex
-	budget, bytes int64
-	recent        list.List
-	entries       map[K]*list.Element
+	mu      sync.Mutex
+	entries map[K]*entry[K, V]
+	// Each list has the values that are not on loan, the last used first. bytes is the sum of the usual ones.
+	usual, outsized list.List
+	bytes           int64
 }
 
 type entry[K comparable, V any] struct {
-	key   K
-	value V
-	bytes int64
+	key       K
+	value     V
+	bytes     int64
+	borrowers int
+	// idle is its place in a list.
+	idle *list.Element
 }
 
 // New returns an empty cache. It calls create and size under its lock, so both must be quick.
 func New[K comparable, V any](budget int64, create func() V, size func(V) int64) *Cache[K, V] {
-	return &Cache[K, V]{create: create, size: size, budget: budget, entries: map[K]*list.Element{}}
+	return &Cache[K, V]{create: create, size: size, budget: budget, entries: map[K]*entry[K, V]{}}
 }
 
-// Borrow returns the key's value, or a new one. Calling done measures that value
-// alone and evicts the least recently used. The last one is kept even if it exceeds the budget.
+// Borrow returns the key's value, or a new one, which is not evicted while it is on loan.
+// Calling done measures that value alone and evicts the least recently used.
 func (c *Cache[K, V]) Borrow(key K) (value V, done func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	element := c.entries[key]
-	if element == nil {
-		element = c.recent.PushFront(&entry[K, V]{key: key, value: c.create()})
-		c.entries[key] = element
+	lent := c.entries[key]
+	if lent == nil {
+		lent = &entry[K, V]{key: key, value: c.create()}
+		c.entries[key] = lent
+	} else if lent.borrowers == 0 {
+		c.unlist(lent)
 	}
-	c.recent.MoveToFront(element)
-	return element.Value.(*entry[K, V]).value, func() { c.resize(element) }
+	lent.borrowers++
+	return lent.value, func() { c.takeBack(lent) }
 }
 
-func (c *Cache[K, V]) resize(element *list.Element) {
+func (c *Cache[K, V]) takeBack(lent *entry[K, V]) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if used := element.Value.(*entry[K, V]); c.entries[used.key] == element {
-		bytes := c.size(used.value)
-		c.bytes, used.bytes = c.bytes+bytes-used.bytes, bytes
-		c.recent.MoveToFront(element)
+	if lent.borrowers--; lent.borrowers > 0 {
+		return
 	}
-	for c.bytes > c.budget && c.recent.Len() > 1 {
-		oldest := c.recent.Remove(c.recent.Back()).(*entry[K, V])
-		delete(c.entries, oldest.key)
-		c.bytes -= oldest.bytes
+	if lent.bytes = c.size(lent.value); c.isOutsized(lent) {
+		lent.idle = c.outsized.PushFront(lent)
+	} else {
+		lent.idle, c.bytes = c.usual.PushFront(lent), c.bytes+lent.bytes
 	}
+	for c.bytes > c.budget {
+		c.evictLast(&c.usual)
+	}
+	for c.outsized.Len() > mostOutsized {
+		c.evictLast(&c.outsized)
+	}
+}
+
+func (c *Cache[K, V]) isOutsized(e *entry[K, V]) bool { return e.bytes > c.budget/2 }
+
+func (c *Cache[K, V]) unlist(e *entry[K, V]) {
+	if c.isOutsized(e) {
+		c.outsized.Remove(e.idle)
+	} else {
+		c.usual.Remove(e.idle)
+		c.bytes -= e.bytes
+	}
+}
+
+func (c *Cache[K, V]) evictLast(of *list.List) {
+	last := of.Back().Value.(*entry[K, V])
+	c.unlist(last)
+	delete(c.entries, last.key)
 }

@@ -22,24 +22,44 @@ func (c sizes) grow(key string, bytes int64) int64 {
 	return *size
 }
 
-func TestAValueThatGrowsEvictsTheOthersAndOutlivesTheBudget(t *testing.T) {
-	c := newSizes(10)
-	got := []int64{c.grow("a", 4), c.grow("b", 4), c.grow("a", 2), c.grow("b", 20), c.grow("b", 1), c.grow("a", 1)}
-	if want := []int64{4, 4, 6, 24, 25, 1}; !slices.Equal(got, want) {
-		t.Errorf("the sizes were %v, want %v", got, want)
+func (c sizes) expect(t *testing.T, keys string, want ...int64) {
+	t.Helper()
+	var got []int64
+	for _, key := range keys {
+		got = append(got, c.grow(string(key), 0))
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("the sizes of %s were %v, want %v", keys, got, want)
 	}
 }
 
-func TestAValueEvictedWhileBorrowedTakesNoRoom(t *testing.T) {
+func TestAValueThatGrowsEvictsTheLeastRecentlyUsed(t *testing.T) {
 	c := newSizes(10)
-	slow, done := c.Borrow("slow")
-	c.grow("large", 11)
+	c.grow("a", 4)
+	c.grow("b", 4)
+	c.grow("c", 2)
+	c.grow("a", 1)
+	c.expect(t, "abc", 5, 0, 2)
+}
+
+func TestOutsizedValuesEvictOnlyEachOther(t *testing.T) {
+	c := newSizes(10)
 	c.grow("a", 5)
+	c.grow("X", 6)
+	c.grow("Y", 100)
 	c.grow("b", 5)
-	*slow = 5
-	done()
-	got := []int64{c.grow("a", 0), c.grow("b", 0), c.grow("slow", 0)}
-	if want := []int64{5, 5, 0}; !slices.Equal(got, want) {
-		t.Errorf("the sizes were %v, want %v", got, want)
+	c.expect(t, "XYab", 6, 100, 5, 5)
+	c.grow("Z", 20)
+	c.expect(t, "XYZab", 0, 100, 20, 5, 5)
+}
+
+func TestAValueThatIsSlowToMakeOutlastsThoseMadeMeanwhile(t *testing.T) {
+	c := newSizes(10)
+	slow, done := c.Borrow("s")
+	for _, key := range []string{"s", "a", "b", "c"} {
+		c.grow(key, 4)
 	}
+	*slow++
+	done()
+	c.expect(t, "sabc", 5, 0, 0, 4)
 }

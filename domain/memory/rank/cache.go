@@ -15,7 +15,7 @@ func NewCache(budget int64) *Cache {
 	return &Cache{lru.New[Key](budget, create, size)}
 }
 
-// Current returns a book's index after [Index.CatchUp]. The index just used is kept even if it alone exceeds the budget.
+// Current returns a book's index after [Index.CatchUp].
 func (c *Cache) Current(key Key, load func(after int64, add func(Trade)) error) (*Index, error) {
 	index, done := c.indexes.Borrow(key)
 	defer done()
