@@ -6,22 +6,21 @@ import (
 	"fmt"
 	"log/slog"
 	"net"
-	"net/http"
 	"os"
 	"os/signal"
 	"syscall"
 	"time"
 
+	"github.com/ballast-desk/ballast/api"
+	"github.com/ballast-desk/ballast/infra/httpserver"
 	"github.com/ballast-desk/ballast/infra/jobs"
 	"github.com/ballast-desk/ballast/infra/localdb"
-	"github.com/ballast-desk/ballast/infra/postgres"
-	"github.com/ballast-desk/ballast/infra/redis"
 )
 
 const (
-	headerTimeout = 10 * time.Second
-	idleTimeout   = 2 * time.Minute
-	// drainTimeout ends within the 30 seconds that orchestrators allow before they kill.
+	// defaultDrainDelay lets a load balancer see /readyz fail before the listener closes.
+	defaultDrainDelay = 3 * time.Second
+	// drainTimeout ends, after that delay, within the 30 seconds that orchestrators allow before they kill.
 	drainTimeout = 25 * time.Second
 )
 
@@ -61,7 +60,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
-	db, err := postgres.Open(ctx, databaseURL)
+	db, err := awaitPostgres(ctx, databaseURL, c.StartWait)
 	if err != nil {
 		return err
 	}
@@ -69,7 +68,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	if err := db.Migrate(ctx); err != nil {
 		return err
 	}
-	cache, err := redis.Open(ctx, os.Getenv("REDIS_URL"))
+	cache, err := awaitRedis(ctx, os.Getenv("REDIS_URL"), c.StartWait)
 	if err != nil {
 		return err
 	}
@@ -96,7 +95,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	}
 	defer closing(func() error { return withinDrain(queue.Stop) })
 
-	server := &http.Server{Handler: application.handler, ReadHeaderTimeout: headerTimeout, IdleTimeout: idleTimeout}
+	server := httpserver.New(api.UnreadyAfter(ctx.Done(), application.handler))
 	server.RegisterOnShutdown(application.lab.StopWaiting)
 	failed := make(chan error, 1)
 	go func() { failed <- server.Serve(listener) }()
@@ -109,7 +108,19 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	case <-ctx.Done():
 		stop() // a second signal ends the process at once
 		logger.Info("stopping")
-		return withinDrain(server.Shutdown)
+		time.Sleep(c.drainDelay(listening))
+		return withinDrain(server.Drain)
+	}
+}
+
+func (c *serveCommand) drainDelay(listening *net.TCPAddr) time.Duration {
+	switch {
+	case c.DrainDelay != nil:
+		return *c.DrainDelay
+	case listening.IP.IsLoopback():
+		return 0
+	default:
+		return defaultDrainDelay
 	}
 }
 

@@ -2,6 +2,7 @@ package api
 
 import (
 	"context"
+	"encoding/json"
 	"net/http"
 	"time"
 
@@ -11,10 +12,12 @@ import (
 // pingTimeout answers a probe before the probe itself gives up.
 const pingTimeout = 2 * time.Second
 
-// Dependency is a server without which Ballast is not ready.
+// Dependency is a server that Ballast needs.
 type Dependency struct {
 	Name string
 	Ping func(context.Context) error
+	// Optional means that most calls work without it. Replicas share it, so being unready would only turn those away too.
+	Optional bool
 }
 
 type health struct {
@@ -26,17 +29,37 @@ func alive(c echo.Context) error { return c.JSON(http.StatusOK, health{Status: "
 
 func ready(dependencies []Dependency) echo.HandlerFunc {
 	return func(c echo.Context) error {
-		var down []string
+		status, report := http.StatusOK, health{Status: "ok"}
 		for _, dependency := range dependencies {
 			ctx, cancel := context.WithTimeout(c.Request().Context(), pingTimeout)
 			if dependency.Ping(ctx) != nil {
-				down = append(down, dependency.Name)
+				report.Status, report.Down = "degraded", append(report.Down, dependency.Name)
+				if !dependency.Optional {
+					status = http.StatusServiceUnavailable
+				}
 			}
 			cancel()
 		}
-		if down != nil {
-			return c.JSON(http.StatusServiceUnavailable, health{Status: "unavailable", Down: down})
+		if status != http.StatusOK {
+			report.Status = "unavailable"
 		}
-		return alive(c)
+		return c.JSON(status, report)
 	}
+}
+
+// UnreadyAfter makes /readyz answer 503 once stopping is closed, and passes all else on.
+func UnreadyAfter(stopping <-chan struct{}, next http.Handler) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		select {
+		case <-stopping:
+			if r.URL.Path == "/readyz" {
+				w.Header().Set(echo.HeaderContentType, echo.MIMEApplicationJSON)
+				w.WriteHeader(http.StatusServiceUnavailable)
+				_ = json.NewEncoder(w).Encode(health{Status: "stopping"}) // the probe may have gone
+				return
+			}
+		default:
+		}
+		next.ServeHTTP(w, r)
+	})
 }

@@ -20,7 +20,7 @@ const (
 
 // Sweep is work that one replica does at start-up and then at intervals. River
 // keeps the schedule only in memory, so Run must find what is due by itself,
-// and be harmless to repeat.
+// and be harmless to repeat, even while an earlier run goes on.
 type Sweep struct {
 	// Name is stored with each job.
 	Name  string
@@ -34,11 +34,13 @@ type sweepArgs struct {
 
 func (sweepArgs) Kind() string { return "sweep" }
 
-// InsertOpts keeps one run of a sweep in the queue at a time. The next run is its retry.
-func (sweepArgs) InsertOpts() river.InsertOpts {
-	return river.InsertOpts{MaxAttempts: 1, UniqueOpts: river.UniqueOpts{ByArgs: true, ByState: []rivertype.JobState{
+// job is one run of the sweep, and the next run is its retry. It is unique only within its
+// interval, so that a run whose replica died, and which stays marked as running, holds up no later one.
+func (s Sweep) job() (river.JobArgs, *river.InsertOpts) {
+	unique := river.UniqueOpts{ByArgs: true, ByPeriod: s.Every, ByState: []rivertype.JobState{
 		rivertype.JobStateAvailable, rivertype.JobStatePending, rivertype.JobStateRunning, rivertype.JobStateScheduled,
-	}}}
+	}}
+	return sweepArgs{Name: s.Name}, &river.InsertOpts{MaxAttempts: 1, UniqueOpts: unique}
 }
 
 // Queue is this replica's share of the background work.
@@ -52,9 +54,7 @@ func Start(ctx context.Context, pool *sql.DB, logger *slog.Logger, sweeps []Swee
 	var schedule []*river.PeriodicJob
 	for _, sweep := range sweeps {
 		byName[sweep.Name] = sweep
-		schedule = append(schedule, river.NewPeriodicJob(river.PeriodicInterval(sweep.Every),
-			func() (river.JobArgs, *river.InsertOpts) { return sweepArgs{Name: sweep.Name}, nil },
-			&river.PeriodicJobOpts{RunOnStart: true}))
+		schedule = append(schedule, river.NewPeriodicJob(river.PeriodicInterval(sweep.Every), sweep.job, &river.PeriodicJobOpts{RunOnStart: true}))
 	}
 	workers := river.NewWorkers()
 	river.AddWorker(workers, river.WorkFunc(func(ctx context.Context, job *river.Job[sweepArgs]) error {

@@ -31,8 +31,12 @@ const (
 
 // DB is a pool of connections to one database.
 type DB struct {
-	sql  *sql.DB
-	gorm *gorm.DB
+	sql      *sql.DB
+	gorm     *gorm.DB
+	pulse    *pulse
+	timeouts timeouts
+	// enter is the statement that opens a team to a transaction.
+	enter string
 }
 
 // Open connects to the database. It does not migrate it.
@@ -45,35 +49,45 @@ func Open(ctx context.Context, url string) (*DB, error) {
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = connectTimeout
 	}
-	pool := stdlib.OpenDB(*config, stdlib.OptionAfterConnect(scanTimesInUTC))
-	pool.SetMaxOpenConns(maxConnections)
-	pool.SetMaxIdleConns(maxConnections)
-	if err := pool.PingContext(ctx); err != nil {
-		return nil, errors.Join(fmt.Errorf("reach Postgres: %w", err), pool.Close())
+	db := &DB{pulse: startPulse(&config.Config)}
+	db.setTimeouts(defaultTimeouts)
+	db.sql = stdlib.OpenDB(*config, stdlib.OptionAfterConnect(prepareConnection))
+	db.sql.SetMaxOpenConns(maxConnections)
+	db.sql.SetMaxIdleConns(maxConnections)
+	if err := db.Ping(ctx); err != nil {
+		return nil, errors.Join(fmt.Errorf("reach Postgres: %w", err), db.Close())
 	}
-	orm, err := gorm.Open(driver.New(driver.Config{Conn: pool}), &gorm.Config{
+	db.gorm, err = gorm.Open(driver.New(driver.Config{Conn: db.sql}), &gorm.Config{
 		SkipDefaultTransaction: true,
 		// GORM's log would print the values of a failed statement.
 		Logger: logger.Discard,
 	})
 	if err != nil {
-		return nil, errors.Join(fmt.Errorf("open GORM: %w", err), pool.Close())
+		return nil, errors.Join(fmt.Errorf("open GORM: %w", err), db.Close())
 	}
-	return &DB{sql: pool, gorm: orm}, nil
+	return db, nil
 }
 
-func scanTimesInUTC(_ context.Context, conn *pgx.Conn) error {
+func (db *DB) setTimeouts(limits timeouts) {
+	db.timeouts = limits
+	db.enter = `SELECT set_config('role', ?, true), set_config('ballast.team_id', ?, true), set_config('ballast.directory', ?, true), ` + limits.settings()
+}
+
+func prepareConnection(ctx context.Context, conn *pgx.Conn) error {
 	conn.TypeMap().RegisterType(&pgtype.Type{
 		Name: "timestamptz", OID: pgtype.TimestamptzOID, Codec: &pgtype.TimestamptzCodec{ScanLocation: time.UTC},
 	})
-	return nil
+	return askForKeepAlives(ctx, conn)
 }
 
 // Ping checks that the database answers.
 func (db *DB) Ping(ctx context.Context) error { return db.sql.PingContext(ctx) }
 
 // Close closes the pool.
-func (db *DB) Close() error { return db.sql.Close() }
+func (db *DB) Close() error {
+	defer db.pulse.stop()
+	return db.sql.Close()
+}
 
 // Pool is the login's own pool, outside row-level security. It is for the job queue, which has no team.
 func (db *DB) Pool() *sql.DB { return db.sql }
@@ -81,6 +95,7 @@ func (db *DB) Pool() *sql.DB { return db.sql }
 type txKey struct{}
 
 // Transact runs body in a transaction that sees only what access opens.
+// After an [op.Unavailable] failure it may have committed all the same.
 func (db *DB) Transact(ctx context.Context, access op.Access, body func(context.Context) error) error {
 	var options sql.TxOptions
 	if access.ReadOnly {
@@ -93,12 +108,13 @@ func (db *DB) Transact(ctx context.Context, access op.Access, body func(context.
 	if access.Directory {
 		directory = "on"
 	}
-	return translate(db.gorm.WithContext(ctx).Transaction(func(tx *gorm.DB) error {
-		err := tx.Exec(`SELECT set_config('role', ?, true), set_config('ballast.team_id', ?, true), set_config('ballast.directory', ?, true)`,
-			appRole, access.TeamID, directory).Error
-		if err != nil {
+	ctx, begun, end := db.timeouts.bound(ctx)
+	defer end()
+	return translate(ctx, db.gorm.WithContext(ctx).Transaction(func(tx *gorm.DB) error {
+		if err := tx.Exec(db.enter, appRole, access.TeamID, directory).Error; err != nil {
 			return fmt.Errorf("enter the team: %w", err)
 		}
+		begun()
 		return body(context.WithValue(ctx, txKey{}, tx))
 	}, &options))
 }

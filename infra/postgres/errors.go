@@ -2,10 +2,12 @@ package postgres
 
 import (
 	"context"
+	"database/sql"
 	"database/sql/driver"
 	"errors"
 	"io"
 	"net"
+	"slices"
 	"strings"
 	"time"
 
@@ -15,39 +17,61 @@ import (
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
-// translate marks the failures that a retry can cure.
-func translate(err error) error {
+// retryAfter is about how long Postgres takes to restart.
+const retryAfter = time.Second
+
+// The SQLSTATEs, and classes of them, that are no fault of the call.
+var (
+	// lock_not_available, which a lock's timeout gives.
+	busyStates = []string{"55P03"}
+	// Connection exception, transaction rollback, insufficient resources,
+	// operator intervention (a statement's timeout too), and the timeouts of a transaction.
+	transientStates = []string{"08", "40", "53", "57", "25P03", "25P04"}
+)
+
+// translate marks the failures of a transaction that a retry can cure.
+func translate(ctx context.Context, err error) error {
 	if _, coded := errors.AsType[*op.Error](err); coded || err == nil {
 		return err
 	}
-	if errors.Is(err, context.Canceled) {
-		return &op.Error{Code: op.Unavailable, Message: "the call was cancelled before it finished"}
-	}
-	if !isTransient(err) {
+	// An ended context surfaces as any of several errors, by what it interrupted.
+	switch ended := context.Cause(ctx); {
+	case errors.Is(ended, errNoConnection):
+		return retryable("the server is busy", ended)
+	case errors.Is(ended, errTooLong):
+		return retryable("the database did not answer", ended)
+	case errors.Is(ended, context.Canceled), errors.Is(err, context.Canceled):
+		return retryable("the call was cancelled before it finished", nil)
+	case hasState(err, busyStates):
+		return retryable("other work, such as an import, holds what this call needs", err)
+	case ended != nil, IsTransient(err):
+		return retryable("the database did not answer", err)
+	default:
 		return err
-	}
-	return &op.Error{
-		Code:       op.Unavailable,
-		Message:    "the database did not answer: retry, with the same trade_id or Idempotency-Key if this was a write",
-		RetryAfter: time.Second,
-		Cause:      err,
 	}
 }
 
-func isTransient(err error) bool {
-	if failure, ok := errors.AsType[*pgconn.PgError](err); ok {
-		// Connection exception, transaction rollback, insufficient resources, operator intervention.
-		for _, class := range []string{"08", "40", "53", "57"} {
-			if strings.HasPrefix(failure.Code, class) {
-				return true
-			}
-		}
-		return false
+func retryable(reason string, cause error) error {
+	return &op.Error{
+		Code: op.Unavailable, Message: reason + ": retry, with the same trade_id or Idempotency-Key if this was a write",
+		RetryAfter: retryAfter, Cause: cause,
+	}
+}
+
+// IsTransient reports whether err is of a server that is away, starting or overloaded, rather than of what was asked of it.
+func IsTransient(err error) bool {
+	if _, answered := errors.AsType[*pgconn.PgError](err); answered {
+		return hasState(err, transientStates)
 	}
 	_, refused := errors.AsType[*pgconn.ConnectError](err)
 	_, network := errors.AsType[net.Error](err)
 	return refused || network || pgconn.SafeToRetry(err) ||
-		errors.Is(err, driver.ErrBadConn) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, context.DeadlineExceeded)
+		errors.Is(err, driver.ErrBadConn) || errors.Is(err, sql.ErrConnDone) || errors.Is(err, io.ErrUnexpectedEOF)
+}
+
+func hasState(err error, prefixes []string) bool {
+	failure, ok := errors.AsType[*pgconn.PgError](err)
+	return ok && slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(failure.Code, prefix) })
 }
 
 // orNotFound replaces GORM's error for no row with one that the caller can read.

@@ -7,7 +7,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"log/slog"
+	"net"
 	"net/url"
 	"sync"
 	"time"
@@ -54,6 +56,7 @@ func Open(ctx context.Context, rawURL string) (*Client, error) {
 	if err := c.Ping(ctx); err != nil {
 		return nil, errors.Join(err, c.Close())
 	}
+	c.pool.AddHook(&breaker{pool: c.pool})
 	return c, nil
 }
 
@@ -65,6 +68,12 @@ func (c *Client) Ping(ctx context.Context) error {
 		return fmt.Errorf("reach Redis at %s: %w", c.pool.Options().Addr, err)
 	}
 	return nil
+}
+
+// IsTransient reports whether err is of a server that is away or starting, rather than one that refuses this client.
+func IsTransient(err error) bool {
+	_, network := errors.AsType[net.Error](err)
+	return network || errors.Is(err, io.EOF) || goredis.IsLoadingError(err)
 }
 
 // Close ends the connections and the in-process server, if there is one.
