@@ -5,6 +5,7 @@ package harness
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -31,6 +32,17 @@ func Build(ctx context.Context, dir string) (Binary, error) {
 		return "", fmt.Errorf("build ballast: %w\n%s", err, output)
 	}
 	return Binary(path), nil
+}
+
+// DependOn makes go test drop a cached pass when the source under root changes. It knows only of
+// the packages that a test imports and the folders that it reads, so call this from a test, not from TestMain.
+func DependOn(root string) error {
+	return filepath.WalkDir(root, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && path != root && entry.IsDir() && strings.HasPrefix(entry.Name(), ".") {
+			return fs.SkipDir
+		}
+		return err
+	})
 }
 
 func hasRaceDetector() bool {

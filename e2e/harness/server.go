@@ -141,8 +141,16 @@ func (s *Server) Stop() error {
 	if s.command == nil {
 		return nil
 	}
+	_ = s.Signal(syscall.SIGTERM) // if it has already ended, its status says how
+	return s.Wait()
+}
+
+// Signal sends the running server a signal, and does not wait for its effect.
+func (s *Server) Signal(signal os.Signal) error { return s.command.Process.Signal(signal) }
+
+// Wait is Stop for a server that has had its signal: a second would end it at once.
+func (s *Server) Wait() error {
 	defer func() { s.command = nil }()
-	_ = s.command.Process.Signal(syscall.SIGTERM) // if it has already ended, its status says how
 	select {
 	case <-s.exited:
 	case <-time.After(patience):
