@@ -8,7 +8,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"net/http"
 	"os"
 	"runtime/debug"
 	_ "time/tzdata" // books' zones work on a machine that has none
@@ -70,7 +69,7 @@ func (c *mcpCommand) Run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	bridge := mcp.Bridge{URL: target.Server + mcp.Path(target.Team), Token: target.Token, Client: http.DefaultClient}
+	bridge := mcp.Bridge{URL: target.Server + mcp.Path(target.Team), Token: target.Token, Client: cli.NewClient(cli.CallPatience)}
 	return bridge.Run(ctx, os.Stdin, os.Stdout)
 }
 

@@ -130,7 +130,7 @@ func (a *app) wireSurfaces() error {
 
 	err := api.Mount(e, api.Config{
 		Runner: a.runner, Auth: a.teams, PublicURL: a.publicURL, Version: version(),
-		Dependencies: []api.Dependency{{Name: "postgres", Ping: a.db.Ping}, {Name: "redis", Ping: a.redis.Ping}},
+		Dependencies: []api.Dependency{{Name: "postgres", Ping: a.db.Ping}, {Name: "redis", Ping: a.redis.Ping, Optional: true}},
 	})
 	if err != nil {
 		return err

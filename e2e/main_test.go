@@ -4,10 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 	"testing"
 
@@ -48,16 +46,7 @@ func run(m *testing.M) (status int, err error) {
 	return m.Run(), nil
 }
 
-// dependOnSource makes go test drop a cached pass when the server's source changes.
-// It knows only of the packages that are imported here and the folders that a test reads.
-var dependOnSource = sync.OnceValue(func() error {
-	return filepath.WalkDir("..", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && path != ".." && entry.IsDir() && strings.HasPrefix(entry.Name(), ".") {
-			return fs.SkipDir
-		}
-		return err
-	})
-})
+var dependOnSource = sync.OnceValue(func() error { return harness.DependOn("..") })
 
 // serve starts a server of the test's own, which must stop cleanly when the test ends.
 func serve(t *testing.T, options harness.Options) *harness.Server {

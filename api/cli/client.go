@@ -18,9 +18,6 @@ import (
 // maxProblemBytes is far more than any problem takes; a proxy's error page may be any size.
 const maxProblemBytes = 64 << 10
 
-// client follows no redirect: one would turn a POST into a GET, or carry the token elsewhere.
-var client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-
 // Call runs an operation on the server. An [op.Upload] in the input is sent as the body.
 // A refusal is an [*op.Error], as it would be in the server.
 func Call[In, Out any](ctx context.Context, target Target, operation *op.Operation[In, Out], in In) (Out, error) {
@@ -47,7 +44,11 @@ func (t Target) send(ctx context.Context, definition *op.Definition, in any) (*h
 	}
 	request.Header.Set("Authorization", "Bearer "+t.Token)
 	request.Header.Set("User-Agent", "ballast-cli")
-	reply, err := client.Do(request)
+	patience := CallPatience
+	if definition.Upload != nil {
+		patience = uploadPatience
+	}
+	reply, err := NewClient(patience).Do(request)
 	if failure, ok := errors.AsType[*url.Error](err); ok {
 		return nil, fmt.Errorf("reach %s (%w): check --url, and that the server is running", t.Server, failure.Err)
 	} else if err != nil {

@@ -8,15 +8,10 @@ import (
 	"mime"
 	"net/http"
 	"reflect"
-	"time"
 )
 
-const (
-	// downloadBuffer is held back before the first byte is sent, so that an early failure is still an ordinary error.
-	downloadBuffer = 64 << 10
-	// stallTimeout drops a client that has stopped moving a file, however long a slow one may take in all.
-	stallTimeout = 2 * time.Minute
-)
+// downloadBuffer is held back before the first byte is sent, so that an early failure is still an ordinary error.
+const downloadBuffer = 64 << 10
 
 // Download is the output of an operation that answers with a file. Its
 // definition lists the possible content types in Produces. An idempotency key
@@ -76,8 +71,6 @@ func (a *attachment) start() {
 
 func (a *attachment) Write(p []byte) (int, error) {
 	a.start()
-	// A writer with no deadlines has no connection to hold.
-	_ = http.NewResponseController(a.reply).SetWriteDeadline(time.Now().Add(stallTimeout))
 	return a.reply.Write(p)
 }
 
