@@ -30,6 +30,8 @@ type strategy struct {
 	winRate, lateWinRate float64
 	// confidence is the middle of what its agent states, whatever the results.
 	confidence float64
+	// fades trades against a trend.
+	fades bool
 	// chases raises the risk by half after two losses.
 	chases   bool
 	contexts map[string]string // by regime
@@ -48,7 +50,8 @@ var trendPullback = strategy{
 }
 
 var rangeFade = strategy{
-	name: "RangeFade", symbol: "BTCUSDT", price: 64000, atr: 2100, trades: 126, weekends: true, winRate: 0.5, lateWinRate: 0.1, confidence: 0.8, chases: true,
+	name: "RangeFade", symbol: "BTCUSDT", price: 64000, atr: 2100, trades: 126, weekends: true, winRate: 0.5, lateWinRate: 0.1, confidence: 0.8,
+	fades: true, chases: true,
 	contexts: map[string]string{
 		"trending_up":   "Fading a new high on falling volume, funding elevated",
 		"ranging":       "Fading the edge of a three-day range, Asian session",
@@ -110,7 +113,7 @@ func (s strategy) trade(random *rand.Rand, day time.Time, regime string, wins bo
 		worstR = -0.6 * random.Float64()
 	}
 	direction := memory.Long
-	if regime == "trending_down" || regime != "trending_up" && random.IntN(2) == 0 {
+	if falling := regime == "trending_down" || regime != "trending_up" && random.IntN(2) == 0; falling != s.fades {
 		direction = memory.Short
 	}
 	opened := day.Add(time.Duration(7*60+random.IntN(9*60)) * time.Minute)

@@ -45,7 +45,7 @@ type Hit struct {
 	ID      string       `json:"id" doc:"For an event, its subject's."`
 	Book    string       `json:"book,omitempty" doc:"Absent from what belongs to the whole team."`
 	Title   string       `json:"title"`
-	Excerpt string       `json:"excerpt" doc:"Its text, around the first word that was asked for."`
+	Excerpt string       `json:"excerpt" doc:"Its text, around the longest word that was asked for."`
 	At      time.Time    `json:"at" doc:"When it was made, or a trade closed."`
 	Seq     int64        `json:"seq,omitempty" doc:"An event's place in the chain."`
 	Trade   *TradeResult `json:"trade,omitempty"`
@@ -118,16 +118,12 @@ func (s *Service) searchTrades(ctx context.Context, in SearchInput, words []stri
 	if err != nil {
 		return nil, nil, err
 	}
-	latest := 0
-	if in.Quick {
-		latest = QuickTrades
-	}
 	for _, book := range books {
 		byID, err := s.Index.TradesStarting(ctx, book.ID, in.Query, in.Limit+1)
 		if err != nil {
 			return nil, nil, err
 		}
-		byWords, err := s.Index.TradesWith(ctx, book.ID, words, latest, in.Limit+2) // one may be the exact one
+		byWords, err := s.tradesWith(ctx, book.ID, words, in)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -147,6 +143,17 @@ func (s *Service) searchTrades(ctx context.Context, in SearchInput, words []stri
 	return exact, others, nil
 }
 
+// tradesWith reads the whole book only if its latest trades leave room for more.
+func (s *Service) tradesWith(ctx context.Context, bookID string, words []string, in SearchInput) ([]memory.Trade, error) {
+	// One more shows that there are more, and another may be the trade whose id is the query.
+	limit := in.Limit + 2
+	trades, err := s.Index.TradesWith(ctx, bookID, words, QuickTrades, limit)
+	if err != nil || in.Quick || len(trades) == limit {
+		return trades, err
+	}
+	return s.Index.TradesWith(ctx, bookID, words, 0, limit)
+}
+
 func tradeHit(book op.Book, t memory.Trade) Hit {
 	return Hit{
 		Kind: Trade, ID: t.ID, Book: book.Name, At: t.ClosedAt(),
@@ -159,15 +166,15 @@ func paragraphs(texts ...string) string {
 	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), " · ")
 }
 
-// excerpt cuts a long text to one line that shows a word which was asked for.
+// excerpt cuts a long text to one line that shows the longest word that was asked for. There is at least one.
 func excerpt(text string, asked []string) string {
-	const wordsBefore = 4
+	// A list shows only the start of a line that is longer than short.
+	const wordsBefore, short = 4, 70
 	words := strings.Fields(text)
-	found := slices.IndexFunc(words, func(word string) bool {
-		return slices.ContainsFunc(asked, func(a string) bool { return strings.Contains(strings.ToLower(word), strings.ToLower(a)) })
-	})
+	longest := strings.ToLower(slices.MaxFunc(asked, func(a, b string) int { return len(a) - len(b) }))
+	found := slices.IndexFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(word), longest) })
 	line := []rune(strings.Join(words, " "))
-	if len(line) > excerptLength && found > wordsBefore {
+	if len(line) > short && found > wordsBefore {
 		line = []rune("… " + strings.Join(words[found-wordsBefore:], " "))
 	}
 	if len(line) > excerptLength {

@@ -28,7 +28,7 @@ func TestWordsAreFoundInEveryBookAndKind(t *testing.T) {
 	do(f, f.Owner, team.CreateBook, "name", "fx", "currency", "EUR")
 	f.remember(f.Owner, "old", "market_context", "FOMC spike, thin book")
 	f.remember(f.Owner, "new", "book", "fx", "symbol", "EURUSD", "reflection", strings.Repeat("A long story. ", 30)+"Never trade the fomc at 100%")
-	f.remember(f.Owner, "unrelated")
+	f.remember(f.Owner, "unrelated", "reflection", "Zürich ÖFFNET")
 	lesson := do(f, f.agent, constitution.AddLesson, "strategy_name", "Fade", "category", "timing", "description", "Sit out the FOMC.", "new_ban", "chase_it")
 	armed := do(f, f.agent, plan.Create, "trigger_type", "market_condition", "trigger_condition", `{"regime": "volatile"}`,
 		"planned_action", `{"type": "skip"}`, "reasoning", "Fomc days are wild")
@@ -36,6 +36,7 @@ func TestWordsAreFoundInEveryBookAndKind(t *testing.T) {
 	assert.Equal(t, []string{"lesson " + lesson.LessonID, "plan " + armed.PlanID, "trade new", "trade old"}, f.found("fomc"))
 	assert.Equal(t, []string{"trade old"}, f.found(" thin  xauusd "))
 	assert.Equal(t, []string{"lesson " + lesson.LessonID}, f.found("chase_it"))
+	assert.Equal(t, []string{"trade unrelated"}, f.found("öffnet RICH"))
 	assert.Equal(t, []string{"trade new"}, f.found("%"), "nothing is a wildcard")
 
 	results := do(f, f.Owner, desk.Search, "query", "fomc", "limit", "1")

@@ -17,12 +17,15 @@ import (
 // The targets, as multiples of the floor. Replay asks the gate about every trade, so it is timed in one round of replayEvery.
 const pageTarget, replayTarget, replayEvery = 50, 2000, 10
 
+// suggestions is the list under the search box, which is only a part of a page.
+const suggestions = "/search/suggestions?q="
+
 var (
 	sidebar = regexp.MustCompile(`(?s)<nav aria-label="Sections">.*?</nav>`)
 	link    = regexp.MustCompile(`<a href="([^"]+)"`)
 )
 
-// measurePages times every page of the sidebar in the large book. It shares the memory scenario's data.
+// measurePages times every page of the sidebar, a timeline and search in the large book. It shares the memory scenario's data.
 func measurePages(ctx context.Context, b *bench) (err error) {
 	server, err := b.serve("memory")
 	if err != nil {
@@ -47,6 +50,9 @@ func measurePages(ctx context.Context, b *bench) (err error) {
 	if err != nil {
 		return err
 	}
+
+	// A word that no trade has is the slowest search.
+	paths = append(paths, home+"/decisions/view?id="+tradeID(0), home+"/search?q="+mainMarket.symbol, home+"/search?q=nowhere", home+suggestions+"nowhere")
 
 	random := rand.New(rand.NewPCG(b.Seed, b.Seed))
 	// The floor, and remember_trade, which gives the pages new trades to take in.
@@ -116,7 +122,7 @@ func pageProbe(person harness.Person, path string) *probe {
 		started := time.Now()
 		page, err := fetchPage(ctx, person, path)
 		took := time.Since(started)
-		if err == nil && !sidebar.Match(page) {
+		if err == nil && !sidebar.Match(page) && !strings.Contains(path, suggestions) {
 			err = fmt.Errorf("%s has no sidebar", path)
 		}
 		return took, err

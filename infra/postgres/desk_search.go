@@ -3,6 +3,7 @@ package postgres
 import (
 	"context"
 	"database/sql"
+	"strings"
 	"unicode"
 
 	"gorm.io/gorm"
@@ -78,7 +79,6 @@ func (Desk) TradesWith(ctx context.Context, bookID string, words []string, lates
 		newest = "closed_at DESC, id DESC"
 		text   = "id, symbol, direction, strategy, regime, market_context, reflection, tags"
 	)
-	// The subquery reads the index in order, so a common word is answered by the first few rows.
 	read := tx(ctx).Table("trades").Where("book_id = ?", bookID).Order(newest).Limit(limitOrAll(latest))
 	return allRows(withWords(tx(ctx).Table("(?) t", read).Select(revisedTrade), text, words).Order(newest).Limit(limit), scanTrade)
 }
@@ -86,7 +86,12 @@ func (Desk) TradesWith(ctx context.Context, bookID string, words []string, lates
 // withWords keeps the rows in whose columns each word appears, in any letter case.
 func withWords(query *gorm.DB, columns string, words []string) *gorm.DB {
 	for _, word := range words {
-		query = query.Where(`strpos(lower(concat_ws(' ', `+columns+`) COLLATE "default"), lower(?)) > 0`, word)
+		// Folding only ASCII is over twice as quick, and is all that an ASCII word needs.
+		collation := `"C"`
+		if strings.ContainsFunc(word, func(r rune) bool { return r > unicode.MaxASCII }) {
+			collation = `"default"`
+		}
+		query = query.Where(`strpos(lower(concat_ws(' ', `+columns+`) COLLATE `+collation+`), lower(?::text COLLATE `+collation+`)) > 0`, word)
 	}
 	return query
 }
