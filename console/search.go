@@ -27,7 +27,7 @@ func showSearch(v *visit) error {
 // showSuggestions answers the search box as it is typed in.
 func showSuggestions(v *visit) error {
 	query := strings.TrimSpace(v.query("q"))
-	results, err := call(v, desk.Search, desk.SearchInput{Query: query, Limit: suggestionsOfAKind, Quick: true})
+	results, err := call(v, desk.Search, desk.SearchInput{Query: query, Limit: suggestionsOfAKind})
 	if err != nil {
 		return err
 	}

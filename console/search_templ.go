@@ -155,7 +155,7 @@ func suggestions(v *visit, query string, hits []desk.Hit) templ.Component {
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = suggestion("all", ui.Link{Title: "Search everything for “" + query + "”", URL: v.url("/search", "q", query)}, "Older trades too", "").Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = suggestion("all", ui.Link{Title: "All results for “" + query + "”", URL: v.url("/search", "q", query)}, "", "").Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -1,6 +1,7 @@
 package desk
 
 import (
+	"cmp"
 	"context"
 	"net/http"
 	"slices"
@@ -11,12 +12,8 @@ import (
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
-const (
-	// QuickTrades is how many of each book's latest trades a quick search reads the words of: few enough to answer between two keystrokes.
-	QuickTrades = 2000
-	// excerptLength is about two lines of a result.
-	excerptLength = 160
-)
+// excerptLength is about two lines of a result.
+const excerptLength = 160
 
 // Search finds things in all of the team's books.
 var Search = op.Define[SearchInput, Results](op.Definition{
@@ -30,7 +27,6 @@ var Search = op.Define[SearchInput, Results](op.Definition{
 type SearchInput struct {
 	Query string `json:"query" doc:"An id, or words that must each appear, in any letter case."`
 	Limit int    `json:"limit,omitempty" default:"20" minimum:"1" maximum:"100" doc:"The most hits of each kind."`
-	Quick bool   `json:"quick,omitempty" doc:"Read the words of only each book's latest 2,000 trades, and look up no hash. Ids are found among all."`
 }
 
 // Results is the output of [Search].
@@ -62,11 +58,11 @@ type SearchStore interface {
 	PlansWith(ctx context.Context, words []string, limit int) ([]Hit, error)
 	// TradesStarting finds a book's trades whose id has the prefix, in the order of their ids.
 	TradesStarting(ctx context.Context, bookID, prefix string, limit int) ([]memory.Trade, error)
-	// TradesWith reads only so many of the book's latest trades, unless that is 0.
-	TradesWith(ctx context.Context, bookID string, words []string, latest, limit int) ([]memory.Trade, error)
+	// EachText visits the trades that were written after a revision, voided ones too, in the order of their revisions.
+	EachText(ctx context.Context, bookID string, revision int64, visit func(TradeText)) error
 }
 
-func (s *Service) search(ctx context.Context, _ *op.Call, in SearchInput) (out Results, err error) {
+func (s *Service) search(ctx context.Context, call *op.Call, in SearchInput) (out Results, err error) {
 	in.Query = strings.TrimSpace(in.Query)
 	words := strings.Fields(in.Query)
 	named, err := s.Index.WithID(ctx, in.Query)
@@ -81,7 +77,7 @@ func (s *Service) search(ctx context.Context, _ *op.Call, in SearchInput) (out R
 	if err != nil {
 		return out, err
 	}
-	exact, trades, err := s.searchTrades(ctx, in, words)
+	exact, trades, err := s.searchTrades(ctx, call.Actor.TeamID, in, words)
 	if err != nil {
 		return out, err
 	}
@@ -106,14 +102,14 @@ func (s *Service) search(ctx context.Context, _ *op.Call, in SearchInput) (out R
 func (s *Service) searchEvents(ctx context.Context, in SearchInput) ([]Hit, error) {
 	const hashLength = 64
 	hits, err := s.Index.EventAbout(ctx, in.Query)
-	if err != nil || len(hits) > 0 || in.Quick || len(in.Query) != hashLength {
+	if err != nil || len(hits) > 0 || len(in.Query) != hashLength {
 		return hits, err
 	}
 	return s.Index.EventHashed(ctx, strings.ToLower(in.Query))
 }
 
 // searchTrades returns apart the trades whose id is the whole query.
-func (s *Service) searchTrades(ctx context.Context, in SearchInput, words []string) (exact, others []Hit, err error) {
+func (s *Service) searchTrades(ctx context.Context, teamID string, in SearchInput, words []string) (exact, others []Hit, err error) {
 	books, err := s.Memory.AllBooks(ctx)
 	if err != nil {
 		return nil, nil, err
@@ -123,7 +119,8 @@ func (s *Service) searchTrades(ctx context.Context, in SearchInput, words []stri
 		if err != nil {
 			return nil, nil, err
 		}
-		byWords, err := s.tradesWith(ctx, book.ID, words, in)
+		// One more shows that there are more, and another may be the trade whose id is the query.
+		byWords, err := s.tradesWith(ctx, teamID, book.ID, words, in.Limit+2)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -139,19 +136,16 @@ func (s *Service) searchTrades(ctx context.Context, in SearchInput, words []stri
 			seen[trade.ID] = true
 		}
 	}
-	slices.SortStableFunc(others, func(a, b Hit) int { return b.At.Compare(a.At) })
+	slices.SortStableFunc(others, func(a, b Hit) int { return cmp.Or(b.At.Compare(a.At), cmp.Compare(b.ID, a.ID)) })
 	return exact, others, nil
 }
 
-// tradesWith reads the whole book only if its latest trades leave room for more.
-func (s *Service) tradesWith(ctx context.Context, bookID string, words []string, in SearchInput) ([]memory.Trade, error) {
-	// One more shows that there are more, and another may be the trade whose id is the query.
-	limit := in.Limit + 2
-	trades, err := s.Index.TradesWith(ctx, bookID, words, QuickTrades, limit)
-	if err != nil || in.Quick || len(trades) == limit {
-		return trades, err
+func (s *Service) tradesWith(ctx context.Context, teamID, bookID string, words []string, limit int) ([]memory.Trade, error) {
+	ids, err := s.idsWith(ctx, teamID, bookID, words, limit)
+	if err != nil || len(ids) == 0 {
+		return nil, err
 	}
-	return s.Index.TradesWith(ctx, bookID, words, 0, limit)
+	return s.Memory.TradesByID(ctx, bookID, ids...)
 }
 
 func tradeHit(book op.Book, t memory.Trade) Hit {

@@ -1,18 +1,22 @@
 package desk_test
 
 import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/ballast-desk/ballast/domain/constitution"
 	"github.com/ballast-desk/ballast/domain/desk"
+	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/plan"
 	"github.com/ballast-desk/ballast/domain/team"
-	"github.com/ballast-desk/ballast/infra/postgres/pgtest"
 )
 
 func (f fixture) found(query string, pairs ...string) (ids []string) {
@@ -67,18 +71,38 @@ func TestAnIdFindsWhatItNames(t *testing.T) {
 	}
 }
 
-func TestAQuickSearchMissesOnlyTheWordsOfOldTrades(t *testing.T) {
+func TestSearchFollowsCorrectionsAndLateArrivals(t *testing.T) {
 	f := newFixture(t)
-	f.remember(f.Owner, "needle-1", "market_context", "A flash crash")
-	f.remember(f.Owner, "hay")
-	_, err := pgtest.DB().Pool().ExecContext(t.Context(), `
-		INSERT INTO trades (team_id, book_id, id, revision, symbol, direction, strategy, provenance, entry_price, exit_price, pnl, confidence,
-			market_context, regime, reflection, tags, recorded_at, corrected, voided, fingerprint)
-		SELECT team_id, book_id, id || n, revision + n, symbol, direction, strategy, provenance, entry_price, exit_price, pnl, confidence,
-			market_context, regime, reflection, tags, recorded_at, corrected, voided, fingerprint
-		FROM trades, generate_series(1, $2::integer) n WHERE team_id = $1 AND id = 'hay'`, f.Owner.TeamID, desk.QuickTrades)
-	require.NoError(t, err)
-	assert.Empty(t, f.found("flash", "quick", "true"))
-	assert.Equal(t, []string{"trade needle-1"}, f.found("needle", "quick", "true"))
-	assert.Equal(t, []string{"trade needle-1"}, f.found("flash"))
+	f.remember(f.Owner, "Ticket-77", "market_context", "A flash crash", "timestamp", "2026-03-02")
+	assert.Equal(t, []string{"trade Ticket-77"}, f.found("flash ET-7"))
+
+	f.remember(f.Owner, "late", "market_context", "Flash, then a flash", "timestamp", "2026-03-01")
+	do(f, f.Owner, memory.CorrectTrade, "trade_id", "Ticket-77", "symbol", "XAUUSD", "direction", "long", "entry_price", "1", "exit_price", "2", "pnl", "1",
+		"strategy_name", "Fade", "market_context", "A slow crash", "timestamp", "2026-03-02", "reason", "It was slow")
+	assert.Equal(t, []string{"trade late"}, f.found("flash"))
+	assert.Equal(t, []string{"trade Ticket-77"}, f.found("crash"))
+	assert.Empty(t, f.found("flash crash"))
+}
+
+func TestSearchFindsWhatReadingEveryTradeWould(t *testing.T) {
+	f, random := newFixture(t), rand.New(rand.NewPCG(1, 2))
+	const trades, limit = 150, 5
+	// A word is rarer the higher its number, so some lists have long gaps.
+	word := func() string { return fmt.Sprintf("w%dx", int(8*random.ExpFloat64())) }
+	texts := make([]string, trades)
+	for _, day := range random.Perm(trades) {
+		texts[day] = word() + " " + word() + " " + word()
+		closed := time.Date(2025, 1, 1+day, 0, 0, 0, 0, time.UTC)
+		f.remember(f.Owner, strconv.Itoa(day), "market_context", strings.ToUpper(texts[day]), "timestamp", closed.Format(time.DateOnly))
+	}
+	for range 40 {
+		first, second := word()[1:], strings.TrimSuffix(word(), "x")
+		var want []string
+		for day, text := range slices.Backward(texts) {
+			if strings.Contains(text, first) && strings.Contains(text, second) && len(want) < limit {
+				want = append(want, "trade "+strconv.Itoa(day))
+			}
+		}
+		assert.Equal(t, want, f.found(first+" "+second, "limit", strconv.Itoa(limit)), first, second)
+	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/audit"
 	"github.com/ballast-desk/ballast/domain/audit/trail"
+	"github.com/ballast-desk/ballast/domain/lru"
 	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/op"
 )
@@ -45,10 +46,13 @@ type Service struct {
 	States  States
 	History audit.History
 	Prover  Prover
+
+	words *lru.Cache[string, *teamWords]
 }
 
 // Register attaches the operations.
 func (s *Service) Register(runner *op.Runner) {
+	s.words = newWordCache()
 	op.Handle(runner, GetTimeline, s.timeline)
 	op.Handle(runner, Search, s.search)
 	op.Handle(runner, CompareBooks, s.compareBooks)

@@ -51,7 +51,7 @@ func measurePages(ctx context.Context, b *bench) (err error) {
 		return err
 	}
 
-	// A word that no trade has is the slowest search.
+	// Search is timed for a word that most trades have, and for one that none has.
 	paths = append(paths, home+"/decisions/view?id="+tradeID(0), home+"/search?q="+mainMarket.symbol, home+"/search?q=nowhere", home+suggestions+"nowhere")
 
 	random := rand.New(rand.NewPCG(b.Seed, b.Seed))

@@ -3,7 +3,6 @@ package postgres
 import (
 	"context"
 	"database/sql"
-	"strings"
 	"unicode"
 
 	"gorm.io/gorm"
@@ -11,8 +10,6 @@ import (
 	"github.com/ballast-desk/ballast/domain/desk"
 	"github.com/ballast-desk/ballast/domain/memory"
 )
-
-// Words are found by reading rows. Row security keeps Postgres from using a trigram or text index, whose operators are not leakproof.
 
 // Each of these selects a hit from a table named t, with its book as b.
 const (
@@ -73,25 +70,20 @@ func (Desk) TradesStarting(ctx context.Context, bookID, prefix string, limit int
 	return allRows(query.Order("id").Limit(limit), scanTrade)
 }
 
-// TradesWith finds the latest trades that have all the words.
-func (Desk) TradesWith(ctx context.Context, bookID string, words []string, latest, limit int) ([]memory.Trade, error) {
-	const (
-		newest = "closed_at DESC, id DESC"
-		text   = "id, symbol, direction, strategy, regime, market_context, reflection, tags"
-	)
-	read := tx(ctx).Table("trades").Where("book_id = ?", bookID).Order(newest).Limit(limitOrAll(latest))
-	return allRows(withWords(tx(ctx).Table("(?) t", read).Select(revisedTrade), text, words).Order(newest).Limit(limit), scanTrade)
+// EachText streams the words of the trades that were written after a revision.
+func (Desk) EachText(ctx context.Context, bookID string, revision int64, visit func(desk.TradeText)) error {
+	const columns = "id, closed_at, revision, concat_ws(' ', symbol, direction, strategy, regime, market_context, reflection, tags)"
+	scan := func(rows *sql.Rows) (t desk.TradeText, err error) {
+		err = rows.Scan(&t.ID, &t.At, &t.Revision, &t.Text)
+		return t, err
+	}
+	return eachRow(ofBook(ctx, "trades", columns, bookID).Where("revision > ?", revision).Order("revision"), scan, visit)
 }
 
 // withWords keeps the rows in whose columns each word appears, in any letter case.
 func withWords(query *gorm.DB, columns string, words []string) *gorm.DB {
 	for _, word := range words {
-		// Folding only ASCII is over twice as quick, and is all that an ASCII word needs.
-		collation := `"C"`
-		if strings.ContainsFunc(word, func(r rune) bool { return r > unicode.MaxASCII }) {
-			collation = `"default"`
-		}
-		query = query.Where(`strpos(lower(concat_ws(' ', `+columns+`) COLLATE `+collation+`), lower(?::text COLLATE `+collation+`)) > 0`, word)
+		query = query.Where(`strpos(lower(concat_ws(' ', `+columns+`) COLLATE "default"), lower(?)) > 0`, word)
 	}
 	return query
 }
