@@ -24,8 +24,8 @@ func constitutionRoutes() []route {
 		get("/constitution/files", showConstitutionFiles),
 		get("/constitution/lessons.json", sendConstitutionFile(constitution.ExportLessons)),
 		get("/constitution/bans.json", sendConstitutionFile(constitution.ExportBans)),
-		post("/constitution/files/lessons", importLessons),
-		post("/constitution/files/bans", importBans),
+		post("/constitution/files/lessons", seedFrom(constitution.ImportLessons, "lesson", "/constitution")),
+		post("/constitution/files/bans", seedFrom(constitution.ImportBans, "ban", "/constitution/bans")),
 	}
 }
 
@@ -94,22 +94,18 @@ func sendConstitutionFile(export *op.Operation[op.None, op.Download]) handler {
 	}
 }
 
-func importLessons(v *visit) error {
-	imported, err := call(v, constitution.ImportLessons, constitution.LessonsFile{File: op.Upload(v.request().PostForm.Get("file"))})
-	if err != nil {
-		return v.refuse(err, showConstitutionFiles)
+// seedFrom imports the chosen file, and leads to the page that lists what it held.
+func seedFrom[In any](operation *op.Operation[In, constitution.Imported], noun, listing string) handler {
+	return func(v *visit) error {
+		files, err := v.readFiles(&operation.Definition)
+		if err != nil {
+			return v.refuse(err, showConstitutionFiles)
+		}
+		imported, err := submitFile(v, operation, files, nil)
+		if err != nil {
+			return v.refuse(err, showConstitutionFiles)
+		}
+		added, passed := format.Plural(imported.New, noun, noun+"s"), format.Plural(imported.Duplicates, "duplicate", "duplicates")
+		return v.done(v.url(listing), "Imported "+added+", and passed over "+passed+".", imported.Warnings...)
 	}
-	return v.done(v.url("/constitution"), describeSeeding(imported, "lesson"), imported.Warnings...)
-}
-
-func importBans(v *visit) error {
-	imported, err := call(v, constitution.ImportBans, constitution.BansFile{File: op.Upload(v.request().PostForm.Get("file"))})
-	if err != nil {
-		return v.refuse(err, showConstitutionFiles)
-	}
-	return v.done(v.url("/constitution/bans"), describeSeeding(imported, "ban"), imported.Warnings...)
-}
-
-func describeSeeding(imported constitution.Imported, noun string) string {
-	return "Imported " + format.Plural(imported.New, noun, noun+"s") + ", and passed over " + format.Plural(imported.Duplicates, "duplicate", "duplicates") + "."
 }

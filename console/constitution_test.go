@@ -67,15 +67,17 @@ func TestAPersonSupersedesALessonAndLiftsItsBan(t *testing.T) {
 	assert.Contains(t, b.get(d.home+"/constitution/briefing?max_lessons=many").problemAt("max_lessons"), "whole number")
 }
 
-func TestPastedFilesAreImportedAndDownloadedAgain(t *testing.T) {
+func TestChosenFilesAreImportedAndDownloadedAgain(t *testing.T) {
 	d := newDesk(t)
 	files := d.owner().get(d.home + "/constitution/files")
-	assert.Contains(t, files.send("/files/bans", "file", `["a", 5]`).problemAt("file"), "entry 2")
-	assert.Contains(t, files.send("/files/bans", "file", `["a", "A"]`).text(), "Imported 1 ban, and passed over 1 duplicate.")
+	choose := func(form, content string) page { return files.upload(form, map[string]string{"file": content}) }
+	assert.Contains(t, files.upload("/files/bans", nil).problemAt("file"), "is required")
+	assert.Contains(t, choose("/files/bans", `["a", 5]`).problemAt("file"), "entry 2")
+	assert.Contains(t, choose("/files/bans", `["a", "A"]`).text(), "Imported 1 ban, and passed over 1 duplicate.")
 	assert.JSONEq(t, `["a"]`, files.follow("Download bans.json").source)
 
 	const lessons = `[{"strategy": "A", "category": "b", "description": "c", "evidence": "d", "severity": "low"}]`
-	files.send("/files/lessons", "file", lessons).mustBeOK()
+	choose("/files/lessons", lessons).mustBeOK()
 	assert.JSONEq(t, lessons, files.follow("Download lessons.json").source)
 }
 
