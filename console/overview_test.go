@@ -4,12 +4,14 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"slices"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/ballast-desk/ballast/console/format"
 	"github.com/ballast-desk/ballast/domain/audit/trail"
 	across "github.com/ballast-desk/ballast/domain/desk"
 	"github.com/ballast-desk/ballast/domain/gate/pause"
@@ -19,6 +21,8 @@ import (
 	"github.com/ballast-desk/ballast/infra/postgres"
 	"github.com/ballast-desk/ballast/infra/postgres/pgtest"
 	"github.com/ballast-desk/ballast/infra/redis/redistest"
+	"github.com/ballast-desk/ballast/infra/tsa"
+	"github.com/ballast-desk/ballast/infra/tsa/tsatest"
 )
 
 // addOverview attaches the rest of what a team's home reads.
@@ -85,6 +89,30 @@ func TestADayWithNoTimestampIsNoAlarmWhereAnchoringIsOff(t *testing.T) {
 	}
 	require.Positive(t, d.invoke("get_audit_status").(trail.Status).UnanchoredDays)
 	assert.Contains(t, d.owner().get("/").text(), "Nothing needs you now")
+}
+
+func TestADayWithNoTimestampIsAnAlarmUntilTheAuthorityAnswers(t *testing.T) {
+	d, authority := newDesk(t), tsatest.Start(t)
+	d.trail.Authority, d.trail.Checker = tsa.Client{URL: authority.URL}, tsa.Checker{Roots: authority.Roots()}
+	d.remember()
+	chain := d.Chain()
+	days := slices.Compact([]string{chain[0].ChainedAt.Format(time.DateOnly), chain[len(chain)-1].ChainedAt.Format(time.DateOnly)})
+	d.SetTime(time.Now().AddDate(0, 0, 2))
+	seal := func() page {
+		for _, day := range days {
+			d.invoke("get_daily_root", "date", day, "rebuild", "true", "request_tsa", "true")
+		}
+		return d.owner().get("/")
+	}
+
+	authority.Down.Store(true)
+	home := seal()
+	assert.NotContains(t, home.text(), "Nothing needs you")
+	alarm := home.follow("No timestamp yet for " + format.Plural(len(days), "sealed day", "sealed days")).mustBeOK()
+	assert.Equal(t, d.home+"/audit/day?date="+days[0], alarm.address)
+
+	authority.Down.Store(false)
+	assert.Contains(t, seal().text(), "Nothing needs you now")
 }
 
 func TestSimulatedEquityIsNeverShownAsLive(t *testing.T) {
