@@ -4,9 +4,11 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strconv"
 
 	"github.com/ballast-desk/ballast/console/chart"
 	"github.com/ballast-desk/ballast/console/format"
+	"github.com/ballast-desk/ballast/console/ui"
 	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/report"
 )
@@ -35,38 +37,43 @@ func withKelly(habits []memory.Behavior) []memory.Behavior {
 
 // topicSections are the ids of the sections that show the figures behind each kind of finding.
 var topicSections = map[report.Topic]string{
-	report.HoldTimes: "holds", report.ResultsAfterLosses: "streaks", report.SizeAfterLosses: "streaks",
+	report.HoldTimes: "holds", report.ResultsAfterLosses: "streaks", report.SizeAfterLosses: "streaks", report.SizeAgainstKelly: "kelly",
 	report.HourOfDay: "timing", report.DayOfWeek: "timing", report.AdverseExcursion: "excursion",
 	report.Calibration: "confidence", report.Foresight: "confidence",
 }
 
-func streakLabel(row report.AfterLosses, last bool) string {
-	switch {
-	case row.LossesBefore == 0:
+func streakLabel(losses int) string {
+	switch losses {
+	case 0:
 		return "No loss"
-	case last:
-		return format.Count(row.LossesBefore) + " or more"
+	case report.LosingStreak:
+		return format.Count(losses) + " or more losses"
 	default:
-		return format.Plural(row.LossesBefore, "loss", "losses")
+		return format.Plural(losses, "loss", "losses")
 	}
 }
 
 func timesUsual(ratio float64) string { return twoPlaces(ratio) + "×" }
 
 func (r reportView) hoursChart(timing report.Timing) chart.Bars {
-	return r.averagesChart("By hour", "Hour "+string(timing.Basis)+" ("+r.Timezone+")", timing.Hours, func(hour int) string { return fmt.Sprintf("%02d", hour) })
+	return r.averagesChart("By hour", "Hour "+string(timing.Basis)+" ("+r.Timezone+")", timing.Hours, func(hour int) ui.Link {
+		return ui.Link{Title: fmt.Sprintf("%02d", hour), URL: r.figureURL("hour", strconv.Itoa(hour))}
+	})
 }
 
 func (r reportView) weekdaysChart(timing report.Timing) chart.Bars {
-	return r.averagesChart("By weekday", "Day "+string(timing.Basis)+" ("+r.Timezone+")", timing.Weekdays, func(day int) string { return weekdayNames[day] })
+	return r.averagesChart("By weekday", "Day "+string(timing.Basis)+" ("+r.Timezone+")", timing.Weekdays, func(day int) ui.Link {
+		return ui.Link{Title: weekdayNames[day], URL: r.figureURL("weekday", report.Weekdays[day])}
+	})
 }
 
-func (r reportView) averagesChart(title, across string, groups []report.Totals, label func(int) string) chart.Bars {
+func (r reportView) averagesChart(title, across string, groups []report.Totals, linkOf func(int) ui.Link) chart.Bars {
 	bars, trades := chart.Bars{X: across, Y: chart.Money(r.inCurrency("Average P&L")), Signed: true, Notes: "Trades"}, 0
 	for i, group := range groups {
-		bar := chart.Bar{Label: label(i), Value: math.NaN(), Note: format.Count(group.TradeCount)}
+		link := linkOf(i)
+		bar := chart.Bar{Label: link.Title, Value: math.NaN(), Note: format.Count(group.TradeCount)}
 		if group.AvgPnL != nil {
-			bar.Value = group.AvgPnL.InexactFloat64()
+			bar.Value, bar.URL = group.AvgPnL.InexactFloat64(), link.URL
 		}
 		bars.Bars, trades = append(bars.Bars, bar), trades+group.TradeCount
 	}

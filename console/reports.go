@@ -12,8 +12,11 @@ func reportRoutes() []route {
 	return []route{
 		get("/calendar", showCalendar),
 		get("/strategies", showStrategies),
+		get("/strategies/trades", showFigureTrades),
 		get("/behaviour", showBehaviour),
+		get("/behaviour/trades", showFigureTrades),
 		get("/replay", showReplay),
+		get("/replay/trades", showFigureTrades),
 	}
 }
 

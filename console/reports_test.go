@@ -3,6 +3,7 @@ package console_test
 import (
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -55,6 +56,34 @@ func TestAReportsFigureOpensTheTradesBehindIt(t *testing.T) {
 
 	assert.Contains(t, b.get(d.home+"/strategies?book=fx&symbol=none").mustBeOK().text(), "No trades match")
 	assert.Equal(t, http.StatusBadRequest, b.get(d.home+"/calendar?month=March").status)
+}
+
+func TestABarOrARowOpensItsOwnTradesAndLeadsBack(t *testing.T) {
+	d := newDesk(t)
+	// 3 March 2025 was a Monday.
+	for i, r := range []string{"-1", "-0.7", "2", "4.5"} {
+		day := fmt.Sprintf("2025-03-0%dT", 3+i)
+		d.remember("pnl", r+"e2", "pnl_r", r, "confidence", []string{"0.6", "0.9"}[i%2],
+			"entry_timestamp", day+[]string{"09:59:00Z", "10:00:00Z"}[i/3], "exit_timestamp", day+"12:00:00Z")
+	}
+	d.remember("pnl", "7", "strategy_name", "Fade", "confidence", "0.7", "entry_timestamp", "2025-03-10T09:00:00Z", "exit_timestamp", "2025-03-10T10:00:00Z")
+	b := d.owner()
+	for _, c := range []struct{ report, link, title, sum string }{
+		{"Behaviour", "09", "opened from 09:00 to 09:59", "3 trades · net live P&L +30.00"},
+		{"Behaviour", "Mon", "opened on a Monday", "1 trade · net live P&L -100.00"},
+		{"Behaviour", "2 losses", "opened after 2 losses", "1 trade · net live P&L +200.00"},
+		{"Behaviour", "60% to 80%", "with a confidence of 60% to 80%", "2 trades · net live P&L +100.00"},
+		{"Strategies", "-1", "from -1R up to -0.5R", "2 trades · net live P&L -170.00"},
+		{"Strategies", "4+", "of 4R or more", "1 trade · net live P&L +450.00"},
+	} {
+		address := d.home + "/" + strings.ToLower(c.report) + "?strategy_name=Breakout"
+		opened := b.get(address).follow(c.link).mustBeOK()
+		assert.Equal(t, "Trades "+c.title, rawText(find(opened.root, "h1")[0]))
+		assert.Contains(t, opened.text(), c.sum, c.link)
+		assert.Equal(t, address, opened.follow("Back to "+c.report).address)
+	}
+	assert.Contains(t, b.get(d.home+"/replay").follow("Few trades").text(), "5 trades · net live P&L +487.00")
+	assert.Contains(t, b.get(d.home+"/behaviour/trades?hour=24").text(), "must be from 0 to 23")
 }
 
 func TestReplayNamesTheStartingEquityWhenDrawdownDecidesASize(t *testing.T) {

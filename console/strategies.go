@@ -116,21 +116,25 @@ func inRegime(strategy report.Strategy, regime string) (report.Results, bool) {
 	return strategy.Regimes[i].Results, true
 }
 
-// distributionChart labels each bin by where it starts, and has its whole range in the note.
-func distributionChart(title, unit string, bins []report.Bin) chart.Bars {
+// distributionChart labels each bin by where it starts, and has its whole range in the note. The measure is r or pnl.
+func (r reportView) distributionChart(title, measure, unit string, bins []report.Bin) chart.Bars {
 	bars := chart.Bars{Title: title, X: "Where each bar starts (" + unit + ")", Y: chart.Number("Trades", 0), Notes: "Up to"}
 	for _, bin := range bins {
 		bar := chart.Bar{Value: float64(bin.TradeCount), Tone: ui.Good, Label: "Less", Note: "any"}
+		var from, to string
 		if bin.From != nil {
-			bar.Label = format.Price(*bin.From)
+			bar.Label, from = format.Price(*bin.From), bin.From.String()
 		}
 		if bin.To != nil {
-			bar.Note = format.Price(*bin.To)
+			bar.Note, to = format.Price(*bin.To), bin.To.String()
 		} else {
 			bar.Label += "+"
 		}
 		if bin.From == nil || bin.From.IsNegative() {
 			bar.Tone = ui.Bad
+		}
+		if bin.TradeCount > 0 {
+			bar.URL = r.figureURL(measure+"_from", from, measure+"_to", to)
 		}
 		bars.Bars = append(bars.Bars, bar)
 	}

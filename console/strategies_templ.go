@@ -88,12 +88,12 @@ func strategiesPage(r reportView, results report.Strategies, today standings) te
 				return templ_7745c5c3_Err
 			}
 			if results.All.TradesWithR > 0 {
-				templ_7745c5c3_Err = distributionChart("Results in R, of "+tradeCount(results.All.TradesWithR), "R", results.RDistribution).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = r.distributionChart("Results in R, of "+tradeCount(results.All.TradesWithR), "r", "R", results.RDistribution).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
 			}
-			templ_7745c5c3_Err = distributionChart("P&L, of "+tradeCount(r.TradeCount), r.Currency, results.PnLDistribution).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = r.distributionChart("P&L, of "+tradeCount(r.TradeCount), "pnl", r.Currency, results.PnLDistribution).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -19,7 +19,7 @@ func (s *Service) correct(ctx context.Context, call *op.Call, in CorrectTradeInp
 	if len(changesBetween(before.Value(), after.Value())) == 0 {
 		return AmendedTrade{}, op.Errorf(op.InvalidArgument, "the correction changes nothing: send the trade with at least one field changed")
 	}
-	return AmendedTrade{TradeView: after.view(), Notes: after.notes()}, s.amend(ctx, call, TradeCorrected, before, after, in.Reason)
+	return AmendedTrade{TradeView: after.View(), Notes: after.notes()}, s.amend(ctx, call, TradeCorrected, before, after, in.Reason)
 }
 
 func (s *Service) void(ctx context.Context, call *op.Call, in VoidTradeInput) (AmendedTrade, error) {
@@ -29,7 +29,7 @@ func (s *Service) void(ctx context.Context, call *op.Call, in VoidTradeInput) (A
 	}
 	after := before
 	after.Voided = true
-	return AmendedTrade{TradeView: after.view()}, s.amend(ctx, call, TradeVoided, before, after, in.Reason)
+	return AmendedTrade{TradeView: after.View()}, s.amend(ctx, call, TradeVoided, before, after, in.Reason)
 }
 
 func (s *Service) standingTrade(ctx context.Context, book op.Book, id string) (Trade, error) {

@@ -52,7 +52,7 @@ func (s *Service) listTrades(ctx context.Context, call *op.Call, in ListTradesIn
 	out := ListTradesOutput{NetPnLProvenance: cmp.Or(in.Provenance, Live), Currency: call.Book.Currency}
 	trades, out.Page = op.CutPage(trades, in.Limit, func(t Trade) Position { return Position{t.ClosedAt(), t.ID} })
 	for _, trade := range trades {
-		out.Trades = append(out.Trades, trade.view())
+		out.Trades = append(out.Trades, trade.View())
 	}
 	out.Count, out.NetPnL.Decimal, err = s.sumTrades(ctx, call.Book, filter, out.NetPnLProvenance)
 	return out, err

@@ -32,7 +32,7 @@ func (s *Service) getTrade(ctx context.Context, call *op.Call, in TradeRef) (Get
 	if err != nil {
 		return GetTradeOutput{}, err
 	}
-	out := GetTradeOutput{TradeView: trade.view(), Currency: call.Book.Currency}
+	out := GetTradeOutput{TradeView: trade.View(), Currency: call.Book.Currency}
 	var previous TradeValue
 	for _, link := range links {
 		event, err := audit.Link{Seq: link.Seq, Body: link.Document()}.Event()

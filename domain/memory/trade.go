@@ -167,7 +167,8 @@ func NormalRegime(regime string) string {
 
 var regimeSeparators = strings.NewReplacer("-", " ", "_", " ")
 
-func (t Trade) view() TradeView {
+// View is the trade as the API gives it.
+func (t Trade) View() TradeView {
 	view := TradeView{
 		TradeID: t.ID, Symbol: t.Symbol, Direction: t.Direction, StrategyName: t.Strategy, Provenance: t.Provenance,
 		EntryPrice: op.Dec(t.EntryPrice), ExitPrice: op.Dec(t.ExitPrice), PnL: op.Dec(t.PnL),

@@ -35,6 +35,7 @@ const (
 	HoldTimes          Topic = "hold_times"
 	ResultsAfterLosses Topic = "results_after_losses"
 	SizeAfterLosses    Topic = "size_after_losses"
+	SizeAgainstKelly   Topic = "size_against_kelly"
 	HourOfDay          Topic = "hour_of_day"
 	DayOfWeek          Topic = "day_of_week"
 	AdverseExcursion   Topic = "adverse_excursion"
@@ -44,7 +45,7 @@ const (
 
 // Finding is a difference that is beyond chance.
 type Finding struct {
-	Topic      Topic  `json:"topic" enum:"hold_times,results_after_losses,size_after_losses,hour_of_day,day_of_week,adverse_excursion,calibration,foresight"`
+	Topic      Topic  `json:"topic" enum:"hold_times,results_after_losses,size_after_losses,size_against_kelly,hour_of_day,day_of_week,adverse_excursion,calibration,foresight"`
 	Sentence   string `json:"sentence"`
 	SampleSize int    `json:"sample_size" doc:"The trades on both sides of the comparison."`
 }

@@ -19,14 +19,15 @@ func (s *Service) behavior(ctx context.Context, call *op.Call, in Input) (Behavi
 	if err != nil {
 		return Behavior{}, err
 	}
-	return chosen.behavior(), nil
+	return chosen.behavior(chosen.equity(call.Book)), nil
 }
 
-func (s selection) behavior() Behavior {
+func (s selection) behavior(equity float64) Behavior {
 	found := &findings{Printer: message.NewPrinter(language.English), currency: s.coverage.Currency}
 	out := Behavior{Coverage: s.coverage}
 	out.Holds = s.holds(found)
 	out.AfterLosses = s.afterLosses(found)
+	s.sizeAgainstKelly(found, equity)
 	out.Timing = s.timing(found)
 	out.Excursions = s.excursions(found)
 	out.Confidence = s.confidence(found)

@@ -27,7 +27,7 @@ func behaviorOf(n int, fill func(i int, t *memory.Trade)) Behavior {
 		chosen.trades = append(chosen.trades, new(tradeOf(t, 0, time.UTC)))
 	}
 	slices.SortFunc(chosen.trades, func(a, b *trade) int { return inClosingOrder(*a, *b) })
-	return chosen.behavior()
+	return chosen.behavior(10_000)
 }
 
 func hold(t *memory.Trade, day int, from, length time.Duration) {
@@ -108,10 +108,26 @@ func TestALosingWeekdayIsNamed(t *testing.T) {
 	assert.Equal(t, map[Topic]string{DayOfWeek: "Trades opened on a Sunday average -0.250 USD, against +5.00 USD for the rest (30 and 180 trades)."}, sentences(b))
 }
 
+func TestRiskBeyondKellyIsNamedOnlyWhenTheRecordShowsIt(t *testing.T) {
+	// Three even-money bets in five win, so Kelly's share is 20% of the 10,000.
+	kelly := func(trades int, risk float64) string {
+		return sentences(behaviorOf(trades, func(i int, t *memory.Trade) {
+			hold(t, i, time.Hour, time.Hour)
+			r := []float64{1, -1, 1, -1, 1}[i%5]
+			t.PnL, t.PnLR = exact(risk*r), &r
+		}))[SizeAgainstKelly]
+	}
+	assert.Equal(t, "Breakout in XAUUSD usually risks 40.00% of equity, more than Kelly allows for a record that averages +0.20R (1,000 trades).", kelly(1000, 4000))
+	assert.Contains(t, kelly(1000, 15_000), "risks 150.00%", "one loss would be ruin")
+	assert.Empty(t, kelly(1000, 2000))
+	assert.Empty(t, kelly(1000, 100), "trading small is no fault")
+	assert.Empty(t, kelly(50, 4000))
+}
+
 var books = flag.Int("books", 100, "the books in each simulation of chance")
 
 func TestChanceAloneAnswersAtMostOneQuestionInAHundred(t *testing.T) {
-	const trades, questions = 1000, 8
+	const trades, questions = 1000, 9
 	for name, entries := range map[string]int{"independent trades": 1, "five entries into each move": 5} {
 		random, found := rand.New(rand.NewPCG(5, uint64(entries))), map[Topic]int{}
 		for range *books {
@@ -140,6 +156,8 @@ func skewedTrade(random *rand.Rand, day int) (t memory.Trade) {
 	if t.PnL = exact(-100); random.Float64() < 0.3 {
 		t.PnL = exact(150 * math.Exp(random.NormFloat64()))
 	}
+	// Its mean is 0.042R and its mean square 5.7, so Kelly's share is close to the 1% that it risks.
+	t.PnLR = new(t.PnL.InexactFloat64() / 100)
 	t.Confidence = 0.15 + 0.3*random.Float64()
 	t.LotSize, t.MaxAdverseExcursion = new(exact(1+4*random.Float64())), new(exact(10*random.ExpFloat64()))
 	return t

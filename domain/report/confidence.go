@@ -8,6 +8,15 @@ const (
 	leastMiscalibration = 0.05
 )
 
+func bandOf(confidence float64) int { return min(confidenceBands-1, int(confidence*confidenceBands)) }
+
+// BandAround gives the bounds of the [ConfidenceBand] that holds a confidence.
+func BandAround(confidence float64) (from, to float64) { return boundsOf(bandOf(confidence)) }
+
+func boundsOf(band int) (from, to float64) {
+	return float64(band) / confidenceBands, float64(band+1) / confidenceBands
+}
+
 // confidence reads a stated confidence as the chance of a win.
 func (s selection) confidence(found *findings) (rows []ConfidenceBand) {
 	var bands [confidenceBands]struct {
@@ -20,7 +29,7 @@ func (s selection) confidence(found *findings) (rows []ConfidenceBand) {
 		if !stated(t.confidence) {
 			continue
 		}
-		band := &bands[min(confidenceBands-1, int(t.confidence*confidenceBands))]
+		band := &bands[bandOf(t.confidence)]
 		band.add(t.pnl)
 		band.confidence += t.confidence
 		side, won := &others, t.pnl.positive()
@@ -33,10 +42,8 @@ func (s selection) confidence(found *findings) (rows []ConfidenceBand) {
 	}
 	for i, band := range bands {
 		if band.trades > 0 {
-			rows = append(rows, ConfidenceBand{
-				From: float64(i) / confidenceBands, To: float64(i+1) / confidenceBands,
-				AvgConfidence: round(band.confidence / float64(band.trades)), Totals: band.totals(),
-			})
+			from, to := boundsOf(i)
+			rows = append(rows, ConfidenceBand{From: from, To: to, AvgConfidence: round(band.confidence / float64(band.trades)), Totals: band.totals()})
 		}
 	}
 

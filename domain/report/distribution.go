@@ -31,10 +31,13 @@ func newHistogram(width decimal.Decimal) *histogram {
 }
 
 func (h *histogram) add(x float64) {
-	// slack keeps a value on an edge, such as 0.6 in bins of 0.2, from rounding into the bin below.
+	h.counts[int(max(-binsEachSide-1, min(binsEachSide, math.Floor(nudged(x)*h.perUnit))))+binsEachSide+1]++
+}
+
+// nudged keeps a value on an edge, such as 0.6 in bins of 0.2, from rounding into the bin below.
+func nudged(x float64) float64 {
 	const slack = 1e-12
-	bins := x * h.perUnit
-	h.counts[int(max(-binsEachSide-1, min(binsEachSide, math.Floor(bins+slack*math.Abs(bins)))))+binsEachSide+1]++
+	return x + slack*math.Abs(x)
 }
 
 // bins leaves out the empty ones at either end.
@@ -80,4 +83,16 @@ func binWidth(all tally) decimal.Decimal {
 		}
 	}
 	return decimal.New(1, power+1)
+}
+
+// between tests for a stated value that a [Bin] with these bounds would count.
+func between(from, to *op.Decimal) func(x float64) bool {
+	low, high := math.Inf(-1), math.Inf(1)
+	if from != nil {
+		low = from.InexactFloat64()
+	}
+	if to != nil {
+		high = to.InexactFloat64()
+	}
+	return func(x float64) bool { return low <= nudged(x) && nudged(x) < high }
 }

@@ -27,6 +27,8 @@ type localTime struct {
 	second int32
 }
 
+func (t localTime) hour() int { return int(t.second / secondsPerHour) }
+
 func localTimeOf(t time.Time, zone *time.Location) localTime {
 	t = t.In(zone)
 	hour, minute, second := t.Clock()

@@ -9,7 +9,7 @@ import (
 const (
 	// A finding needs this many trades, closed on this many days, on each side of its comparison.
 	leastTrades, leastDays = 30, 10
-	// falseAlarms is how often each question may find what is only chance. It is low because a page asks eight.
+	// falseAlarms is how often each question may find what is only chance. It is low because a page asks nine.
 	falseAlarms = 0.01
 	// roundingError is the least standard error, as a share of the values' size: equal floats do not sum exactly.
 	roundingError = 1e-6

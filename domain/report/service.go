@@ -22,6 +22,8 @@ type Store interface {
 	// EachWritten visits the trades that were written after a revision, voided ones too.
 	// It leaves out their prices and texts.
 	EachWritten(ctx context.Context, bookID string, revision int64, visit func(memory.Trade)) error
+	// TradesByID returns whole trades, in any order.
+	TradesByID(ctx context.Context, bookID string, ids ...string) ([]memory.Trade, error)
 	// Adjustments returns all of the book's, in order.
 	Adjustments(ctx context.Context, bookID string) ([]memory.Adjustment, error)
 }
@@ -54,6 +56,7 @@ func (s *Service) Register(runner *op.Runner) {
 	op.Handle(runner, GetStrategies, s.strategies)
 	op.Handle(runner, GetBehavior, s.behavior)
 	op.Handle(runner, ReplayGate, s.replay)
+	op.Handle(runner, ListTrades, s.listTrades)
 }
 
 // journal returns the call's book, as of the call's snapshot or a later one.

@@ -6,8 +6,8 @@ import (
 )
 
 const (
-	// losingStreak is the first that the gate does not forgive.
-	losingStreak = 3
+	// LosingStreak is the first that the gate does not forgive.
+	LosingStreak = 3
 	// About the last twenty lots after a win say what is usual, and it takes lotsForHabit of them.
 	habitKept, lotsForHabit = 0.95, 3
 )
@@ -23,8 +23,8 @@ type strategySymbol struct{ strategy, symbol string }
 func (s setup) strategySymbol() strategySymbol { return strategySymbol{s.Strategy, s.Symbol} }
 
 func (s selection) afterLosses(found *findings) []AfterLosses {
-	var results [losingStreak + 1]group
-	var sizes [losingStreak + 1]sample
+	var results [LosingStreak + 1]group
+	var sizes [LosingStreak + 1]sample
 	habitOf, keys := groupSetups(s.journal.setups, setup.strategySymbol)
 	habits := make([]habit, len(keys))
 	for i, losses := range s.lossesBefore() {
@@ -48,11 +48,11 @@ func (s selection) afterLosses(found *findings) []AfterLosses {
 			rows[losses].SizeRatio = new(round(math.Exp(sizes[losses].mean())))
 		}
 	}
-	subject := found.Sprintf("Trades opened after %d or more losses in a row", losingStreak)
-	if shaken, rest := results[losingStreak], allBut(results[:], losingStreak); beyondChance(chanceOfGap(shaken.pnl, rest.pnl), 1) {
+	subject := found.Sprintf("Trades opened after %d or more losses in a row", LosingStreak)
+	if shaken, rest := results[LosingStreak], allBut(results[:], LosingStreak); beyondChance(chanceOfGap(shaken.pnl, rest.pnl), 1) {
 		found.addGap(ResultsAfterLosses, subject, shaken, rest)
 	}
-	if shaken, calm := sizes[losingStreak], sizes[0]; beyondChance(chanceOfGap(shaken, calm), 1) {
+	if shaken, calm := sizes[LosingStreak], sizes[0]; beyondChance(chanceOfGap(shaken, calm), 1) {
 		if ratio := math.Exp(shaken.mean() - calm.mean()); max(ratio, 1/ratio) >= leastRatio {
 			found.add(SizeAfterLosses, shaken.count()+calm.count(), "%s are %.2f times the size of those after a win (%d and %d trades).",
 				subject, ratio, shaken.count(), calm.count())
@@ -61,7 +61,7 @@ func (s selection) afterLosses(found *findings) []AfterLosses {
 	return rows
 }
 
-// lossesBefore has, for each trade, the losses in a row that had closed when it opened, up to losingStreak.
+// lossesBefore has, for each trade, the losses in a row that had closed when it opened, up to LosingStreak.
 // As in the book's state, a flat trade neither lengthens a streak nor ends it.
 func (s selection) lossesBefore() []uint8 {
 	closes, before := make([]int64, len(s.trades)), make([]uint8, len(s.trades))
@@ -75,7 +75,7 @@ func (s selection) lossesBefore() []uint8 {
 		closes[i], before[i] = t.closed, streaks[known]
 		switch {
 		case t.pnl.negative():
-			streaks[i+1] = min(losingStreak, streaks[i]+1)
+			streaks[i+1] = min(LosingStreak, streaks[i]+1)
 		case !t.pnl.positive():
 			streaks[i+1] = streaks[i]
 		}

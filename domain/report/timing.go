@@ -5,24 +5,27 @@ import (
 	"time"
 )
 
-// timing prefers the entry, which is the moment that a trader chooses.
-func (s selection) timing(found *findings) Timing {
+// basis prefers the entry, which is the moment that a trader chooses.
+func (s selection) basis() Basis {
 	entries := 0
 	for _, t := range s.trades {
 		if t.hasEntry {
 			entries++
 		}
 	}
-	timing := Timing{Basis: Closed}
 	if 2*entries >= len(s.trades) {
-		timing.Basis = Opened
+		return Opened
 	}
+	return Closed
+}
 
+func (s selection) timing(found *findings) Timing {
+	timing := Timing{Basis: s.basis()}
 	var hours [24]group
 	var weekdays [7]group
 	s.eachMoment(timing.Basis, func(t *trade, at localTime, hasHour bool) {
 		if weekdays[at.day.weekday()].observe(t); hasHour {
-			hours[at.second/secondsPerHour].observe(t)
+			hours[at.hour()].observe(t)
 		}
 	})
 	timing.Hours, timing.Weekdays = totalsOf(hours[:]), totalsOf(weekdays[:])

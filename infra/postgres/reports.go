@@ -24,6 +24,11 @@ func (Reports) EachWritten(ctx context.Context, bookID string, revision int64, v
 	return eachRow(ofBook(ctx, "trades", reportedColumns, bookID).Where("revision > ?", revision).Order("revision"), scanReported, visit)
 }
 
+// TradesByID returns the trades that exist.
+func (Reports) TradesByID(ctx context.Context, bookID string, ids ...string) ([]memory.Trade, error) {
+	return Memory{}.TradesByID(ctx, bookID, ids...)
+}
+
 // Adjustments returns all of a book's adjustments, the earliest first.
 func (Reports) Adjustments(ctx context.Context, bookID string) ([]memory.Adjustment, error) {
 	return allRows(ofBook(ctx, "adjustments", adjustmentColumns, bookID).Order("occurred_at, id"), func(rows *sql.Rows) (a memory.Adjustment, err error) {
