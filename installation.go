@@ -18,6 +18,11 @@ import (
 	"github.com/ballast-desk/ballast/infra/postgres"
 )
 
+// secretFile is the secret's name in the data folder.
+const secretFile = "secret"
+
+var errNoSecret = errors.New("no secret")
+
 // installationFlags lead an operator's command to the database and the secret that serve
 // would use with the same settings, whether or not serve is running.
 type installationFlags struct {
@@ -74,6 +79,9 @@ func (f installationFlags) withAnySchema(ctx context.Context, body func(context.
 		if in.secret, err = f.existingSecret(); err != nil {
 			return err
 		}
+		if err := adoptSecretFiles(f.dataDir); err != nil {
+			return err
+		}
 		if err := in.checkSecretIsTheServers(ctx); err != nil {
 			return err
 		}
@@ -127,8 +135,8 @@ func (f installationFlags) existingSecret() (secret, error) {
 		if err != nil {
 			return "", err
 		}
-		if _, err := os.Stat(filepath.Join(dir, "secret")); errors.Is(err, fs.ErrNotExist) {
-			return "", fmt.Errorf("%s holds no secret: give the server's --data-dir or BALLAST_SECRET", dir)
+		if _, err := os.Stat(filepath.Join(dir, secretFile)); errors.Is(err, fs.ErrNotExist) {
+			return "", fmt.Errorf("%s holds %w: give the server's --data-dir or BALLAST_SECRET", dir, errNoSecret)
 		}
 		return dir, nil
 	})

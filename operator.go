@@ -8,11 +8,15 @@ import (
 
 	"github.com/ballast-desk/ballast/api/cli"
 	"github.com/ballast-desk/ballast/domain/audit"
+	"github.com/ballast-desk/ballast/infra/backup"
 	"github.com/ballast-desk/ballast/infra/postgres"
 )
 
 // operatorCommands are for whoever runs the server, on its machine and with its settings.
 type operatorCommands struct {
+	Backup  backupCommand  `cmd:"" help:"Save the whole database and the server's secrets in one file."`
+	Restore restoreCommand `cmd:"" help:"Load a backup into an empty database."`
+	Health  healthCommand  `cmd:"" help:"Ask the server on this machine whether it is ready. Exits with 1 if it is not."`
 	Migrate migrateCommand `cmd:"" help:"Bring the database's schema up to this build's, as serve does when it starts."`
 	Version versionCommand `cmd:"" help:"Print the versions of this build, its schema and its formats."`
 }
@@ -49,11 +53,12 @@ func (c *migrateCommand) Run(ctx context.Context, stdout io.Writer) error {
 type versionCommand struct{ cli.Output }
 
 type versions struct {
-	Version     string          `json:"version"`
-	Go          string          `json:"go"`
-	Platform    string          `json:"platform"`
-	Schema      postgres.Schema `json:"schema"`
-	AuditFormat int             `json:"audit_format"`
+	Version      string          `json:"version"`
+	Go           string          `json:"go"`
+	Platform     string          `json:"platform"`
+	Schema       postgres.Schema `json:"schema"`
+	BackupFormat int             `json:"backup_format"`
+	AuditFormat  int             `json:"audit_format"`
 }
 
 func (c *versionCommand) Run(stdout io.Writer) error {
@@ -63,8 +68,8 @@ func (c *versionCommand) Run(stdout io.Writer) error {
 	}
 	v := versions{
 		Version: version(), Go: runtime.Version(), Platform: runtime.GOOS + "/" + runtime.GOARCH,
-		Schema: schema, AuditFormat: audit.FormatVersion,
+		Schema: schema, AuditFormat: audit.FormatVersion, BackupFormat: backup.FormatVersion,
 	}
-	return c.Print(stdout, v, fmt.Sprintf("ballast %s (%s, %s)\nschema %d, job queue %d, audit format %d\n",
-		v.Version, v.Go, v.Platform, schema.Version, schema.Queue, v.AuditFormat))
+	return c.Print(stdout, v, fmt.Sprintf("ballast %s (%s, %s)\nschema %d, job queue %d, audit format %d, backup format %d\n",
+		v.Version, v.Go, v.Platform, schema.Version, schema.Queue, v.AuditFormat, v.BackupFormat))
 }

@@ -43,6 +43,17 @@ func Observe(logger *slog.Logger) echo.MiddlewareFunc {
 	}
 }
 
+// CountStatuses tells count the status of each answer. It goes before [Observe], which turns errors into answers.
+func CountStatuses(count func(status int)) echo.MiddlewareFunc {
+	return func(next echo.HandlerFunc) echo.HandlerFunc {
+		return func(c echo.Context) error {
+			err := next(c)
+			count(c.Response().Status)
+			return err
+		}
+	}
+}
+
 func recovering(next echo.HandlerFunc, c echo.Context, logger *slog.Logger) (err error) {
 	defer func() {
 		switch cause := recover(); cause {

@@ -25,7 +25,7 @@ import (
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
 
-var secrets = backup.Secrets{Current: "the present secret <&>", Retired: []string{"a former secret"}}
+var secrets = backup.Secrets{Current: "the present secret <&>", Former: map[string][]string{"RETIRED": {"a former secret"}}}
 
 // The tests keep to an early schema, which later migrations cannot change under them.
 var early = postgres.Schema{Version: 1, Queue: 6}

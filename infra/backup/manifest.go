@@ -53,8 +53,9 @@ type Sequence struct {
 
 // Secrets are what the server derives its keys from.
 type Secrets struct {
-	Current string   `json:"secret"`
-	Retired []string `json:"retired,omitempty"`
+	Current string `json:"secret"`
+	// Former holds earlier secrets, under the start of their variables' names.
+	Former map[string][]string `json:"former,omitempty"`
 }
 
 // Rows counts those of all the tables.

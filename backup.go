@@ -1,0 +1,94 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/ballast-desk/ballast/api/cli"
+	"github.com/ballast-desk/ballast/infra/backup"
+	"github.com/ballast-desk/ballast/infra/postgres"
+)
+
+// standardStream, in place of a file's name, is standard input or output.
+const standardStream = "-"
+
+type backupCommand struct {
+	Out string `placeholder:"PATH" help:"A new file, a folder, or - for standard output. Defaults to this folder."`
+	installationFlags
+	cli.Output
+}
+
+// Help is called by the parser.
+func (*backupCommand) Help() string {
+	return "The server may be running. The file is not encrypted, and holds every team's data and the server's secrets."
+}
+
+// backupSummary is what backup and restore print.
+type backupSummary struct {
+	Path    string          `json:"path"`
+	TakenAt time.Time       `json:"taken_at"`
+	Schema  postgres.Schema `json:"schema"`
+	Tables  int             `json:"tables"`
+	Rows    int64           `json:"rows"`
+}
+
+func summarise(path string, manifest backup.Manifest) backupSummary {
+	return backupSummary{Path: path, TakenAt: manifest.TakenAt, Schema: manifest.Schema, Tables: len(manifest.Tables), Rows: manifest.Rows()}
+}
+
+func (s backupSummary) String() string {
+	return fmt.Sprintf("%d rows of %d tables, as of %s", s.Rows, s.Tables, s.TakenAt.Format(time.RFC3339))
+}
+
+func (c *backupCommand) Run(ctx context.Context, stdout io.Writer) error {
+	if info, err := os.Stdout.Stat(); c.Out == standardStream && err == nil && info.Mode()&os.ModeCharDevice != 0 {
+		return errors.New("--out - needs standard output to be a file or a pipe")
+	}
+	return c.withAnySchema(ctx, func(ctx context.Context, in installation) (err error) {
+		secrets := backup.Secrets{Current: string(in.secret), Former: formerByKind()}
+		if err := in.warnOfLostSecrets(ctx, append(allSecrets(secrets.Former), in.secret)); err != nil {
+			return err
+		}
+		source := backup.Source{DB: in.db, URL: in.databaseURL, Build: version(), Secrets: secrets}
+
+		var manifest backup.Manifest
+		path, report := c.path(), stdout
+		if path == standardStream {
+			manifest, err = backup.Write(ctx, stdout, source)
+			report = os.Stderr
+		} else {
+			manifest, err = backup.Save(ctx, path, source)
+		}
+		if err != nil {
+			return err
+		}
+		summary := summarise(path, manifest)
+		return c.Print(report, summary, fmt.Sprintf("Saved %s, to %s\nIt holds the server's secrets: keep it as safe as they are.\n", summary, path))
+	})
+}
+
+func (c *backupCommand) path() string {
+	path := cmp.Or(c.Out, ".")
+	if info, err := os.Stat(path); err == nil && info.IsDir() {
+		return filepath.Join(path, time.Now().UTC().Format("ballast-backup-20060102T150405Z.zip"))
+	}
+	return path
+}
+
+// warnOfLostSecrets does not stop a backup: the secret may be lost for good, and the rest is still worth having.
+func (in installation) warnOfLostSecrets(ctx context.Context, held []secret) error {
+	published, err := in.publishedKeys(ctx)
+	for _, key := range published {
+		if !slices.ContainsFunc(held, func(s secret) bool { return s.derives(key) }) {
+			fmt.Fprintf(os.Stderr, "ballast: warning: the backup lacks the secret of the signing key %s; give this command the server's former secrets\n", key.ID)
+		}
+	}
+	return err
+}

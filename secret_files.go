@@ -1,0 +1,89 @@
+package main
+
+import (
+	"encoding/hex"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// formerKinds start the names of the variables that hold former secrets.
+var formerKinds = []string{retiredSecrets, "BALLAST_ARCHIVED_SECRET"}
+
+// adoptSecretFiles sets a variable for each file in the data folder that is named like one of
+// a former secret, unless it is set. A restore leaves such files.
+func adoptSecretFiles(dataDir func() (string, error)) error {
+	dir, err := dataDir()
+	if err != nil {
+		return nil //nolint:nilerr // with no home and no --data-dir there is no folder to hold any
+	}
+	entries, err := os.ReadDir(dir)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return fmt.Errorf("%w; choose a folder that you can read with --data-dir", err)
+	}
+	for _, entry := range entries {
+		name := entry.Name()
+		if os.Getenv(name) != "" || !slices.ContainsFunc(formerKinds, func(kind string) bool { return strings.HasPrefix(name, kind) }) {
+			continue
+		}
+		stored, err := os.ReadFile(filepath.Join(dir, name))
+		if err == nil {
+			err = os.Setenv(name, strings.TrimSpace(string(stored)))
+		}
+		if err != nil {
+			return fmt.Errorf("read the secret %s: %w", name, err)
+		}
+	}
+	return nil
+}
+
+// formerByKind returns the environment's former secrets.
+func formerByKind() map[string][]string {
+	former := map[string][]string{}
+	for _, variable := range os.Environ() {
+		name, value, _ := strings.Cut(variable, "=")
+		for _, kind := range formerKinds {
+			if value != "" && strings.HasPrefix(name, kind) {
+				former[kind] = append(former[kind], value)
+			}
+		}
+	}
+	return former
+}
+
+// allSecrets lists the secrets of every kind.
+func allSecrets(byKind map[string][]string) (all []secret) {
+	for _, values := range byKind {
+		for _, value := range values {
+			all = append(all, secret(value))
+		}
+	}
+	return all
+}
+
+// fileName is one that no other secret has.
+func (s secret) fileName(kind string) string {
+	return kind + "_" + hex.EncodeToString(s.key("file name")[:8])
+}
+
+// storeSecret links a finished file into place, so that a crash leaves no half of one.
+// If there is a file already, that stands and the error is [fs.ErrExist].
+func storeSecret(path string, value secret) error {
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(filepath.Dir(path), "secret-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	_, err = draft.WriteString(string(value) + "\n")
+	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
+		return err
+	}
+	return os.Link(draft.Name(), path)
+}
