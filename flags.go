@@ -28,6 +28,7 @@ type serveCommand struct {
 	marketFlags
 	labFlags
 	proofFlags
+	metricsFlags
 }
 
 // Help adds the settings that have no flag: they are secrets, and any user of a machine can read a command line.

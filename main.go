@@ -73,7 +73,13 @@ func (c *mcpCommand) Run(ctx context.Context) error {
 	return bridge.Run(ctx, os.Stdin, os.Stdout)
 }
 
+// linkedVersion is set by the linker where there is no git history to take a version from, as in the Dockerfile.
+var linkedVersion string
+
 func version() string {
+	if linkedVersion != "" {
+		return linkedVersion
+	}
 	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" && build.Main.Version != "(devel)" {
 		return build.Main.Version
 	}

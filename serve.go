@@ -32,6 +32,9 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	slog.SetDefault(logger)
 	closing := func(closer func() error) { err = errors.Join(err, closer()) }
 
+	if err := adoptSecretFiles(c.dataDir); err != nil {
+		return err
+	}
 	proof, err := c.proofSettings(c.Offline)
 	if err != nil {
 		return err
@@ -82,6 +85,11 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	stopMetrics, err := c.serveMetrics(application.metrics, logger)
+	if err != nil {
+		return err
+	}
+	defer closing(stopMetrics)
 	if err := application.trail.PublishKey(ctx); err != nil {
 		return err
 	}

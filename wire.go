@@ -24,6 +24,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/report"
 	"github.com/ballast-desk/ballast/domain/team"
 	"github.com/ballast-desk/ballast/infra/jobs"
+	"github.com/ballast-desk/ballast/infra/metrics"
 	"github.com/ballast-desk/ballast/infra/postgres"
 	"github.com/ballast-desk/ballast/infra/redis"
 	"github.com/ballast-desk/ballast/mcp"
@@ -61,6 +62,7 @@ type app struct {
 	sweeps  []jobs.Sweep
 	tasks   []jobs.Task
 	handler http.Handler
+	metrics *metrics.Metrics
 
 	// keys sign checkpoints and manifests, and timestamps judges an authority's tokens.
 	keys       *audit.Keyring
@@ -69,10 +71,11 @@ type app struct {
 }
 
 func wire(p parts) (*app, error) {
-	a := &app{parts: p}
+	a := &app{parts: p, metrics: p.newMetrics()}
 	if err := a.wireDomain(); err != nil {
 		return nil, err
 	}
+	a.metrics.WatchJobs(a.sweeps, a.tasks)
 	return a, a.wireSurfaces()
 }
 
@@ -84,7 +87,7 @@ func (a *app) wireDomain() error {
 	limits := a.newLimits()
 	a.runner = op.NewRunner(op.Ports{
 		Transactor: a.db, Books: postgres.Books{}, Chain: audit.Chain{Store: postgres.Chain{}}, Answers: answers,
-		Clock: a.clock, Logger: a.logger, Limits: limits,
+		Clock: a.clock, Logger: a.logger, Limits: limits, Observe: a.metrics.ObserveCall,
 	})
 	limits.Register(a.runner)
 
@@ -125,7 +128,7 @@ func (a *app) wireSurfaces() error {
 	e := echo.New()
 	// Anyone can send a forwarding header, so only the connection's own address counts.
 	e.IPExtractor = echo.ExtractIPDirect()
-	e.Use(api.Observe(a.logger))
+	e.Use(api.CountStatuses(a.metrics.ObserveRequest), api.Observe(a.logger))
 	a.handler = e
 
 	err := api.Mount(e, api.Config{
