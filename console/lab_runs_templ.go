@@ -831,7 +831,7 @@ func runFigures(run lab.RunView) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = ui.Stat("Deflated Sharpe ratio", "of the best trial, from 0 to 1").Render(templ.WithChildren(ctx, templ_7745c5c3_Var35), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Stat("Deflated Sharpe ratio", "best trial, from 0 to 1").Render(templ.WithChildren(ctx, templ_7745c5c3_Var35), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -885,7 +885,7 @@ func runFigures(run lab.RunView) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = ui.Stat("Probability of loss", "of one half's best, on the other").Render(templ.WithChildren(ctx, templ_7745c5c3_Var39), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Stat("Probability of loss", "in training; not a forecast").Render(templ.WithChildren(ctx, templ_7745c5c3_Var39), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

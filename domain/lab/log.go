@@ -18,7 +18,7 @@ type LogInput struct {
 
 	GraveyardLimit  *int         `json:"graveyard_limit,omitempty" default:"20" minimum:"0" maximum:"5000" doc:"With run_id, the most eliminated patterns to list. Each is over 1 kB; 5000 lists them all."`
 	GraveyardOffset int          `json:"graveyard_offset,omitempty" minimum:"0" maximum:"5000" doc:"With run_id, how many of them to skip: the graveyard_next_offset of the page before."`
-	GraveyardCause  evolve.Cause `json:"graveyard_cause,omitempty" doc:"With run_id, only those with this key of eliminated_by."`
+	GraveyardCause  evolve.Cause `json:"graveyard_cause,omitempty" enum:"too_few_trades,unprofitable,redundant,outranked,holdout_too_few_trades,holdout_unprofitable,holdout_within_luck,holdout_market_drift" doc:"With run_id, only those with this key of eliminated_by."`
 }
 
 // Log is a page of a team's runs.

@@ -233,6 +233,8 @@ func TestARunsGraveyardComesInPagesThatSaySo(t *testing.T) {
 	assert.Len(t, paged, 50-run.TotalGraduated)
 	assert.Equal(t, run.Graveyard, paged)
 	assert.Empty(t, page.Note)
+	_, err := try(d, lab.GetLog, lab.LogInput{RunID: run.RunID, GraveyardCause: "unlucky"})
+	assert.ErrorContains(t, err, "holdout_within_luck", "an unknown cause is not an empty page")
 	for cause, n := range run.EliminatedBy {
 		assert.Zero(t, must(d, lab.GetLog, lab.LogInput{RunID: run.RunID, GraveyardCause: cause, GraveyardLimit: &n}).GraveyardNextOffset)
 	}

@@ -71,7 +71,7 @@ func measureBars(ctx context.Context, b *bench) (err error) {
 	b.table(fmt.Sprintf("With %d bars", b.Bars), "Time", "The server's peak memory")
 	b.row(fmt.Sprintf("Upload a CSV of %d MB", len(file)/1e6), ms(milliseconds(upload)), fmt.Sprintf("%d MB", afterUpload.Peak/1e6))
 	b.row("Read, check and hash them all", ms(all.median()), fmt.Sprintf("%d MB", afterReads.Peak/1e6))
-	b.row("The same for the last day", ms(day.median()), "")
+	b.row("The same for the last day, with its warm-up", ms(day.median()), "")
 	return nil
 }
 

@@ -10,7 +10,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/lab/pattern"
 )
 
-func TestOnlyALongAverageIsWarnedOfOnTheDefaultPeriod(t *testing.T) {
+func TestWithNoEarlierBarsOnlyALongAverageIsWarnedOf(t *testing.T) {
 	series := seriesOf(t, slices.Repeat([]ohlc{{100, 101, 99, 100}}, 90*24))
 	warningsOf := func(field string) []string {
 		p := patternOf(pattern.Long, pattern.Exit{MaxHoldingBars: new(1)}, pattern.Condition{Field: field, Op: pattern.Above, Value: 1})

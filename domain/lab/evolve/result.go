@@ -90,7 +90,7 @@ type Result struct {
 
 	DeflatedSharpe *float64 `json:"deflated_sharpe" doc:"Of the best trial on the training bars, deflated for all of them: a probability."`
 	Overfitting    *float64 `json:"probability_of_overfitting" doc:"How often the best trial on half the training bars is no better than the median on the other half. Fees sink the median, so a low figure is no proof of an edge: read it with probability_of_loss."`
-	OverfitLoss    *float64 `json:"probability_of_loss" doc:"How often that trial loses money on the other half."`
+	OverfitLoss    *float64 `json:"probability_of_loss" doc:"How often that trial loses money on the other half. Later generations were bred on both halves, so this too is flattered: only the held-out bars judge."`
 
 	Training Period  `json:"training"`
 	HoldOut  *Period `json:"holdout,omitempty"`
