@@ -5,6 +5,11 @@ import (
 	"github.com/ballast-desk/ballast/domain/team"
 )
 
+const defaultTokenDays = "90"
+
+// To an operation, no scopes means the default five: the opposite of what clearing every box asks for.
+var errNoScopes = op.Invalid("scopes", "must have at least one box ticked")
+
 func showAgents(v *visit) error {
 	list, err := call(v, team.ListTokens, v.paging())
 	if err != nil {
@@ -18,7 +23,7 @@ func showAgents(v *visit) error {
 }
 
 func showNewToken(v *visit) error {
-	first := values("expires_in_days", "90")
+	first := values("expires_in_days", defaultTokenDays)
 	for _, scope := range team.DefaultScopes() {
 		first.Add("scopes", string(scope))
 	}
@@ -27,9 +32,8 @@ func showNewToken(v *visit) error {
 
 // createToken answers with the secret itself, which must never pass through an address or a cookie.
 func createToken(v *visit) error {
-	// To the operation, no scopes means the default five: the opposite of what clearing every box asks for.
 	if !v.request().PostForm.Has("scopes") {
-		return v.refuse(op.Invalid("scopes", "must have at least one box ticked"), showNewToken)
+		return v.refuse(errNoScopes, showNewToken)
 	}
 	issued, err := submit(v, team.CreateToken)
 	if err != nil {

@@ -42,6 +42,7 @@ func Path(slug string) string { return "/t/" + slug + "/mcp" }
 
 type endpoint struct {
 	auth      Authenticator
+	runner    *op.Runner
 	public    *url.URL
 	transport http.Handler
 }
@@ -63,7 +64,7 @@ func Mount(e *echo.Echo, config Config) error {
 		server.WithDisableLocalhostProtection(true),
 		server.WithStreamableHTTPLogger(config.Logger),
 	)
-	e.Any(Path(":team"), endpoint{auth: config.Auth, public: public, transport: transport}.serve)
+	e.Any(Path(":team"), endpoint{auth: config.Auth, runner: config.Runner, public: public, transport: transport}.serve)
 	return nil
 }
 
@@ -72,8 +73,15 @@ func (e endpoint) serve(c echo.Context) error {
 	if err := checkOrigin(r, e.public); err != nil {
 		return refuse(c, err)
 	}
-	actor, err := e.auth.Authenticate(r.Context(), op.Bearer(r.Header.Get(echo.HeaderAuthorization)), c.Param("team"))
+	// An OAuth access token works on this channel alone.
+	request := op.RequestFrom(r.Context())
+	request.Channel = op.ChannelMCP
+	bearer := op.Bearer(r.Header.Get(echo.HeaderAuthorization))
+	actor, err := e.auth.Authenticate(op.WithRequest(r.Context(), request), bearer, c.Param("team"))
 	if err != nil {
+		if op.Is(err, op.Unauthenticated) {
+			e.askForToken(c, bearer)
+		}
 		return refuse(c, err)
 	}
 	// With no sessions there is no stream to open with GET, and nothing to end with DELETE.
@@ -91,9 +99,12 @@ func (e endpoint) serve(c echo.Context) error {
 	if isCancellation(body) {
 		return c.NoContent(http.StatusAccepted)
 	}
+	if tool := e.beyondGrant(actor, body); tool != nil {
+		e.challenge(c, "insufficient_scope", append([]op.Scope{tool.Scope}, actor.Scopes...))
+		return refuse(c, op.Errorf(op.Forbidden, "%s needs the scope %q: connect again, and allow it", tool.Name, tool.Scope))
+	}
 
-	request := op.RequestFrom(r.Context())
-	request.Channel, request.Client = op.ChannelMCP, cmp.Or(actor.LastClient, op.ClientName(r.UserAgent()))
+	request.Client = cmp.Or(actor.LastClient, op.ClientName(r.UserAgent()))
 	r = r.WithContext(context.WithValue(op.WithRequest(r.Context(), request), actorKey{}, actor))
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	e.transport.ServeHTTP(c.Response(), r)
@@ -123,9 +134,6 @@ func refuse(c echo.Context, err error) error {
 	refusal := failureOf(c.Request().Context(), err)
 	if refusal.RetryAfterSeconds > 0 {
 		c.Response().Header().Set(echo.HeaderRetryAfter, strconv.Itoa(refusal.RetryAfterSeconds))
-	}
-	if refusal.Code == op.Unauthenticated {
-		c.Response().Header().Set(echo.HeaderWWWAuthenticate, `Bearer realm="ballast"`)
 	}
 	return c.JSON(refusal.Code.HTTPStatus(), refusal)
 }

@@ -24,6 +24,9 @@ type Token struct {
 	RevokedAt  *time.Time
 	LastUsedAt *time.Time
 	LastClient string
+	// ClientID and RedirectHost are set if the token is an OAuth grant.
+	ClientID     string
+	RedirectHost string
 
 	// The rest is read from the book and the member, so a token never exceeds its member's present role.
 	BookName   string
@@ -76,13 +79,16 @@ type TokenView struct {
 	LastUsedAt *time.Time `json:"last_used_at" doc:"To within a minute."`
 	LastClient string     `json:"last_client" doc:"The name that its MCP client last declared."`
 	MCPURL     string     `json:"mcp_url"`
+
+	ClientID     string `json:"client_id,omitempty" doc:"The OAuth client, if this is a grant."`
+	RedirectHost string `json:"redirect_host,omitempty" doc:"Where the grant's code was sent."`
 }
 
 func (s *Service) viewToken(call *op.Call, t Token) TokenView {
 	return TokenView{
 		ID: t.ID, Name: t.Name, Book: t.BookName, MemberID: t.MemberID, Scopes: t.Scopes, ReadOnly: t.ReadOnly,
 		Status: t.status(call.Now), CreatedAt: t.CreatedAt, ExpiresAt: t.ExpiresAt, LastUsedAt: t.LastUsedAt, LastClient: t.LastClient,
-		MCPURL: s.config.PublicURL + "/t/" + call.Actor.TeamSlug + "/mcp",
+		MCPURL: s.config.PublicURL + "/t/" + call.Actor.TeamSlug + "/mcp", ClientID: t.ClientID, RedirectHost: t.RedirectHost,
 	}
 }
 
@@ -109,6 +115,19 @@ var CreateToken = op.Define[CreateTokenInput, NewToken](op.Definition{
 })
 
 func (s *Service) createToken(ctx context.Context, call *op.Call, in CreateTokenInput) (NewToken, error) {
+	token, err := newToken(call, in)
+	if err != nil {
+		return NewToken{}, err
+	}
+	if err := s.addToken(ctx, call, token); err != nil {
+		return NewToken{}, err
+	}
+	secret, err := s.sign(forAgent, token.ID, teamOf(call.Actor), call.Now, token.ExpiresAt)
+	return NewToken{TokenView: s.viewToken(call, token), Token: secret}, err
+}
+
+// newToken keeps what is asked for within the caller's role.
+func newToken(call *op.Call, in CreateTokenInput) (Token, error) {
 	scopes := slices.Clone(in.Scopes)
 	if len(scopes) == 0 {
 		scopes = DefaultScopes()
@@ -116,19 +135,18 @@ func (s *Service) createToken(ctx context.Context, call *op.Call, in CreateToken
 	slices.SortFunc(scopes, cmp.Compare)
 	isAuditor := call.Actor.Role == op.Auditor
 	if isAuditor && slices.Contains(scopes, op.ScopeConfirm) {
-		return NewToken{}, op.Errorf(op.Forbidden, "an auditor cannot give the scope %q", op.ScopeConfirm)
+		return Token{}, op.Errorf(op.Forbidden, "an auditor cannot give the scope %q", op.ScopeConfirm)
 	}
-	token := Token{
+	return Token{
 		ID: op.NewID("token"), MemberID: call.Actor.MemberID, BookID: call.Book.ID, BookName: call.Book.Name,
 		Name: strings.TrimSpace(in.Name), Scopes: slices.Compact(scopes), ReadOnly: in.ReadOnly || isAuditor,
 		CreatedAt: call.Now, ExpiresAt: call.Now.AddDate(0, 0, in.ExpiresInDays),
-	}
-	if err := s.Tokens.AddToken(ctx, token); err != nil {
-		return NewToken{}, err
-	}
+	}, nil
+}
+
+func (s *Service) addToken(ctx context.Context, call *op.Call, token Token) error {
 	call.Record(tokenEvent("token.created", token))
-	secret, err := s.sign(forAgent, token.ID, teamOf(call.Actor), call.Now, token.ExpiresAt)
-	return NewToken{TokenView: s.viewToken(call, token), Token: secret}, err
+	return s.Tokens.AddToken(ctx, token)
 }
 
 // TokenList is a page of tokens.

@@ -26,6 +26,9 @@ type tokenRow struct {
 	LastUsedAt *time.Time
 	LastClient string
 
+	ClientID     string
+	RedirectHost string
+
 	BookName   string  `gorm:"->"`
 	UserID     string  `gorm:"->"`
 	MemberRole op.Role `gorm:"->"`

@@ -1,0 +1,101 @@
+// Package clientdoc fetches OAuth clients' metadata documents. Their addresses come
+// from users, so it connects only to public hosts, follows no redirect, and reads little.
+package clientdoc
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"net/http"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/ballast-desk/ballast/domain/oauth"
+)
+
+const (
+	// patience is for the whole fetch, which a person is waiting on.
+	patience       = 5 * time.Second
+	maxHeaderBytes = 16 << 10
+	// defaultFreshness carries a document with no cache header from the consent page to its form.
+	defaultFreshness = 5 * time.Minute
+)
+
+// Fetcher is safe for concurrent use.
+type Fetcher struct {
+	hosts     []string
+	dialer    *net.Dialer
+	transport *http.Transport
+	patience  time.Duration
+}
+
+// New returns a fetcher for the hosts, or with none for any.
+func New(hosts ...string) *Fetcher {
+	dialer := &net.Dialer{Control: onlyPublic}
+	// It has no proxy, which would hide the real address from the check.
+	transport := &http.Transport{DialContext: dialer.DialContext, DisableKeepAlives: true, MaxResponseHeaderBytes: maxHeaderBytes}
+	return &Fetcher{hosts: hosts, dialer: dialer, transport: transport, patience: patience}
+}
+
+// Fetch returns a document, and how long it may be cached.
+func (f *Fetcher) Fetch(ctx context.Context, address string) ([]byte, time.Duration, error) {
+	ctx, cancel := context.WithTimeout(ctx, f.patience)
+	defer cancel()
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil || request.URL.Scheme != "https" {
+		return nil, 0, errors.New("its address is not an https one")
+	}
+	isHost := func(host string) bool { return strings.EqualFold(host, request.URL.Hostname()) }
+	if len(f.hosts) > 0 && !slices.ContainsFunc(f.hosts, isHost) {
+		return nil, 0, errors.New("its host is not among this server's --oauth-client-hosts")
+	}
+	request.Header.Set("Accept", "application/json")
+	// A transport, unlike a client, never follows a redirect.
+	response, err := f.transport.RoundTrip(request)
+	if err != nil {
+		return nil, 0, f.explain(ctx, err)
+	}
+	defer response.Body.Close()
+	if response.StatusCode != http.StatusOK {
+		return nil, 0, fmt.Errorf("its host answered %d, not 200", response.StatusCode)
+	}
+	document, err := io.ReadAll(io.LimitReader(response.Body, oauth.MaxMetadataBytes+1))
+	if err != nil {
+		return nil, 0, f.explain(ctx, err)
+	}
+	if len(document) > oauth.MaxMetadataBytes {
+		return nil, 0, fmt.Errorf("it is longer than %d bytes", oauth.MaxMetadataBytes)
+	}
+	return document, freshness(response.Header), nil
+}
+
+// explain tells nothing of the server's own network, not even whether a name exists in it.
+func (f *Fetcher) explain(ctx context.Context, err error) error {
+	_, unresolved := errors.AsType[*net.DNSError](err)
+	switch {
+	case unresolved || errors.Is(err, errNotPublic):
+		return errNotPublic
+	case ctx.Err() != nil:
+		return fmt.Errorf("its host did not answer in %s", f.patience)
+	default:
+		return errors.New("its host could not be reached with a valid certificate")
+	}
+}
+
+func freshness(header http.Header) time.Duration {
+	fresh := defaultFreshness
+	for directive := range strings.SplitSeq(strings.ToLower(strings.Join(header.Values("Cache-Control"), ",")), ",") {
+		switch name, value, _ := strings.Cut(strings.TrimSpace(directive), "="); name {
+		case "no-store", "no-cache":
+			return 0
+		case "max-age":
+			seconds, _ := strconv.ParseUint(value, 10, 31) // too many is the most, and nonsense is 0
+			fresh = time.Duration(seconds) * time.Second
+		}
+	}
+	return fresh
+}
