@@ -127,7 +127,9 @@ func (m *mapping) findSide() {
 				count++
 			}
 		}
-		if count > 0 && (i < named || count*2 > len(rows)) || i < named && m.holdsSigns(column) {
+		// BTC is "buy to close" only among other sides.
+		mostly := count*2 > len(rows) && m.holds(column, func(cell string) bool { return isSide(cell) && !oneOf(cell, "btc") })
+		if count > 0 && (i < named || mostly) || i < named && m.holdsSigns(column) {
 			m.columns[imports.RoleSide] = column
 			return
 		}

@@ -84,7 +84,7 @@ func (m *mapping) goesFlat(quantity, price int) bool {
 		if size.Mul(sumOfSizes(row, price)).GreaterThan(largestGuessedFill) {
 			return false
 		}
-		symbol := row.Cell(m.column(imports.RoleSymbol))
+		symbol := tabular.Fold(row.Cell(m.column(imports.RoleSymbol)))
 		p := held[symbol]
 		if p.size.IsZero() {
 			p.firstPrice = row.Cell(price)

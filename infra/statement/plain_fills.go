@@ -2,6 +2,7 @@ package statement
 
 import (
 	"cmp"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +15,9 @@ import (
 
 var filledStatuses = foldAll("|filled|fully filled|executed|done|complete|completed|closed|traded|settled|success|ok|ausgeführt|exécuté|ejecutada|исполнен|已成交")
 
+// splitAction matches "Stock Split", "Reverse split" and the codes of a split and a reverse one.
+var splitAction = regexp.MustCompile(`(?i)\bsplit\b|^SP[LR]$`)
+
 // isCutShort reports whether an order of that status may have traded a part of its size.
 func isCutShort(status string) bool {
 	return oneOf(status, "cancelled", "canceled", "expired") || strings.HasPrefix(tabular.Fold(status), "partial")
@@ -25,7 +29,7 @@ func (p *plainRows) readFills() error {
 		// Fills of two instruments would be paired with each other.
 		return askSymbol()
 	}
-	inCash := p.mapping.pricesAreCash()
+	inCash, split := p.mapping.pricesAreCash(), p.splitSymbols()
 	if len(p.fees) == 0 {
 		p.warn("The table has no column of fees, so the P&L is before them.")
 	}
@@ -42,6 +46,10 @@ func (p *plainRows) readFills() error {
 		switch {
 		case isTotals(row):
 			row.skip("it is a row of totals")
+		case split[row.Cell(p.column(imports.RoleSymbol))]:
+			row.skip("a split changed the number of shares, so their fills cannot be paired")
+		case row.blank(quantity) && row.blank(p.column(imports.RolePrice)) && !isSide(row.Cell(p.column(imports.RoleSide))):
+			row.skip("it has no quantity or price, as deposits and dividends have none")
 		case strings.HasPrefix(tabular.Fold(status), "partial"):
 			row.fail("the order was only partly filled")
 		case !oneOf(status, filledStatuses...):
@@ -67,6 +75,19 @@ func (p *plainRows) readFills() error {
 		p.warn("Fills with the same date are paired in the order of the file's rows.")
 	}
 	return p.checkPriceSigns()
+}
+
+// splitSymbols are those that have a split among their fills. A sale after one would be paired with the wrong number of shares, at the wrong price.
+func (p *plainRows) splitSymbols() map[string]bool {
+	symbols := map[string]bool{}
+	for _, row := range p.mapping.Rows {
+		action, symbol := row.Cell(p.column(imports.RoleSide)), row.Cell(p.column(imports.RoleSymbol))
+		if symbol != "" && !symbols[symbol] && splitAction.MatchString(action) {
+			symbols[symbol] = true
+			p.warn("%s had a split, so its fills are left out. To import them, restate those before the split in today's shares and remove its row.", clip(symbol, maxSymbol))
+		}
+	}
+	return symbols
 }
 
 func (p *plainRows) readFill(row *row, when moment) imports.Fill {

@@ -58,7 +58,7 @@ func (p *plainRows) findFees() {
 }
 
 func (p *plainRows) spelling(times ...moment) spelling {
-	spelled := spelling{zoneOf: func(row tabular.Row) string { return row.Cell(p.column(imports.RoleZone)) }}
+	spelled := spelling{lastPass: true, zoneOf: func(row tabular.Row) string { return row.Cell(p.column(imports.RoleZone)) }}
 	for _, role := range []imports.Role{
 		imports.RoleQuantity, imports.RolePrice, imports.RoleEntryPrice, imports.RoleExitPrice, imports.RolePnL, imports.RoleNetPnL,
 		imports.RoleGrossPnL, imports.RoleR, imports.RoleSwap, imports.RoleMultiplier, imports.RoleValue, imports.RoleStrike,

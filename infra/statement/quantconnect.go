@@ -47,7 +47,7 @@ func (f quantConnectTrades) read(r *reading) error {
 				PnL: row.number(gross), MaxAdverseExcursion: row.extra(adverse),
 			}}
 			// The API gives the direction as a number.
-			if trade.Direction = map[string]memory.Direction{"0": memory.Long, "1": memory.Short}[row.Cell(direction)]; trade.Direction == "" {
+			if trade.Direction = map[string]memory.Direction{"0": memory.Long, "1": memory.Short}[strings.TrimSuffix(row.Cell(direction), ".0")]; trade.Direction == "" {
 				trade.Direction = row.side(direction).direction
 			}
 			if fees != none {

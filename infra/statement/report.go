@@ -9,11 +9,10 @@ import (
 	"github.com/ballast-desk/ballast/infra/tabular"
 )
 
-// firstRows are enough of a section to show its shape, even after a long run of deposits or cancelled orders.
-func firstRows(s tabular.Section) []tabular.Row {
-	const enough = 2000
-	return s.Rows[:min(len(s.Rows), enough)]
-}
+// shapeRows are enough of a section to show its shape, even after a long run of deposits or cancelled orders.
+const shapeRows = 2000
+
+func firstRows(s tabular.Section) []tabular.Row { return s.Rows[:min(len(s.Rows), shapeRows)] }
 
 // isUnits reports whether a row of words only repeats itself, as a row of units under the headings does.
 func isUnits(h tabular.Header) bool {

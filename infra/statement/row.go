@@ -25,6 +25,8 @@ type spelling struct {
 	usual imports.DateOrder
 	// looseEnd means that the last column is free text, which may hold separators.
 	looseEnd bool
+	// lastPass means that only the first rows are looked at again, so the cells of the rest can be freed as they are read.
+	lastPass bool
 	// zoneOf, if it is set, gives the cell that names a row's zone.
 	zoneOf func(tabular.Row) string
 }
@@ -54,13 +56,16 @@ func (r *reading) each(section tabular.Section, spelled spelling, visit func(*ro
 		return err
 	}
 	current, overflows := &row{}, section.Overflows()
-	for _, cells := range section.Rows {
+	for i, cells := range section.Rows {
 		*current = row{Row: cells, header: section.Header, numbers: numbers, dates: dates}
 		if !spelled.looseEnd && overflows(cells) {
 			current.fail("it has more cells than the headings, perhaps from a separator within a value")
 		}
 		visit(current)
 		r.account(current)
+		if spelled.lastPass && i >= shapeRows {
+			section.Rows[i].Cells = nil
+		}
 		if err := r.ctx.Err(); err != nil {
 			return err
 		}

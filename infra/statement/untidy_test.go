@@ -1,6 +1,7 @@
 package statement_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -29,6 +30,9 @@ var untidyExamples = map[string]example{
 	"no headings, with the price first and in pence": {
 		file:  "2026-03-02;VOD;buy;250,5;100;GBX\n2026-03-03;VOD;sell;260,5;100;GBX\n2026-03-04;VOD;buy;255;7;GBX\n",
 		about: "table GBP live", trades: []string{"VOD long 100 2.505>2.605 = 10"}, open: 1,
+	},
+	"no headings, and a coin that is spelled as a side": {
+		file: "2026-03-02,BTC,buy,0.5,60000\n2026-03-03,BTC,sell,0.5,61000\n", about: plainUSD, trades: []string{"BTC long 0.5 60000>61000 = 500"},
 	},
 	"fills whose sides are 1 and -1": {
 		file: fillHeader + "2026-03-02,ABC,-1,1,6\n2026-03-03,ABC,1,1,5\n", about: plainUSD, trades: []string{"ABC short 1 6>5 = 1"},
@@ -79,6 +83,11 @@ var untidyExamples = map[string]example{
 		file:  fillHeader + "2020-04-20,/CLK20,buy,1,-37\n2020-04-21,/CLK20,sell,1,10\n",
 		about: plainUSD, trades: []string{"/CLK20 long 1 -37>10 = 47000"}, warning: "taken as written",
 	},
+	"a split and a deposit among the fills": {
+		file: "Date,Action,Symbol,Quantity,Price,Amount\n2026-03-02,Buy,NVDA,10,100,-1000\n2026-03-03,Stock Split,NVDA,90,,\n2026-03-04,Sell,NVDA,100,12,1200\n" +
+			"2026-03-05,Wire In,,,,500\n2026-03-06,Buy,ABC,1,5,-5\n2026-03-09,Sell,ABC,1,6,6\n",
+		about: plainUSD, trades: gainOfOne, skipped: []string{"2 split", "3 split", "4 split", "5 deposits"}, warning: "NVDA had a split",
+	},
 	"fees in each coin of the pair": {
 		file:  "time,symbol,side,qty,price,fee\n2026-03-16,BTCUSDT,buy,0.1,60000,0.0001BTC\n2026-03-17,BTCUSDT,sell,0.1,61000,6.1USDT\n",
 		about: plainUSD, trades: []string{"BTCUSDT long 0.1 60000>61000 = 87.9"},
@@ -86,6 +95,14 @@ var untidyExamples = map[string]example{
 }
 
 func TestUntidyTablesAreRead(t *testing.T) { checkAll(t, untidyExamples) }
+
+func TestALongTableListsItsLateBadRowOnce(t *testing.T) {
+	const trips = 1100
+	file := fillHeader + strings.Repeat("2026-03-02,ABC,buy,1,5\n2026-03-02,ABC,sell,1,6\n", trips) + "2026-03-03,ABC,buy,1,x\n"
+	_, outcome := read(t, file, imports.Answers{})
+	assert.Len(t, outcome.Trades, trips)
+	assert.Equal(t, []imports.Skipped{{Line: 2*trips + 2, Reason: `price: "x" is not a number`}}, outcome.Skipped)
+}
 
 func TestAFutureIsKnownAmongAFeedsOwnMarks(t *testing.T) {
 	roundTrip := func(symbol string) string {

@@ -19,7 +19,7 @@ func (l *loader) loadDelimited(text string) error {
 		text = lineEnds.Replace(text)
 	}
 	lines := strings.Count(text, "\n")
-	if lines > 2*MaxRows {
+	if lines > 2*MaxRows || lines > MaxRows && filledLines(text) > MaxRows {
 		return tooManyRows()
 	}
 	table, err := l.newTable(Text, "")
@@ -41,6 +41,16 @@ func (l *loader) loadDelimited(text string) error {
 		}
 	}
 	return rows.err
+}
+
+// filledLines counts the lines with more than separators, so that too long a file is refused before any row is stored.
+func filledLines(text string) (count int) {
+	for line := range strings.Lines(text) {
+		if strings.TrimLeft(line, ",;|\t \n") != "" {
+			count++
+		}
+	}
+	return count
 }
 
 // findSeparator picks the separator that splits neighbouring rows alike. A line feed means one column.

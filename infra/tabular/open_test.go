@@ -162,7 +162,7 @@ func TestWhatCannotBeReadIsRefusedWithItsCause(t *testing.T) {
 		"cut short":                {zipped("a.csv", "a,b")[:40], op.InvalidArgument},
 		"archives within archives": {gzipped(gzipped(gzipped(gzipped("a,b")))), op.InvalidArgument},
 		"unpacks to more than":     {claim.String(), op.TooLarge},
-		"3000000 rows":             {strings.Repeat("1\n", 2*tabular.MaxRows+1), op.TooLarge},
+		"3000000 rows":             {strings.Repeat("1\n", tabular.MaxRows+1), op.TooLarge},
 		"1000 columns":             {strings.Repeat("1,", tabular.MaxColumns+1), op.TooLarge},
 	} {
 		_, err := tabular.Open(t.Context(), []byte(c.content), "")

@@ -1,9 +1,12 @@
 package intake
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/ballast-desk/ballast/domain/audit"
 	"github.com/ballast-desk/ballast/domain/memory"
@@ -23,34 +26,53 @@ type batch struct {
 	holdsKeys bool
 }
 
+// sealedRun is some pages of a batch, with the keys of their trades if it holds keys.
+type sealedRun struct {
+	pages []audit.Page
+	keys  []string
+}
+
+// seal writes and hashes the records of recordsAtOnce trades, or of those that are left.
+func (b batch) seal(from int) (run sealedRun, err error) {
+	room := 0
+	for trades := range slices.Chunk(b.trades[from:min(from+recordsAtOnce, len(b.trades))], audit.PageSize) {
+		page := audit.Page{Number: from / audit.PageSize, Content: make([]byte, 0, room)}
+		for i := range trades {
+			content, err := b.appendRecord(page.Content, from)
+			if err != nil {
+				return sealedRun{}, fmt.Errorf("write the record of %s: %w", trades[i].ID, err)
+			}
+			content = append(content, '\n')
+			page.Content, page.TradeIDs = content, append(page.TradeIDs, trades[i].ID)
+			if from++; b.holdsKeys {
+				run.keys = append(run.keys, string(trades[i].Fingerprint))
+			}
+		}
+		page.Seal()
+		run.pages, room = append(run.pages, page), cap(page.Content)
+	}
+	return run, nil
+}
+
+// storeRecords seals each run of records while the database stores the one before.
 func (s *Service) storeRecords(ctx context.Context, b batch) (audit.Commitment, error) {
 	var tree audit.Batch
-	written, room := 0, 0
-	for run := range slices.Chunk(b.trades, recordsAtOnce) {
-		var pages []audit.Page
-		var keys []string
-		for trades := range slices.Chunk(run, audit.PageSize) {
-			page := audit.Page{Number: written / audit.PageSize, Content: make([]byte, 0, room)}
-			for i := range trades {
-				content, err := b.appendRecord(page.Content, written)
-				if err != nil {
-					return audit.Commitment{}, fmt.Errorf("write the record of %s: %w", trades[i].ID, err)
-				}
-				content = append(content, '\n')
-				page.Content, page.TradeIDs = content, append(page.TradeIDs, trades[i].ID)
-				if written++; b.holdsKeys {
-					keys = append(keys, string(trades[i].Fingerprint))
-				}
-			}
-			page.Seal()
+	run, err := b.seal(0)
+	for from := recordsAtOnce; err == nil && len(run.pages) > 0; from += recordsAtOnce {
+		var next sealedRun
+		var sealing errgroup.Group
+		sealing.Go(func() (err error) {
+			next, err = b.seal(min(from, len(b.trades)))
+			return err
+		})
+		for _, page := range run.pages {
 			tree.Add(page)
-			pages, room = append(pages, page), cap(page.Content)
 		}
-		if err := s.Store.AddPages(ctx, b.bookID, b.id, pages, keys); err != nil {
-			return audit.Commitment{}, err
-		}
+		err = s.Store.AddPages(ctx, b.bookID, b.id, run.pages, run.keys)
+		err = cmp.Or(err, sealing.Wait())
+		run = next
 	}
-	return tree.Commitment(), nil
+	return tree.Commitment(), err
 }
 
 // addTrades stores an import with its trades and their records, which freeze the book as it was before any of them.

@@ -51,6 +51,11 @@ type desk struct {
 
 func newDesk(t *testing.T, options ...func(*intake.Ports)) desk {
 	t.Parallel()
+	return newLoneDesk(t, options...)
+}
+
+// newLoneDesk is for a test that runs before the parallel ones.
+func newLoneDesk(t *testing.T, options ...func(*intake.Ports)) desk {
 	replica := pgtest.NewReplica(t)
 	replica.SetTime(now)
 	memories, plans := memory.NewService(postgres.Memory{}, postgres.Chain{}), plan.NewService(postgres.Plans{})

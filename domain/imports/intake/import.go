@@ -40,6 +40,8 @@ func (s *Service) importFile(ctx context.Context, call *op.Call, in Request, fil
 		if err != nil {
 			return Result{}, err
 		}
+		// The draft has its own copy of all that is stored, and a large file's takes hundreds of megabytes.
+		statement.Trades, statement.Fills = nil, nil
 		if d.result.DryRun = in.DryRun; in.DryRun || !d.result.AddsAnything() {
 			return d.result, nil
 		}
@@ -68,6 +70,7 @@ func (s *Service) store(ctx context.Context, call *op.Call, readFor op.Book, add
 	if err := s.Store.AddFills(ctx, added, d.fills); err != nil {
 		return err
 	}
+	d.fills = nil
 	value, err := s.addTrades(ctx, readFor, added, d.trades)
 	if err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/ballast-desk/ballast/domain/audit"
 	"github.com/ballast-desk/ballast/domain/gate"
 	"github.com/ballast-desk/ballast/domain/imports/intake"
 	"github.com/ballast-desk/ballast/domain/memory"
@@ -213,4 +214,21 @@ func TestAKeptFileIsItsMembersForAnHour(t *testing.T) {
 	require.NoError(t, pgtest.DB().DropExpired(t.Context(), now.Add(2*time.Hour)))
 	d.SetTime(now)
 	assertGone(d, files[3])
+}
+
+func TestALargeImportTellsThePlannerOfItsBookAndVerifies(t *testing.T) {
+	// Records are stored 32 pages at a time, so this makes a second, short run.
+	const trades = 32*audit.PageSize + 5
+	// An import skips the analysis while another is making one.
+	d := newLoneDesk(t)
+	d.importFile(closedTrades(1, trades))
+	d.assertBook(trades, trades*(trades+1)/2)
+
+	for _, table := range []string{"trades", "batched_trades"} {
+		var known bool
+		err := pgtest.DB().Pool().QueryRowContext(t.Context(), `SELECT EXISTS (SELECT FROM pg_stats WHERE tablename = $1 AND attname = 'book_id'
+			AND (SELECT id::text FROM books WHERE team_id = $2) = ANY (most_common_vals::text::text[]))`, table, d.Owner.TeamID).Scan(&known)
+		require.NoError(t, err)
+		assert.True(t, known, "the statistics of %s do not have the book", table)
+	}
 }
