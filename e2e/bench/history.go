@@ -1,9 +1,12 @@
 package main
 
 import (
+	"bytes"
+	"encoding/csv"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"strconv"
 	"strings"
 	"time"
 
@@ -62,6 +65,24 @@ func (h history) trade(index int) memory.RememberTradeInput {
 	closed := h.end.Add(-time.Duration(h.trades-index) * tradeSpacing)
 	trade := inventTrade(rand.New(rand.NewPCG(h.seed, uint64(index))), regime, closed)
 	return memory.RememberTradeInput{TradeID: tradeID(index), TradeInput: trade}
+}
+
+// file has the trades from one index up to another.
+func (h history) file(from, to int) tradeFile {
+	file := tradeFile{trades: to - from}
+	rows := [][]string{{"symbol", "side", "strategy", "entry time", "exit time", "entry price", "exit price", "quantity", "net pnl", "pnl_r", "notes"}}
+	for i := from; i < to; i++ {
+		t := h.trade(i)
+		rows = append(rows, []string{
+			t.Symbol, string(t.Direction), t.StrategyName, t.EntryTimestamp, t.ExitTimestamp, t.EntryPrice.String(), t.ExitPrice.String(),
+			t.LotSize.String(), t.PnL.String(), strconv.FormatFloat(*t.PnLR, 'f', 2, 64), t.MarketContext,
+		})
+		file.net = file.net.Add(t.PnL.Decimal)
+	}
+	var content bytes.Buffer
+	_ = csv.NewWriter(&content).WriteAll(rows) // a buffer takes every write
+	file.content = content.Bytes()
+	return file
 }
 
 func inventTrade(random *rand.Rand, regime string, closed time.Time) memory.TradeInput {

@@ -30,12 +30,17 @@ func (b *bench) keptAccount() harness.Account {
 	return harness.Account{Team: name, Email: name + "@example.com", Password: "invented trades only"}
 }
 
-// loadBook brings the account's book up to that many trades, through remember_trade.
-func (b *bench) loadBook(ctx context.Context, server *harness.Server, account harness.Account, trades int) (book, error) {
+func signInOrUp(ctx context.Context, server *harness.Server, account harness.Account) (harness.Person, error) {
 	owner, err := server.SignIn(ctx, account)
 	if problem, ok := errors.AsType[*harness.Problem](err); ok && problem.Status == http.StatusUnauthorized {
-		owner, err = server.SignUp(ctx, account)
+		return server.SignUp(ctx, account)
 	}
+	return owner, err
+}
+
+// loadBook brings the account's book up to that many trades, through remember_trade.
+func (b *bench) loadBook(ctx context.Context, server *harness.Server, account harness.Account, trades int) (book, error) {
+	owner, err := signInOrUp(ctx, server, account)
 	if err != nil {
 		return book{}, err
 	}

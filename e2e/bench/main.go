@@ -39,6 +39,9 @@ var scenarios = map[string]func(context.Context, *bench) error{
 	"validation": measureValidation,
 	"import":     measureImport,
 	"memory":     measureMemory,
+	"fairness":   measureFairness,
+	"scale":      measureScale,
+	"throughput": measureThroughput,
 	"pages":      measurePages,
 }
 
@@ -53,6 +56,9 @@ type bench struct {
 	Clients    int      `default:"4" help:"The clients that load a book together."`
 	Runs       int      `default:"10000" help:"How many track records are simulated for each of validation's main figures."`
 	Evolutions int      `default:"80" help:"How many runs of evolution make each of its main figures."`
+	Slices     int      `default:"10" help:"The seconds that each side of throughput is timed for, in turn."`
+	Huge       int      `default:"1000000" help:"The trades in the largest book of scale."`
+	Teams      int      `default:"1000" help:"The other teams beside it."`
 	Seed       uint64   `default:"1" help:"Chooses the trades and the questions."`
 	DataDir    string   `placeholder:"DIR" help:"Keep the servers' data here, and reuse the large book that an earlier run loaded."`
 
@@ -88,8 +94,8 @@ func (b *bench) Validate() error {
 			return fmt.Errorf("there is no scenario %q: --help lists them", name)
 		}
 	}
-	if least := min(b.Trades, b.Baseline, b.Events, b.Bars, b.Rounds, b.Runs, b.Evolutions, b.Clients); least < 1 {
-		return fmt.Errorf("--trades, --baseline, --events, --bars, --rounds, --runs, --evolutions and --clients must be 1 or more; got %d", least)
+	if least := min(b.Trades, b.Baseline, b.Events, b.Bars, b.Rounds, b.Runs, b.Evolutions, b.Slices, b.Huge, b.Teams, b.Clients); least < 1 {
+		return fmt.Errorf("--trades, --baseline, --events, --bars, --rounds, --runs, --evolutions, --slices, --huge, --teams and --clients must be 1 or more; got %d", least)
 	}
 	return nil
 }

@@ -88,24 +88,32 @@ func memoryCalls(session *harness.Session, trades int, random *rand.Rand) []memo
 	anyTrade := func() memory.TradeRef { return memory.TradeRef{TradeID: tradeID(random.IntN(trades))} }
 	justClosed := func() memory.TradeInput { return inventTrade(random, pick(random, regimes), time.Now()) }
 	return []memoryCall{
-		{"get_trade_reflection (the floor)", noTarget, flat, toolProbe(session, "get_trade_reflection", anyTrade,
-			func(out memory.ReflectionOutput) error {
-				return atLeast("the reasoning's length", len(out.Reasoning), 1)
-			})},
+		{"get_trade_reflection (the floor)", noTarget, flat, floorProbe(session, anyTrade)},
 		{"remember_trade", 5, flat, toolProbe(session, "remember_trade", justClosed,
 			func(out memory.RememberTradeOutput) error { return atLeast("the event's seq", int(out.Seq), trades) })},
 		{"get_strategy_performance", 3, flat, toolProbe(session, "get_strategy_performance", nothing,
 			func(out memory.PerformanceOutput) error {
 				return atLeast("the trades reported on", out.TradeCount, trades)
 			})},
-		{"get_agent_state", 3, flat, toolProbe(session, "get_agent_state", nothing,
-			func(out memory.StateOutput) error {
-				return atLeast("the trades behind the state", out.TradeCount, trades)
-			})},
+		{"get_agent_state", 3, flat, stateProbe(session, trades)},
 		{"get_behavioral_analysis", noTarget, flat, toolProbe(session, "get_behavioral_analysis", nothing,
 			func(out memory.BehaviorOutput) error { return atLeast("the behaviours", out.Count, 1) })},
 		{"recall_memories", 20, noTarget, recallProbe(session, random, trades)},
 	}
+}
+
+func floorProbe(session *harness.Session, anyTrade func() memory.TradeRef) *probe {
+	return toolProbe(session, "get_trade_reflection", anyTrade,
+		func(out memory.ReflectionOutput) error {
+			return atLeast("the reasoning's length", len(out.Reasoning), 1)
+		})
+}
+
+func stateProbe(session *harness.Session, trades int) *probe {
+	return toolProbe(session, "get_agent_state", func() harness.None { return harness.None{} },
+		func(out memory.StateOutput) error {
+			return atLeast("the trades behind the state", out.TradeCount, trades)
+		})
 }
 
 func recallProbe(session *harness.Session, random *rand.Rand, trades int) *probe {

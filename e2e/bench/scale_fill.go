@@ -1,0 +1,68 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"os"
+	"time"
+
+	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/team"
+	"github.com/ballast-desk/ballast/e2e/harness"
+)
+
+const (
+	// tradesOfFile keeps an import's memory to a few hundred megabytes.
+	tradesOfFile = 100_000
+	// teamsOfOwner spares most teams the hashing of a password.
+	teamsOfOwner = 10
+)
+
+// fillTeams brings so many teams up to so many trades each, and keeps what an earlier run imported.
+func (b *bench) fillTeams(ctx context.Context, server *harness.Server, prefix string, teams, trades int) ([]book, error) {
+	started, books := time.Now(), make([]book, teams)
+	owners := (teams + teamsOfOwner - 1) / teamsOfOwner
+	err := together(ctx, b.Clients, func(ctx context.Context, client int) error {
+		for n := client; n < owners; n += b.Clients {
+			first := n * teamsOfOwner
+			name := fmt.Sprintf("%s-%d", prefix, first)
+			owner, err := signInOrUp(ctx, server, harness.Account{Team: name, Email: name + "@example.com", Password: "invented trades only"})
+			if err != nil {
+				return err
+			}
+			for i := first; i < min(first+teamsOfOwner, teams); i++ {
+				owner.Team = fmt.Sprintf("%s-%d", prefix, i)
+				if books[i], err = b.fillTeam(ctx, owner, trades); err != nil {
+					return err
+				}
+			}
+		}
+		return nil
+	})
+	fmt.Fprintf(os.Stderr, "%d x %d trades were ready after %s\n", teams, trades, time.Since(started).Round(time.Second))
+	return books, err
+}
+
+func (b *bench) fillTeam(ctx context.Context, owner harness.Person, trades int) (book, error) {
+	_, err := harness.REST[harness.None](ctx, owner.Client, http.MethodPost, "/api/v1/teams", team.CreateTeamInput{Team: owner.Team})
+	if problem, ok := errors.AsType[*harness.Problem](err); err != nil && (!ok || problem.Status != http.StatusConflict) {
+		return book{}, err
+	}
+	agent, err := owner.NewAgent(ctx, harness.TokenRequest{Name: "Benchmark"})
+	if err != nil {
+		return book{}, err
+	}
+	opened, err := harness.REST[team.BookView](ctx, agent.Client, http.MethodGet, "books/main", nil)
+	if err != nil {
+		return book{}, err
+	}
+	state, err := harness.REST[memory.StateOutput](ctx, agent.Client, http.MethodGet, "state", nil)
+	past := history{seed: b.Seed, trades: trades, end: opened.CreatedAt}
+	// An import is all or nothing, so the count says which file is next.
+	for from := state.TradeCount; err == nil && from < trades; from += tradesOfFile {
+		_, _, err = importInto(ctx, agent.Client, past.file(from, min(from+tradesOfFile, trades)))
+	}
+	return book{agent: agent.Client, trades: trades}, err
+}
