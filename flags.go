@@ -27,6 +27,7 @@ type serveCommand struct {
 	modelFlags
 	marketFlags
 	labFlags
+	oauthFlags
 	proofFlags
 	metricsFlags
 }
@@ -42,6 +43,9 @@ func (c *serveCommand) Validate() error {
 		return fmt.Errorf("--signup must be open or invite; got %q", c.Signup)
 	}
 	if err := c.checkDemoCooldown(); err != nil {
+		return err
+	}
+	if err := c.checkClientHosts(); err != nil {
 		return err
 	}
 	if err := c.checkDailyTokens(); err != nil {

@@ -81,6 +81,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 		db: db, redis: cache, secret: rootSecret, clock: time.Now, logger: logger, model: model, demoCooldown: c.DemoCooldown,
 		publicURL: c.publicURL(listening), openSignup: c.openSignup(listening), rateLimit: c.RateLimit, proof: proof,
 		binanceURL: binanceURL, dailyTokens: c.LLMDailyTokens, storageMB: c.StorageLimit,
+		clientDocuments: c.clientDocuments(c.Offline),
 	})
 	if err != nil {
 		return err

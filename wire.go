@@ -19,6 +19,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/lab/market"
 	"github.com/ballast-desk/ballast/domain/llm"
 	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/oauth"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/plan"
 	"github.com/ballast-desk/ballast/domain/report"
@@ -43,6 +44,8 @@ type parts struct {
 	dailyTokens int64
 	// binanceURL is blank if Binance may not be contacted.
 	binanceURL string
+	// clientDocuments is nil if no OAuth client's document may be fetched.
+	clientDocuments oauth.DocumentFetcher
 
 	publicURL    string
 	openSignup   bool
@@ -57,6 +60,7 @@ type app struct {
 	parts
 	runner  *op.Runner
 	teams   *team.Service
+	oauth   *oauth.Service
 	market  *market.Service
 	lab     *lab.Service
 	sweeps  []jobs.Sweep
@@ -113,6 +117,7 @@ func (a *app) wireDomain() error {
 	a.sweeps = []jobs.Sweep{
 		{Name: "drop_expired", Every: time.Hour, Run: func(ctx context.Context) error { return a.db.DropExpired(ctx, a.clock.Now()) }},
 	}
+	a.wireOAuth()
 	a.wireValidation()
 	a.wireMarket()
 	if err := a.wireLab(lessons); err != nil {
@@ -138,6 +143,7 @@ func (a *app) wireSurfaces() error {
 	if err != nil {
 		return err
 	}
+	api.MountOAuth(e, a.oauth, a.logger)
 	console.Mount(e, console.Config{
 		Runner: a.runner, Auth: a.teams, PublicURL: a.publicURL, OpenSignup: a.openSignup, Clock: a.clock, Logger: a.logger,
 		Chat: a.conversations(), MCP: console.MCP{Handler: e, Path: mcp.Path, Version: version()},

@@ -73,7 +73,9 @@ func (c *console) handle(h handler) echo.HandlerFunc {
 		header.Set("Content-Security-Policy", contentSecurityPolicy)
 		header.Set("Referrer-Policy", "same-origin")
 		header.Set("X-Content-Type-Options", "nosniff")
-		header.Set("Cross-Origin-Opener-Policy", "same-origin")
+		if !mayBeInPopup(web.Path()) {
+			header.Set("Cross-Origin-Opener-Policy", "same-origin")
+		}
 		header.Set("Cache-Control", "no-store")
 
 		v := c.newVisit(web)

@@ -109,6 +109,7 @@ func (c *console) mountRoutes(e *echo.Echo) {
 		post("/logout", logout),
 		get("/teams/new", showNewTeam), post("/teams/new", createTeam),
 	})
+	c.mount(e, "", signedIn, consentRoutes())
 	c.mount(e, "/t/:team", member, deskRoutes())
 	c.mount(e, "/t/:team", member, teamRoutes())
 	c.mount(e, "/t/:team", member, constitutionRoutes())
