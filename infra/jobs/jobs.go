@@ -45,7 +45,9 @@ func (s Sweep) job() (river.JobArgs, *river.InsertOpts) {
 
 // Queue is this replica's share of the background work.
 type Queue struct {
-	client *river.Client[*sql.Tx]
+	client       *river.Client[*sql.Tx]
+	inHand       *inHand
+	stopRescuing func()
 }
 
 // Start works until Stop.
@@ -69,7 +71,7 @@ func Start(ctx context.Context, pool *sql.DB, logger *slog.Logger, sweeps []Swee
 		return nil
 	}))
 	queues := map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: sweepWorkers}}
-	addTasks(workers, queues, logger, tasks)
+	inHand := addTasks(workers, queues, logger, tasks)
 
 	client, err := river.NewClient(riverdatabasesql.New(pool), &river.Config{
 		Logger:               slog.New(warningsOnly{logger.Handler()}),
@@ -86,11 +88,16 @@ func Start(ctx context.Context, pool *sql.DB, logger *slog.Logger, sweeps []Swee
 	if err := client.Start(context.WithoutCancel(ctx)); err != nil {
 		return nil, fmt.Errorf("start the job queue: %w", err)
 	}
-	return &Queue{client: client}, nil
+	rescuing, stopRescuing := context.WithCancel(context.WithoutCancel(ctx))
+	go inHand.keepRescuing(rescuing, pool, logger)
+	return &Queue{client: client, inHand: inHand, stopRescuing: stopRescuing}, nil
 }
 
 // Stop cancels the work in hand, which is safe to do again, and waits for it to end.
-func (q *Queue) Stop(ctx context.Context) error { return q.client.StopAndCancel(ctx) }
+func (q *Queue) Stop(ctx context.Context) error {
+	q.stopRescuing()
+	return q.client.StopAndCancel(ctx)
+}
 
 // warningsOnly drops River's running commentary.
 type warningsOnly struct{ slog.Handler }

@@ -30,3 +30,29 @@ func TestASweepThatNeverEndsHoldsUpNoLaterOne(t *testing.T) {
 	assert.Eventually(t, func() bool { return runs.Load() > 1 }, time.Minute, 20*time.Millisecond)
 	assert.NoError(t, queue.Stop(t.Context()))
 }
+
+func TestATaskIsTakenOverOnlyIfNobodyHasItInHand(t *testing.T) {
+	pool := pgtest.DB().Pool()
+	// As a replica leaves it that dies just after it has fetched the job.
+	_, err := pool.ExecContext(t.Context(), `
+		INSERT INTO river_job (kind, queue, args, state, attempt, max_attempts, attempted_at)
+		VALUES ('task', 'slow', '{"name": "slow", "subject_id": "left"}', 'running', 1, 25, now() - interval '1 minute')`)
+	require.NoError(t, err)
+	var runs atomic.Int64
+	task := jobs.Task{Name: "slow", Workers: 1, Run: func(ctx context.Context, _, _ string) (time.Duration, error) {
+		runs.Add(1)
+		<-ctx.Done()
+		return 0, nil
+	}}
+	queue, err := jobs.Start(t.Context(), pool, slog.New(slog.DiscardHandler), nil, task)
+	require.NoError(t, err)
+	defer func() { assert.NoError(t, queue.Stop(t.Context())) }()
+	require.Eventually(t, func() bool { return runs.Load() == 1 }, time.Minute, 20*time.Millisecond)
+
+	_, err = pool.ExecContext(t.Context(), `UPDATE river_job SET attempted_at = now() - interval '1 minute' WHERE kind = 'task'`)
+	require.NoError(t, err)
+	require.NoError(t, queue.Rescue(t.Context(), pool))
+	var state string
+	require.NoError(t, pool.QueryRowContext(t.Context(), `SELECT state FROM river_job WHERE kind = 'task'`).Scan(&state))
+	assert.Equal(t, "running", state)
+}

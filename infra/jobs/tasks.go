@@ -36,15 +36,17 @@ func (taskArgs) Kind() string { return "task" }
 type taskWorker struct {
 	river.WorkerDefaults[taskArgs]
 	tasks  map[string]Task
+	inHand *inHand
 	logger *slog.Logger
 }
 
-// taskTimeout is when River gives up a job whose replica has died. No task may take as long.
+// taskTimeout is when River cancels a job. No task may take as long.
 const taskTimeout = time.Hour
 
 func (*taskWorker) Timeout(*river.Job[taskArgs]) time.Duration { return taskTimeout }
 
 func (w *taskWorker) Work(ctx context.Context, job *river.Job[taskArgs]) error {
+	defer w.inHand.take(job.ID)()
 	again, err := w.tasks[job.Args.Name].Run(ctx, job.Args.TeamID, job.Args.SubjectID)
 	switch {
 	case err != nil && ctx.Err() == nil:
@@ -58,13 +60,14 @@ func (w *taskWorker) Work(ctx context.Context, job *river.Job[taskArgs]) error {
 }
 
 // addTasks gives each task its queue, so that a replica takes only the jobs that it knows.
-func addTasks(workers *river.Workers, queues map[string]river.QueueConfig, logger *slog.Logger, tasks []Task) {
-	worker := &taskWorker{tasks: map[string]Task{}, logger: logger}
+func addTasks(workers *river.Workers, queues map[string]river.QueueConfig, logger *slog.Logger, tasks []Task) *inHand {
+	worker := &taskWorker{tasks: map[string]Task{}, inHand: &inHand{jobs: map[int64]int{}}, logger: logger}
 	for _, task := range tasks {
 		worker.tasks[task.Name] = task
 		queues[task.Name] = river.QueueConfig{MaxWorkers: task.Workers, FetchPollInterval: taskPoll}
 	}
 	river.AddWorker(workers, worker)
+	return worker.inHand
 }
 
 // Lender lends the context's open transaction, with the right to write to the queue's tables.
