@@ -7,7 +7,7 @@ import (
 	"encoding/json"
 	"fmt"
 
-	"github.com/gowebpki/jcs"
+	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/ballast-desk/ballast/domain/op"
 )
@@ -55,8 +55,8 @@ func Canonical(document any) ([]byte, error) {
 	if err != nil {
 		return nil, fmt.Errorf("encode: %w", err)
 	}
-	canonical, err := jcs.Transform(plain)
-	if err != nil {
+	canonical := jsontext.Value(plain)
+	if err := canonical.Canonicalize(); err != nil {
 		return nil, fmt.Errorf("canonicalise: %w", err)
 	}
 	return canonical, nil

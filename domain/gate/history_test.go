@@ -43,7 +43,7 @@ func (d *desk) write(stored map[string]memory.Trade, trades ...memory.Trade) (bo
 			if old, exists := stored[trade.ID]; exists {
 				touched, err = append(touched, old), postgres.Memory{}.UpdateTrade(ctx, book.ID, trade)
 			} else {
-				_, err = postgres.Memory{}.InsertTrade(ctx, book.ID, trade)
+				_, err = postgres.Memory{}.InsertTrade(ctx, book.ID, trade, memory.Cited{})
 			}
 			if err != nil {
 				return err

@@ -2,6 +2,7 @@ package memory
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"strings"
@@ -15,14 +16,14 @@ func (s *Service) remember(ctx context.Context, call *op.Call, in RememberTradeI
 	if err != nil {
 		return RememberTradeOutput{}, err
 	}
-	inserted, err := s.store.InsertTrade(ctx, call.Book.ID, trade)
+	before, err := s.store.InsertTrade(ctx, call.Book.ID, trade, Cited{DecisionID: in.DecisionID, TokenID: call.Actor.TokenID})
 	if err != nil {
 		return RememberTradeOutput{}, err
 	}
-	if !inserted {
+	if before == nil {
 		return s.firstAnswer(ctx, call.Book, trade)
 	}
-	citation, err := s.cite(ctx, call, in.DecisionID, trade.Symbol)
+	citation, err := cite(call.Book, in.DecisionID, before.Decision)
 	if err != nil {
 		return RememberTradeOutput{}, err
 	}
@@ -31,7 +32,7 @@ func (s *Service) remember(ctx context.Context, call *op.Call, in RememberTradeI
 			return RememberTradeOutput{}, err
 		}
 	}
-	belief, state, err := s.learn(ctx, call.Book, trade)
+	belief, state, err := s.learn(ctx, call.Book, trade, before)
 	if err != nil {
 		return RememberTradeOutput{}, err
 	}
@@ -93,37 +94,23 @@ func (s *Service) firstAnswer(ctx context.Context, book op.Book, retry Trade) (R
 	return out, nil
 }
 
-// cite finds the decision that a trade names, or else its token's last for the symbol.
-func (s *Service) cite(ctx context.Context, call *op.Call, id, symbol string) (*Citation, error) {
-	var decision *Decision
-	var err error
-	if id == "" {
-		decision, err = s.store.LastDecision(ctx, call.Book.ID, call.Actor.TokenID, symbol)
-	} else if decision, err = s.store.Decision(ctx, call.Book.ID, id); err == nil && decision == nil {
-		err = op.Invalid("decision_id", "must come from a recall or check in the book %q, or be left out; got %q", call.Book.Name, id)
-	}
-	if decision == nil {
-		return nil, err
+// cite takes the decision that was found for the id, or for none.
+func cite(book op.Book, id string, decision *Decision) (*Citation, error) {
+	switch {
+	case decision == nil && id == "":
+		return nil, nil
+	case decision == nil:
+		return nil, op.Invalid("decision_id", "must come from a recall or check in the book %q, or be left out; got %q", book.Name, id)
 	}
 	return &Citation{DecisionID: decision.ID, Kind: decision.Kind, MadeAt: op.At(decision.MadeAt), Inferred: id == "", Shown: decision.Shown}, nil
 }
 
 // learn adds a new trade to its tally and the book's state, and returns the belief and state from before.
-func (s *Service) learn(ctx context.Context, book op.Book, trade Trade) (*BeliefValue, State, error) {
-	tallies, err := s.store.Tallies(ctx, book.ID, trade.cell())
-	if err != nil {
-		return nil, State{}, err
-	}
-	tally := Tally{Cell: trade.cell()}
-	if len(tallies) > 0 {
-		tally = tallies[0]
-	}
+func (s *Service) learn(ctx context.Context, book op.Book, trade Trade, before *Precedent) (*BeliefValue, State, error) {
+	tally, state := *cmp.Or(before.Tally, &Tally{Cell: trade.cell()}), *cmp.Or(before.State, new(OpeningState(book)))
 	belief := tally.belief()
 	tally.add(trade)
-	if err := s.store.SaveTallies(ctx, book.ID, tally); err != nil {
-		return nil, State{}, err
-	}
-	state, err := s.State(ctx, book)
+	err := s.store.SaveTallies(ctx, book.ID, tally)
 	if err == nil && trade.Provenance == Live {
 		_, err = s.advance(ctx, book, state, trade.Entry())
 	}

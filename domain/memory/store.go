@@ -11,6 +11,7 @@ import (
 
 // Store holds the memory of the open transaction's team. A method that writes
 // trades, adjustments or derived data needs the book's lock. A visitor must not call the store.
+// A write that returns only an error may be sent later: its failure then fails the transaction.
 type Store interface {
 	TradeStore
 	StateStore
@@ -20,8 +21,8 @@ type Store interface {
 
 // TradeStore holds trades.
 type TradeStore interface {
-	// InsertTrade reports false, and stores nothing, if the id is taken.
-	InsertTrade(ctx context.Context, bookID string, trade Trade) (bool, error)
+	// InsertTrade returns nil, and stores nothing, if the id is taken.
+	InsertTrade(ctx context.Context, bookID string, trade Trade, cited Cited) (*Precedent, error)
 	UpdateTrade(ctx context.Context, bookID string, trade Trade) error
 	// TradesByID returns those that exist, voided or not, in any order.
 	TradesByID(ctx context.Context, bookID string, ids ...string) ([]Trade, error)
@@ -33,6 +34,17 @@ type TradeStore interface {
 	EachTrade(ctx context.Context, bookID string, filter TradeFilter, visit func(Trade)) error
 	// AllBooks lists the books that a recall of the whole team searches.
 	AllBooks(ctx context.Context) ([]op.Book, error)
+}
+
+// Cited names a decision by its id or, with none, as the token's last for the trade's symbol.
+type Cited struct{ DecisionID, TokenID string }
+
+// Precedent is what a new trade builds on. Each part is nil if there is none.
+type Precedent struct {
+	Decision *Decision
+	// Tally is that of the trade's cell.
+	Tally *Tally
+	State *State
 }
 
 // TradeFilter chooses trades. Its zero value matches all that are not voided.
@@ -74,13 +86,13 @@ type TallyStore interface {
 	SaveTallies(ctx context.Context, bookID string, tallies ...Tally) error
 }
 
-// DecisionStore holds the recalls and checks that trades cite. Its finders return nil if there is none.
+// DecisionStore holds the recalls and checks that trades cite.
 type DecisionStore interface {
 	InsertDecision(ctx context.Context, bookID string, decision Decision) error
 	// InsertCitation lets the trade be found from the decision that it cites.
 	InsertCitation(ctx context.Context, bookID, tradeID string, citation Citation) error
+	// Decision is nil if there is none.
 	Decision(ctx context.Context, bookID, id string) (*Decision, error)
-	LastDecision(ctx context.Context, bookID, tokenID, symbol string) (*Decision, error)
 	// PageDecisions returns up to limit decisions from before an id, the latest first.
 	PageDecisions(ctx context.Context, bookID string, filter DecisionFilter, before *string, limit int) ([]Decision, error)
 }

@@ -17,6 +17,8 @@ type Access struct {
 	Directory bool
 	// ReadOnly also gives every query the same snapshot.
 	ReadOnly bool
+	// Piecemeal lets each statement be a transaction by itself, which spares a lone lookup the wait for a commit.
+	Piecemeal bool
 }
 
 // Transactor runs body in a transaction, which stores find in its context.

@@ -1,10 +1,8 @@
 package main
 
 import (
-	"bytes"
 	"context"
 	"crypto/rand"
-	"encoding/csv"
 	"errors"
 	"fmt"
 	"log/slog"
@@ -79,20 +77,7 @@ type tradeFile struct {
 }
 
 func (b *bench) inventFile(trades int) tradeFile {
-	past, file := history{seed: b.Seed, trades: trades, end: time.Now().UTC().Truncate(time.Second)}, tradeFile{trades: trades}
-	rows := [][]string{{"symbol", "side", "strategy", "entry time", "exit time", "entry price", "exit price", "quantity", "net pnl", "pnl_r", "notes"}}
-	for i := range trades {
-		t := past.trade(i)
-		rows = append(rows, []string{
-			t.Symbol, string(t.Direction), t.StrategyName, t.EntryTimestamp, t.ExitTimestamp, t.EntryPrice.String(), t.ExitPrice.String(),
-			t.LotSize.String(), t.PnL.String(), strconv.FormatFloat(*t.PnLR, 'f', 2, 64), t.MarketContext,
-		})
-		file.net = file.net.Add(t.PnL.Decimal)
-	}
-	var content bytes.Buffer
-	_ = csv.NewWriter(&content).WriteAll(rows) // a buffer takes every write
-	file.content = content.Bytes()
-	return file
+	return history{seed: b.Seed, trades: trades, end: time.Now().UTC().Truncate(time.Second)}.file(0, trades)
 }
 
 // importInto ends the run unless the whole file was added, to the cent.

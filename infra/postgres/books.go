@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/shopspring/decimal"
-	"gorm.io/gorm/clause"
 
 	"github.com/ballast-desk/ballast/domain/op"
 )
@@ -59,13 +58,19 @@ func loadZone(name string) (*time.Location, error) {
 
 // BookByName finds a book. Its lock holds off other writers, but not rows that only refer to the book.
 func (Books) BookByName(ctx context.Context, name string, lock bool) (op.Book, error) {
-	query := tx(ctx).Where("name = ?", name)
+	query := `SELECT id, name, currency, starting_equity, time_zone, drawdown_limit, created_at FROM books WHERE name = $1`
 	if lock {
-		query = query.Clauses(clause.Locking{Strength: "NO KEY UPDATE"})
+		query += ` FOR NO KEY UPDATE`
 	}
-	var row bookRow
-	if err := query.Take(&row).Error; err != nil {
-		return op.Book{}, orNotFound(err, "this team has no book named %q", name)
+	row, err := find(ctx, func(row scanner) (r bookRow, err error) {
+		err = row.Scan(&r.ID, &r.Name, &r.Currency, &r.StartingEquity, &r.TimeZone, &r.DrawdownLimit, &r.CreatedAt)
+		return r, err
+	}, query, name)
+	switch {
+	case err != nil:
+		return op.Book{}, err
+	case row == nil:
+		return op.Book{}, op.Errorf(op.NotFound, "this team has no book named %q", name)
 	}
 	return row.book()
 }

@@ -2,6 +2,7 @@ package postgres
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"time"
 
@@ -30,29 +31,28 @@ func (r eventRow) link() audit.Link { return audit.Link(r) }
 
 // LockHead returns the head, and holds it until the commit.
 func (Chain) LockHead(ctx context.Context) (audit.Head, error) {
-	var head audit.Head
-	err := tx(ctx).Raw(`SELECT seq, data_hash, not_before FROM chain_heads FOR UPDATE`).Row().
-		Scan(&head.Seq, &head.DataHash, &head.NotBefore)
-	if err != nil {
+	head, err := find(ctx, func(row scanner) (head audit.Head, err error) {
+		err = row.Scan(&head.Seq, &head.DataHash, &head.NotBefore)
+		return head, err
+	}, `SELECT seq, data_hash, not_before FROM chain_heads FOR UPDATE`)
+	switch {
+	case err != nil:
 		return audit.Head{}, fmt.Errorf("lock the chain's head: %w", err)
+	case head == nil:
+		return audit.Head{}, errors.New("the team's chain has no head")
 	}
-	return head, nil
+	return *head, nil
 }
 
-// Extend stores the links and moves the head, in one round trip for each.
+// Extend stores the links and moves the head, in the commit's own round trip.
 func (Chain) Extend(ctx context.Context, links []audit.Link) error {
 	for _, link := range links {
-		err := tx(ctx).Exec(`
+		later(ctx, `
 			WITH added AS (
 				INSERT INTO events (seq, type, book_id, subject_id, chained_at, body, content_hash, prev_hash, data_hash)
-				VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)
-				RETURNING seq, data_hash, chained_at, octet_length(body) AS bytes)
-			UPDATE chain_heads SET seq = added.seq, data_hash = added.data_hash, not_before = added.chained_at, event_bytes = event_bytes + added.bytes
-			FROM added`,
-			link.Seq, link.Type, link.BookID, link.SubjectID, link.ChainedAt, link.Body, link.ContentHash, link.PrevHash, link.DataHash).Error
-		if err != nil {
-			return fmt.Errorf("store event %d: %w", link.Seq, err)
-		}
+				VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9))
+			UPDATE chain_heads SET seq = $1, data_hash = $9, not_before = $5, event_bytes = event_bytes + $10`,
+			link.Seq, link.Type, link.BookID, link.SubjectID, link.ChainedAt, link.Body, link.ContentHash, link.PrevHash, link.DataHash, len(link.Body))
 	}
 	return nil
 }

@@ -70,7 +70,7 @@ func Open(ctx context.Context, url string) (*DB, error) {
 
 func (db *DB) setTimeouts(limits timeouts) {
 	db.timeouts = limits
-	db.enter = `SELECT set_config('role', ?, true), set_config('ballast.team_id', ?, true), set_config('ballast.directory', ?, true), ` + limits.settings()
+	db.enter = `SELECT set_config('role', $1, true), set_config('ballast.team_id', $2, true), set_config('ballast.directory', $3, true), ` + limits.settings()
 }
 
 func prepareConnection(ctx context.Context, conn *pgx.Conn) error {
@@ -92,40 +92,18 @@ func (db *DB) Close() error {
 // Pool is the login's own pool, outside row-level security. It is for the job queue, which has no team.
 func (db *DB) Pool() *sql.DB { return db.sql }
 
-type txKey struct{}
-
 // Transact runs body in a transaction that sees only what access opens.
 // After an [op.Unavailable] failure it may have committed all the same.
 func (db *DB) Transact(ctx context.Context, access op.Access, body func(context.Context) error) error {
-	var options sql.TxOptions
-	if access.ReadOnly {
-		options = sql.TxOptions{Isolation: sql.LevelRepeatableRead, ReadOnly: true}
-	} else {
-		// Writers take locks and then read what the last holder committed.
-		options = sql.TxOptions{Isolation: sql.LevelReadCommitted}
-	}
-	directory := "off"
-	if access.Directory {
-		directory = "on"
-	}
 	ctx, begun, end := db.timeouts.bound(ctx)
 	defer end()
-	return translate(ctx, db.gorm.WithContext(ctx).Transaction(func(tx *gorm.DB) error {
-		if err := tx.Exec(db.enter, appRole, access.TeamID, directory).Error; err != nil {
-			return fmt.Errorf("enter the team: %w", err)
-		}
-		begun()
-		return body(context.WithValue(ctx, txKey{}, tx))
-	}, &options))
-}
-
-// tx is the context's open transaction. Using a store outside one is a bug.
-func tx(ctx context.Context) *gorm.DB {
-	open, ok := ctx.Value(txKey{}).(*gorm.DB)
-	if !ok {
-		panic("postgres: a store was used outside Transact")
+	conn, err := db.sql.Conn(ctx)
+	if err != nil {
+		return translate(ctx, err)
 	}
-	return open
+	begun()
+	open := &transaction{conn: conn, access: access, enter: db.enter}
+	return translate(ctx, open.run(ctx, db.gorm, body))
 }
 
 // lockName holds an advisory lock on the name, within the open transaction's team, until the commit.

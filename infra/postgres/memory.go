@@ -59,11 +59,15 @@ func setExcluded(columns string) string {
 	return "(" + columns + ") = (excluded." + strings.ReplaceAll(columns, ",", ", excluded.") + ")"
 }
 
-const decisionColumns = "id, kind, token_id, symbol, made_at, shown"
+const (
+	decisionColumns = "id, kind, token_id, symbol, made_at, shown"
+	decisionByID    = "SELECT " + decisionColumns + " FROM decisions WHERE book_id = $1 AND id = $2"
+	lastDecision    = "SELECT " + decisionColumns + " FROM decisions WHERE book_id = $1 AND token_id = $2 AND symbol = $3 ORDER BY made_at DESC, id DESC LIMIT 1"
+)
 
-func scanDecision(rows *sql.Rows) (d memory.Decision, err error) {
+func scanDecision(row scanner) (d memory.Decision, err error) {
 	var shown []byte
-	if err := rows.Scan(&d.ID, &d.Kind, &d.TokenID, &d.Symbol, &d.MadeAt, &shown); err != nil {
+	if err := row.Scan(&d.ID, &d.Kind, &d.TokenID, &d.Symbol, &d.MadeAt, &shown); err != nil {
 		return d, err
 	}
 	err = json.Unmarshal(shown, &d.Shown)
@@ -76,24 +80,20 @@ func (Memory) InsertDecision(ctx context.Context, bookID string, d memory.Decisi
 	if err != nil {
 		return fmt.Errorf("encode what was shown: %w", err)
 	}
-	return tx(ctx).Exec("INSERT INTO decisions (book_id, "+decisionColumns+") VALUES (?, "+marks(decisionColumns)+")",
-		bookID, d.ID, d.Kind, d.TokenID, d.Symbol, d.MadeAt, string(shown)).Error
+	later(ctx, "INSERT INTO decisions (book_id, "+decisionColumns+") VALUES ($1, $2, $3, $4, $5, $6, $7)",
+		bookID, d.ID, d.Kind, d.TokenID, d.Symbol, d.MadeAt, string(shown))
+	return nil
 }
 
 // InsertCitation stores that a trade cites a decision.
 func (Memory) InsertCitation(ctx context.Context, bookID, tradeID string, c memory.Citation) error {
-	return tx(ctx).Exec("INSERT INTO citations (book_id, decision_id, inferred, trade_id) VALUES (?, ?, ?, ?)", bookID, c.DecisionID, c.Inferred, tradeID).Error
+	later(ctx, "INSERT INTO citations (book_id, decision_id, inferred, trade_id) VALUES ($1, $2, $3, $4)", bookID, c.DecisionID, c.Inferred, tradeID)
+	return nil
 }
 
 // Decision finds a decision by its id.
 func (Memory) Decision(ctx context.Context, bookID, id string) (*memory.Decision, error) {
-	return firstRow(ofBook(ctx, "decisions", decisionColumns, bookID).Where("id = ?", id), scanDecision)
-}
-
-// LastDecision finds a token's latest decision about a symbol.
-func (Memory) LastDecision(ctx context.Context, bookID, tokenID, symbol string) (*memory.Decision, error) {
-	query := ofBook(ctx, "decisions", decisionColumns, bookID).Where("token_id = ? AND symbol = ?", tokenID, symbol)
-	return firstRow(query.Order("made_at DESC, id DESC"), scanDecision)
+	return find(ctx, scanDecision, decisionByID, bookID, id)
 }
 
 // PageDecisions returns a page of matches, the latest first.
@@ -104,5 +104,5 @@ func (Memory) PageDecisions(ctx context.Context, bookID string, filter memory.De
 			query = query.Where(match[0], match[1])
 		}
 	}
-	return allRows(query.Scopes(newestFirst("id", before, limit)), scanDecision)
+	return allRows(query.Scopes(newestFirst("id", before, limit)), func(rows *sql.Rows) (memory.Decision, error) { return scanDecision(rows) })
 }

@@ -3,8 +3,6 @@ package postgres
 import (
 	"context"
 	"database/sql"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/ballast-desk/ballast/domain/memory"
@@ -13,8 +11,7 @@ import (
 const (
 	stateColumns      = "last_at, last_id, entries, trades, equity, peak, confidence, consecutive_wins, consecutive_losses, " + holdColumns
 	adjustmentColumns = "occurred_at, id, kind, amount, reason, member_id, recorded_at"
-	// snapshotsPerInsert keeps a statement well inside Postgres's 65,535 parameters.
-	snapshotsPerInsert = 500
+	stateOfBook       = "SELECT " + stateColumns + " FROM book_states WHERE book_id = $1"
 )
 
 func stateFields(s *memory.State) []any {
@@ -24,40 +21,39 @@ func stateFields(s *memory.State) []any {
 	}
 }
 
-func scanState(rows *sql.Rows) (s memory.State, err error) {
-	err = rows.Scan(stateFields(&s)...)
+func scanState(row scanner) (s memory.State, err error) {
+	err = row.Scan(stateFields(&s)...)
 	return s, err
 }
 
 // State returns the book's saved state, or nil.
 func (Memory) State(ctx context.Context, bookID string) (*memory.State, error) {
-	return firstRow(ofBook(ctx, "book_states", stateColumns, bookID), scanState)
+	return find(ctx, scanState, stateOfBook, bookID)
 }
 
-var upsertState = "INSERT INTO book_states (" + stateColumns + ", book_id) VALUES (" + marks(stateColumns) + ", ?) " +
-	"ON CONFLICT (book_id) DO UPDATE SET " + setExcluded(stateColumns)
+var (
+	stateRow       = numbered(" (" + stateColumns + ", book_id) VALUES (" + marks(stateColumns) + ", ?)")
+	insertSnapshot = "INSERT INTO state_snapshots" + stateRow
+	upsertState    = "INSERT INTO book_states" + stateRow + " ON CONFLICT (book_id) DO UPDATE SET " + setExcluded(stateColumns)
+)
 
 // SaveState stores the book's state.
 func (Memory) SaveState(ctx context.Context, bookID string, state memory.State) error {
-	return tx(ctx).Exec(upsertState, append(stateFields(&state), bookID)...).Error
+	later(ctx, upsertState, append(stateFields(&state), bookID)...)
+	return nil
 }
 
 // SnapshotBefore returns the latest snapshot from before the position, or nil.
 func (Memory) SnapshotBefore(ctx context.Context, bookID string, p memory.Position) (*memory.State, error) {
-	query := ofBook(ctx, "state_snapshots", stateColumns, bookID).Where("(last_at, last_id) < (?, ?)", p.At, p.ID)
-	return firstRow(query.Order("last_at DESC, last_id DESC"), scanState)
+	return find(ctx, scanState, "SELECT "+stateColumns+` FROM state_snapshots
+		WHERE book_id = $1 AND (last_at, last_id) < ($2, $3) ORDER BY last_at DESC, last_id DESC LIMIT 1`, bookID, p.At, p.ID)
 }
 
 // ReplaceSnapshots drops the snapshots after the position, and adds these.
 func (Memory) ReplaceSnapshots(ctx context.Context, bookID string, after memory.Position, snapshots []memory.State) error {
-	if err := tx(ctx).Exec("DELETE FROM state_snapshots WHERE book_id = ? AND (last_at, last_id) > (?, ?)", bookID, after.At, after.ID).Error; err != nil {
-		return err
-	}
-	for batch := range slices.Chunk(snapshots, snapshotsPerInsert) {
-		rows := convert(batch, func(s memory.State) any { return append(stateFields(&s), bookID) })
-		if err := tx(ctx).Exec("INSERT INTO state_snapshots ("+stateColumns+", book_id) VALUES ?"+strings.Repeat(", ?", len(rows)-1), rows...).Error; err != nil {
-			return err
-		}
+	later(ctx, "DELETE FROM state_snapshots WHERE book_id = $1 AND (last_at, last_id) > ($2, $3)", bookID, after.At, after.ID)
+	for _, snapshot := range snapshots {
+		later(ctx, insertSnapshot, append(stateFields(&snapshot), bookID)...)
 	}
 	return nil
 }

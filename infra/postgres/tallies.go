@@ -3,7 +3,6 @@ package postgres
 import (
 	"context"
 	"database/sql"
-	"slices"
 	"strings"
 
 	"gorm.io/gorm"
@@ -16,6 +15,7 @@ const (
 	resultColumns = cellColumns + ", trades, wins, losses, gross_profit, gross_loss, best_id, best_pnl, worst_id, worst_pnl"
 	holdColumns   = "held_winners, held_losers, winner_seconds, loser_seconds"
 	tallyColumns  = resultColumns + ", " + holdColumns + ", evidence_for, evidence_against, lots, lot_sum, lot_squares, pnl_with_r, r_histogram"
+	oneTally      = " FROM tallies WHERE book_id = $1 AND provenance = $2 AND strategy = $3 AND symbol = $4"
 )
 
 // The field lists are pointers, which serve both to scan and to write.
@@ -32,6 +32,14 @@ func tallyFields(t *memory.Tally, histogram any) []any {
 		&t.For, &t.Against, &t.Lots, &t.LotSum, &t.LotSquares, &t.PnLWithR, histogram)
 }
 
+func scanTally(row scanner) (t memory.Tally, err error) {
+	var histogram []byte
+	if err = row.Scan(tallyFields(&t, &histogram)...); err == nil {
+		t.Multiples, err = memory.ParseHistogram(histogram)
+	}
+	return t, err
+}
+
 func inCell(query *gorm.DB, cell memory.Cell) *gorm.DB {
 	for _, match := range [][2]string{{"provenance", string(cell.Provenance)}, {"strategy", cell.Strategy}, {"symbol", cell.Symbol}} {
 		if match[1] != "" {
@@ -44,13 +52,7 @@ func inCell(query *gorm.DB, cell memory.Cell) *gorm.DB {
 // Tallies returns the matching tallies.
 func (Memory) Tallies(ctx context.Context, bookID string, filter memory.Cell) ([]memory.Tally, error) {
 	query := inCell(ofBook(ctx, "tallies", tallyColumns, bookID), filter).Order("strategy, symbol")
-	return allRows(query, func(rows *sql.Rows) (t memory.Tally, err error) {
-		var histogram []byte
-		if err = rows.Scan(tallyFields(&t, &histogram)...); err == nil {
-			t.Multiples, err = memory.ParseHistogram(histogram)
-		}
-		return t, err
-	})
+	return allRows(query, func(rows *sql.Rows) (memory.Tally, error) { return scanTally(rows) })
 }
 
 // Results returns only the P&L of the matching tallies.
@@ -62,28 +64,16 @@ func (Memory) Results(ctx context.Context, bookID string, filter memory.Cell) ([
 	})
 }
 
-// talliesPerInsert keeps a statement well inside Postgres's 65,535 parameters.
-const talliesPerInsert = 500
-
-var overwriteTally = " ON CONFLICT (book_id, " + cellColumns + ") DO UPDATE SET " + setExcluded(tallyColumns)
+var upsertTally = numbered("INSERT INTO tallies (" + tallyColumns + ", book_id) VALUES (" + marks(tallyColumns) + ", ?) " +
+	"ON CONFLICT (book_id, " + cellColumns + ") DO UPDATE SET " + setExcluded(strings.TrimPrefix(tallyColumns, cellColumns+", ")))
 
 // SaveTallies stores tallies, and deletes the empty ones.
 func (Memory) SaveTallies(ctx context.Context, bookID string, tallies ...memory.Tally) error {
-	var rows []any
 	for _, t := range tallies {
 		if t.Trades > 0 {
-			rows = append(rows, append(tallyFields(&t, t.Multiples.Bytes()), bookID))
-			continue
-		}
-		err := tx(ctx).Exec("DELETE FROM tallies WHERE book_id = ? AND provenance = ? AND strategy = ? AND symbol = ?", bookID, t.Provenance, t.Strategy, t.Symbol).Error
-		if err != nil {
-			return err
-		}
-	}
-	for batch := range slices.Chunk(rows, talliesPerInsert) {
-		insert := "INSERT INTO tallies (" + tallyColumns + ", book_id) VALUES ?" + strings.Repeat(", ?", len(batch)-1)
-		if err := tx(ctx).Exec(insert+overwriteTally, batch...).Error; err != nil {
-			return err
+			later(ctx, upsertTally, append(tallyFields(&t, t.Multiples.Bytes()), bookID)...)
+		} else {
+			later(ctx, "DELETE"+oneTally, bookID, t.Provenance, t.Strategy, t.Symbol)
 		}
 	}
 	return nil

@@ -13,7 +13,7 @@ import (
 // timeouts bound each wait in [DB.Transact]. Migrations are outside them.
 // A server that has stopped answering is noticed far sooner, by the [pulse].
 type timeouts struct {
-	// Begin covers the wait for a connection, and opening the transaction on it.
+	// Begin covers the wait for a connection.
 	Begin time.Duration
 	// Lock, Statement and Idle are enforced by Postgres. Idle, between two
 	// statements, frees the locks of a replica that has frozen.
@@ -40,7 +40,7 @@ func (t timeouts) settings() string {
 		`set_config('idle_in_transaction_session_timeout', '%d', true)`, t.Lock.Milliseconds(), t.Statement.Milliseconds(), t.Idle.Milliseconds())
 }
 
-// bound returns the context of one transaction. Call begun once it is open, and end when it is over.
+// bound returns the context of one transaction. Call begun once it has a connection, and end when it is over.
 func (t timeouts) bound(ctx context.Context) (bounded context.Context, begun, end func()) {
 	bounded, cancel := context.WithCancelCause(ctx)
 	beginning := time.AfterFunc(t.Begin, func() { cancel(errNoConnection) })

@@ -50,9 +50,21 @@ func (Tokens) AddToken(ctx context.Context, token team.Token) error {
 
 // TokenByID finds a token, with its book's name and its member's standing.
 func (Tokens) TokenByID(ctx context.Context, id string) (team.Token, error) {
-	var row tokenRow
-	err := tokensWithHolders(ctx).Where("tokens.id = ?", id).Take(&row).Error
-	return team.Token(row), orNotFound(err, "this team has no token %q", id)
+	token, err := find(ctx, func(row scanner) (t team.Token, err error) {
+		err = row.Scan(&t.ID, &t.MemberID, &t.BookID, &t.Name, &t.Scopes, &t.ReadOnly, &t.CreatedAt, &t.ExpiresAt, &t.RevokedAt, &t.LastUsedAt, &t.LastClient,
+			&t.ClientID, &t.RedirectHost, &t.BookName, &t.UserID, &t.MemberRole, &t.MemberLeft)
+		return t, err
+	}, `
+		SELECT t.id, member_id, book_id, t.name, scopes, read_only, t.created_at, expires_at, revoked_at, last_used_at, last_client, client_id, redirect_host,
+		       b.name, coalesce(m.user_id, ''), m.role, m.left_at IS NOT NULL
+		FROM tokens t JOIN members m ON m.id = member_id JOIN books b ON b.id = book_id WHERE t.id = $1`, id)
+	switch {
+	case err != nil:
+		return team.Token{}, err
+	case token == nil:
+		return team.Token{}, op.Errorf(op.NotFound, "this team has no token %q", id)
+	}
+	return *token, nil
 }
 
 // Tokens lists up to limit tokens older than before, newest first.

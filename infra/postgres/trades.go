@@ -5,6 +5,7 @@ import (
 	"database/sql"
 	"encoding/json"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/shopspring/decimal"
 	"gorm.io/gorm"
 
@@ -15,7 +16,8 @@ const (
 	tradeColumns = "id, symbol, direction, strategy, provenance, entry_price, exit_price, pnl, lot_size, fees, max_adverse_excursion, " +
 		"pnl_r, atr_d1, confidence, market_context, regime, reflection, tags, stated_at, entry_at, exit_at, recorded_at, corrected, voided, fingerprint"
 	revisedTrade = tradeColumns + ", revision"
-	nextRevision = "(SELECT coalesce(max(revision), 0) + 1 FROM trades WHERE book_id = ?)"
+	// For max(), a plan that was made while the book was small might read all of it.
+	nextRevision = "coalesce((SELECT revision FROM trades WHERE book_id = ? ORDER BY revision DESC LIMIT 1), 0) + 1"
 )
 
 func tradeValues(t memory.Trade) []any {
@@ -41,11 +43,28 @@ func scanTrade(rows *sql.Rows) (t memory.Trade, err error) {
 	return t, err
 }
 
-// InsertTrade stores a trade under the book's next revision, unless its id is taken.
-func (Memory) InsertTrade(ctx context.Context, bookID string, trade memory.Trade) (bool, error) {
-	result := tx(ctx).Exec("INSERT INTO trades ("+revisedTrade+", book_id) VALUES ("+marks(tradeColumns)+", "+nextRevision+", ?) ON CONFLICT (book_id, id) DO NOTHING",
-		append(tradeValues(trade), bookID, bookID)...)
-	return result.RowsAffected == 1, result.Error
+var insertTrade = numbered("INSERT INTO trades (" + revisedTrade + ", book_id) VALUES (" + marks(tradeColumns) + ", " + nextRevision + ", ?) " +
+	"ON CONFLICT (book_id, id) DO NOTHING")
+
+// InsertTrade stores a trade under the book's next revision, unless its id is taken, and reads what came before it in the same round trip.
+func (Memory) InsertTrade(ctx context.Context, bookID string, trade memory.Trade, cited memory.Cited) (*memory.Precedent, error) {
+	var inserted bool
+	later(ctx, insertTrade, append(tradeValues(trade), bookID, bookID)...).Exec(func(done pgconn.CommandTag) error {
+		inserted = done.RowsAffected() == 1
+		return nil
+	})
+	var before memory.Precedent
+	if cited.DecisionID == "" {
+		findLater(ctx, &before.Decision, scanDecision, lastDecision, bookID, cited.TokenID, trade.Symbol)
+	} else {
+		findLater(ctx, &before.Decision, scanDecision, decisionByID, bookID, cited.DecisionID)
+	}
+	findLater(ctx, &before.Tally, scanTally, "SELECT "+tallyColumns+oneTally, bookID, trade.Provenance, trade.Strategy, trade.Symbol)
+	findLater(ctx, &before.State, scanState, stateOfBook, bookID)
+	if err := sendNow(ctx); err != nil || !inserted {
+		return nil, err
+	}
+	return &before, nil
 }
 
 // UpdateTrade overwrites a trade under the book's next revision.
