@@ -2,6 +2,7 @@ package team
 
 import (
 	"context"
+	"errors"
 	"net/http"
 	"time"
 
@@ -32,6 +33,8 @@ type Membership struct {
 	Team     Team
 	MemberID string
 	Role     op.Role
+	// DeleteAfter is set while the team is to be deleted.
+	DeleteAfter *time.Time
 }
 
 func (m Membership) admit(actor *op.Actor) {
@@ -40,16 +43,32 @@ func (m Membership) admit(actor *op.Actor) {
 
 // AccountStore is the directory. Its finders fail with NotFound, and its adders with Conflict.
 type AccountStore interface {
+	FactorStore
+	ResetStore
+
 	UserByEmail(ctx context.Context, email string) (User, error)
 	UserByID(ctx context.Context, id string) (User, error)
+	// LockUser holds off other changes to the ways into an account until the commit.
+	LockUser(ctx context.Context, id string) (User, error)
 	AddUser(ctx context.Context, user User) error
+	SetPassword(ctx context.Context, userID, hash string) error
+	// RemoveUserIfUnknown removes an account unless a team has it as a member, past or present,
+	// and reports whether it is gone. It works in a team's transaction too.
+	RemoveUserIfUnknown(ctx context.Context, id string) (bool, error)
+
 	AddSession(ctx context.Context, session Session) error
 	SessionByID(ctx context.Context, id string) (Session, error)
+	CountSessions(ctx context.Context, userID string, now time.Time) (int, error)
 	EndSession(ctx context.Context, id string) error
+	// EndSessions ends all of a person's but the one named, if any is.
+	EndSessions(ctx context.Context, userID, except string) error
+
 	AddTeam(ctx context.Context, team Team) error
 	// HasRealTeam reports whether any team but a demo exists, and holds that answer until the commit.
 	HasRealTeam(ctx context.Context) (bool, error)
 	Memberships(ctx context.Context, userID string) ([]Membership, error)
+	// LastStays is the person's latest membership of each team, whether or not they have left.
+	LastStays(ctx context.Context, userID string) ([]Membership, error)
 }
 
 // SignedIn is a new session.
@@ -61,7 +80,7 @@ type SignedIn struct {
 
 // SignIn opens a session.
 var SignIn = op.Define[Credentials, SignedIn](op.Definition{
-	Name: "sign_in", Title: "Sign in", Description: "Exchange an address and password for a person's token.",
+	Name: "sign_in", Title: "Sign in", Description: "Exchange an address, a password and any second factor's code for a person's token.",
 	Audience: op.Anyone, Effect: op.Writes, Staged: true,
 	Method: http.MethodPost, Path: "/sessions", Status: http.StatusCreated,
 })
@@ -72,9 +91,9 @@ func (s *Service) signIn(ctx context.Context, call *op.Call, in Credentials) (Si
 		return SignedIn{}, err
 	}
 	if !person.proven {
-		return SignedIn{}, op.Errorf(op.Unauthenticated, "the address or the password is wrong")
+		return SignedIn{}, errWrongCredentials
 	}
-	return op.Answer(ctx, call, func(ctx context.Context) (SignedIn, error) {
+	signedIn, err := op.Answer(ctx, call, func(ctx context.Context) (SignedIn, error) {
 		memberships, err := s.Accounts.Memberships(ctx, person.ID)
 		if err != nil {
 			return SignedIn{}, err
@@ -85,14 +104,20 @@ func (s *Service) signIn(ctx context.Context, call *op.Call, in Credentials) (Si
 		}
 		return s.openSession(ctx, call, person, first)
 	})
+	if failure, ok := errors.AsType[*op.Error](err); ok && failure.Field == "otp" {
+		return SignedIn{}, &op.Error{Code: op.Unauthenticated, Field: failure.Field, Message: failure.Message}
+	}
+	return signedIn, err
 }
 
-// openSession stores the person's account if it is new, and makes the call theirs.
+// openSession stores the person's account if it is new, else asks for its second factor, and makes the call theirs.
 func (s *Service) openSession(ctx context.Context, call *op.Call, person candidate, team Team) (SignedIn, error) {
 	if person.isNew {
 		if err := s.Accounts.AddUser(ctx, person.User); err != nil {
 			return SignedIn{}, err
 		}
+	} else if err := s.settle(ctx, call, person); err != nil {
+		return SignedIn{}, err
 	}
 	session := Session{ID: op.NewID("session"), UserID: person.ID, CreatedAt: call.Now, ExpiresAt: call.Now.Add(sessionLifetime)}
 	if err := s.Accounts.AddSession(ctx, session); err != nil {
@@ -123,9 +148,10 @@ type Account struct {
 
 // AccountTeam is one of a person's teams.
 type AccountTeam struct {
-	Team string  `json:"team"`
-	Role op.Role `json:"role"`
-	Demo bool    `json:"demo" doc:"The team's data is synthetic."`
+	Team        string     `json:"team"`
+	Role        op.Role    `json:"role"`
+	Demo        bool       `json:"demo" doc:"The team's data is synthetic."`
+	DeleteAfter *time.Time `json:"delete_after" doc:"When the team will be deleted, if an owner has asked for that."`
 }
 
 // GetAccount describes the caller.
@@ -143,7 +169,7 @@ func (s *Service) getAccount(ctx context.Context, call *op.Call, _ op.None) (Acc
 	memberships, err := s.Accounts.Memberships(ctx, user.ID)
 	account := Account{Email: user.Email, CanCreateTeam: s.mayCreateTeam(memberships)}
 	for _, m := range memberships {
-		account.Teams = append(account.Teams, AccountTeam{Team: m.Team.Slug, Role: m.Role, Demo: m.Team.Demo})
+		account.Teams = append(account.Teams, AccountTeam{Team: m.Team.Slug, Role: m.Role, Demo: m.Team.Demo, DeleteAfter: m.DeleteAfter})
 	}
 	return account, err
 }

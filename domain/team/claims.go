@@ -46,9 +46,13 @@ func (s *Service) sign(kind purpose, id string, team Team, now, expires time.Tim
 }
 
 func (s *Service) verify(signed string, now time.Time) (claims, error) {
+	keys := jwt.VerificationKeySet{Keys: []jwt.VerificationKey{s.config.SigningKey}}
+	for _, retired := range s.config.RetiredKeys {
+		keys.Keys = append(keys.Keys, retired)
+	}
 	var parsed claims
 	_, err := jwt.ParseWithClaims(signed, &parsed,
-		func(*jwt.Token) (any, error) { return s.config.SigningKey, nil },
+		func(*jwt.Token) (any, error) { return keys, nil },
 		jwt.WithValidMethods([]string{jwt.SigningMethodHS256.Alg()}),
 		jwt.WithIssuer(issuer),
 		jwt.WithExpirationRequired(),

@@ -1,6 +1,8 @@
 package team
 
 import (
+	"time"
+
 	"github.com/shopspring/decimal"
 
 	"github.com/ballast-desk/ballast/domain/op"
@@ -15,6 +17,14 @@ type teamValue struct {
 
 func teamCreated(t Team) op.Event {
 	return op.Event{Type: "team.created", SubjectID: t.ID, Value: teamValue{Slug: t.Slug, Demo: t.Demo}}
+}
+
+type deletionValue struct {
+	DeleteAfter *op.Instant `json:"delete_after"`
+}
+
+func deletionEvent(eventType, teamID string, deleteAfter *time.Time) op.Event {
+	return op.Event{Type: eventType, SubjectID: teamID, Value: deletionValue{DeleteAfter: op.OptionalAt(deleteAfter)}}
 }
 
 type memberValue struct {

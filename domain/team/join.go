@@ -57,12 +57,20 @@ func (s *Service) acceptInvitation(ctx context.Context, call *op.Call, in Accept
 	if err != nil {
 		return SignedIn{}, err
 	}
+	team := Team{ID: claimed.TeamID, Slug: claimed.Team}
+	call.Actor.TeamID = team.ID
+	// Joining shows whether an address has an account, which a dead link must not.
+	err = call.Transact(ctx, func(ctx context.Context) error {
+		_, err := s.openInvitation(ctx, call, claimed.ID)
+		return err
+	})
+	if err != nil {
+		return SignedIn{}, err
+	}
 	guest, err := s.examineJoiner(ctx, call, in.Credentials)
 	if err != nil {
 		return SignedIn{}, err
 	}
-	team := Team{ID: claimed.TeamID, Slug: claimed.Team}
-	call.Actor.TeamID = team.ID
 	return op.Answer(ctx, call, func(ctx context.Context) (SignedIn, error) {
 		if err := s.Members.LockRoster(ctx); err != nil {
 			return SignedIn{}, err
@@ -97,7 +105,9 @@ func (s *Service) readInvitationCode(call *op.Call, code string) (claims, error)
 // openInvitation finds a pending invitation whose author could still make it.
 func (s *Service) openInvitation(ctx context.Context, call *op.Call, id string) (Invitation, error) {
 	invitation, err := s.Members.InvitationByID(ctx, id)
-	if err != nil {
+	if op.Is(err, op.NotFound) {
+		return Invitation{}, errDeadInvitation
+	} else if err != nil {
 		return Invitation{}, err
 	}
 	members, err := s.currentMembers(ctx)

@@ -11,7 +11,8 @@ import (
 
 // Member is a person's stay in a team. One who leaves and returns is a new member.
 type Member struct {
-	ID       string
+	ID string
+	// UserID and Email are empty once the member is erased.
 	UserID   string
 	Email    string
 	Role     op.Role
@@ -19,25 +20,32 @@ type Member struct {
 	LeftAt   *time.Time
 }
 
-// MemberStore holds the members and invitations of the open transaction's team.
+// MemberStore holds the members, invitations and deletion of the open transaction's team.
 type MemberStore interface {
-	// LockRoster holds off other changes to members and invitations until the commit.
+	// LockRoster holds off other changes to any of them until the commit.
 	LockRoster(ctx context.Context) error
 	// Roster includes members who have left.
 	Roster(ctx context.Context) ([]Member, error)
 	AddMember(ctx context.Context, member Member) error
 	SaveMember(ctx context.Context, member Member) error
+	// EraseMember cuts a past member off from their account, and drops their conversations.
+	EraseMember(ctx context.Context, id string) error
 
 	AddInvitation(ctx context.Context, invitation Invitation) error
 	InvitationByID(ctx context.Context, id string) (Invitation, error)
 	Invitations(ctx context.Context, before *string, limit int) ([]Invitation, error)
 	SaveInvitation(ctx context.Context, invitation Invitation) error
+
+	// DeletionDate is nil unless the team is to be deleted.
+	DeletionDate(ctx context.Context) (*time.Time, error)
+	ScheduleDeletion(ctx context.Context, deleteAfter time.Time) error
+	CancelDeletion(ctx context.Context) error
 }
 
 // MemberView is a member as the team sees it.
 type MemberView struct {
 	ID       string     `json:"id"`
-	Email    string     `json:"email"`
+	Email    string     `json:"email" doc:"Empty once the member is erased."`
 	Role     op.Role    `json:"role"`
 	JoinedAt time.Time  `json:"joined_at"`
 	LeftAt   *time.Time `json:"left_at"`
@@ -77,7 +85,7 @@ type SetMemberRoleInput struct {
 // SetMemberRole changes a member's role, and with it the bounds of their tokens.
 var SetMemberRole = op.Define[SetMemberRoleInput, MemberView](op.Definition{
 	Name: "set_member_role", Title: "Set a member's role", Description: "Change a member's role. Only an owner makes or changes an owner, and a team always keeps one.",
-	Effect: op.Writes, PersonOnly: true, Role: op.Admin,
+	Effect: op.Writes, PersonOnly: true, Role: op.Admin, Staged: true,
 	Method: http.MethodPatch, Path: "/members/{id}",
 })
 
@@ -85,11 +93,34 @@ func (s *Service) setMemberRole(ctx context.Context, call *op.Call, in SetMember
 	if err := mayGrant(call.Actor, in.Role); err != nil {
 		return MemberView{}, err
 	}
-	member, err := s.memberToChange(ctx, call.Actor, in.ID, in.Role == op.Owner)
-	if err == nil {
-		err = s.changeRole(ctx, call, &member, in.Role)
+	return s.answerWithMember(ctx, call, func(ctx context.Context) (Member, error) {
+		member, err := s.memberToChange(ctx, call.Actor, in.ID, in.Role == op.Owner)
+		if err == nil {
+			err = s.changeRole(ctx, call, &member, in.Role)
+		}
+		return member, err
+	})
+}
+
+// answerWithMember is [op.Answer] that keeps the address out of the answer stored for a retry, where an erasure would miss it.
+func (s *Service) answerWithMember(ctx context.Context, call *op.Call, step func(context.Context) (Member, error)) (MemberView, error) {
+	var email string
+	view, err := op.Answer(ctx, call, func(ctx context.Context) (MemberView, error) {
+		member, err := step(ctx)
+		email, member.Email = member.Email, ""
+		return member.view(), err
+	})
+	if isRetry := err == nil && email == ""; isRetry {
+		err = call.Transact(ctx, func(ctx context.Context) error {
+			roster, err := s.Members.Roster(ctx)
+			if i := slices.IndexFunc(roster, func(m Member) bool { return m.ID == view.ID }); i >= 0 {
+				email = roster[i].Email
+			}
+			return err
+		})
 	}
-	return member.view(), err
+	view.Email = email
+	return view, err
 }
 
 // MemberRef names a member.
@@ -109,9 +140,13 @@ func (s *Service) removeMember(ctx context.Context, call *op.Call, in MemberRef)
 	if err != nil {
 		return op.None{}, err
 	}
+	return op.None{}, s.endStay(ctx, call, &member)
+}
+
+func (s *Service) endStay(ctx context.Context, call *op.Call, member *Member) error {
 	member.LeftAt = &call.Now
-	call.Record(memberEvent("member.left", member, nil))
-	return op.None{}, s.Members.SaveMember(ctx, member)
+	call.Record(memberEvent("member.left", *member, nil))
+	return s.Members.SaveMember(ctx, *member)
 }
 
 // memberToChange locks the roster and finds a member whom the actor may change without leaving the team ownerless.
@@ -131,11 +166,15 @@ func (s *Service) memberToChange(ctx context.Context, actor op.Actor, id string,
 	if id != actor.MemberID && (!actor.Role.AtLeast(op.Admin) || !actor.Role.AtLeast(member.Role)) {
 		return Member{}, op.Errorf(op.Forbidden, "a member with the role %s cannot change one with the role %s", actor.Role, member.Role)
 	}
-	hasOtherOwner := slices.ContainsFunc(roster, func(m Member) bool { return m.Role == op.Owner && m.ID != id })
-	if !staysOwner && !hasOtherOwner {
+	if !staysOwner && isLastOwner(roster, id) {
 		return Member{}, op.Errorf(op.Conflict, "a team needs an owner: make another member the owner first")
 	}
 	return member, nil
+}
+
+func isLastOwner(roster []Member, id string) bool {
+	owners := slices.DeleteFunc(slices.Clone(roster), func(m Member) bool { return m.Role != op.Owner || m.LeftAt != nil })
+	return len(owners) == 1 && owners[0].ID == id
 }
 
 func (s *Service) currentMembers(ctx context.Context) ([]Member, error) {

@@ -12,7 +12,7 @@ import (
 var TransferOwnership = op.Define[MemberRef, MemberView](op.Definition{
 	Name: "transfer_ownership", Title: "Transfer ownership",
 	Description: "Make another member an owner, and yourself an admin. To share ownership instead, use set_member_role.",
-	Effect:      op.Writes, PersonOnly: true, Role: op.Owner,
+	Effect:      op.Writes, PersonOnly: true, Role: op.Owner, Staged: true,
 	Method: http.MethodPost, Path: "/members/{id}/ownership",
 })
 
@@ -20,23 +20,27 @@ func (s *Service) transferOwnership(ctx context.Context, call *op.Call, in Membe
 	if in.ID == call.Actor.MemberID {
 		return MemberView{}, op.Invalid("id", "must be another member's: you are an owner already")
 	}
-	heir, err := s.memberToChange(ctx, call.Actor, in.ID, true)
+	return s.answerWithMember(ctx, call, func(ctx context.Context) (Member, error) { return s.handOver(ctx, call, in.ID) })
+}
+
+func (s *Service) handOver(ctx context.Context, call *op.Call, heirID string) (Member, error) {
+	heir, err := s.memberToChange(ctx, call.Actor, heirID, true)
 	if err != nil {
-		return MemberView{}, err
+		return Member{}, err
 	}
 	// The caller's role was read before the roster's lock, which another transfer may have held.
 	roster, err := s.currentMembers(ctx)
 	if err != nil {
-		return MemberView{}, err
+		return Member{}, err
 	}
 	caller := slices.IndexFunc(roster, func(m Member) bool { return m.ID == call.Actor.MemberID && m.Role == op.Owner })
 	if caller < 0 {
-		return MemberView{}, op.Errorf(op.Forbidden, "you are no longer an owner of this team")
+		return Member{}, op.Errorf(op.Forbidden, "you are no longer an owner of this team")
 	}
 	if err := s.changeRole(ctx, call, &heir, op.Owner); err != nil {
-		return MemberView{}, err
+		return Member{}, err
 	}
-	return heir.view(), s.changeRole(ctx, call, &roster[caller], op.Admin)
+	return heir, s.changeRole(ctx, call, &roster[caller], op.Admin)
 }
 
 // changeRole does nothing if the member has the role. The caller holds the roster's lock.

@@ -21,68 +21,38 @@ var passwordCost = &argon2id.Params{Memory: 19 * 1024, Iterations: 2, Parallelis
 // hashing bounds the memory that a flood of sign-ins can take.
 var hashing = make(chan struct{}, 2)
 
-// Credentials are a person's address and password.
-type Credentials struct {
-	Email    string `json:"email" maxLength:"254" doc:"The person's e-mail address."`
-	Password string `json:"password" doc:"At least 8 characters."`
-}
-
-// candidate is the account that credentials open, or the one that they would create.
-type candidate struct {
-	User
-	isNew bool
-	// proven means that the password is the existing account's.
-	proven bool
-}
-
-// examine throttles, then does one hash whether or not the account exists, so
-// that its timing tells nothing. It holds no transaction while it hashes.
-func (s *Service) examine(ctx context.Context, call *op.Call, given Credentials) (candidate, error) {
-	email := strings.ToLower(strings.TrimSpace(given.Email))
-	if parsed, err := mail.ParseAddress(email); err != nil || parsed.Address != email {
-		return candidate{}, op.Invalid("email", "must be an e-mail address, such as name@example.com")
-	}
-	if err := s.limitGuesses(ctx, email); err != nil {
-		return candidate{}, err
-	}
-	var user User
-	err := call.Transact(ctx, func(ctx context.Context) (err error) {
-		user, err = s.Accounts.UserByEmail(ctx, email)
-		return err
-	})
-	isNew := op.Is(err, op.NotFound)
-	if err != nil && !isNew {
-		return candidate{}, err
-	}
-
+func inTurnToHash[T any](ctx context.Context, work func() (T, error)) (result T, err error) {
 	select {
 	case hashing <- struct{}{}:
 		defer func() { <-hashing }()
 	case <-ctx.Done():
-		return candidate{}, ctx.Err()
+		return result, ctx.Err()
 	}
-	if isNew {
-		hash, err := argon2id.CreateHash(given.Password, passwordCost)
-		if err != nil {
-			return candidate{}, fmt.Errorf("hash a password: %w", err)
-		}
-		return candidate{User: User{ID: op.NewID("user"), Email: email, PasswordHash: hash, CreatedAt: call.Now}, isNew: true}, nil
+	if result, err = work(); err != nil {
+		return result, fmt.Errorf("hash a password: %w", err)
 	}
-	proven, err := argon2id.ComparePasswordAndHash(given.Password, user.PasswordHash)
-	if err != nil {
-		return candidate{}, fmt.Errorf("check a password: %w", err)
-	}
-	return candidate{User: user, proven: proven}, nil
+	return result, nil
 }
 
-// examineJoiner accepts an existing account's password, or a good one for a new account.
-func (s *Service) examineJoiner(ctx context.Context, call *op.Call, given Credentials) (candidate, error) {
-	if utf8.RuneCountInString(given.Password) < minPasswordLength {
-		return candidate{}, op.Invalid("password", "must be at least %d characters long", minPasswordLength)
+func hashPassword(ctx context.Context, password string) (string, error) {
+	return inTurnToHash(ctx, func() (string, error) { return argon2id.CreateHash(password, passwordCost) })
+}
+
+func passwordMatches(ctx context.Context, password, hash string) (bool, error) {
+	return inTurnToHash(ctx, func() (bool, error) { return argon2id.ComparePasswordAndHash(password, hash) })
+}
+
+func checkNewPassword(field, password string) error {
+	if utf8.RuneCountInString(password) < minPasswordLength {
+		return op.Invalid(field, "must be at least %d characters long", minPasswordLength)
 	}
-	joiner, err := s.examine(ctx, call, given)
-	if err == nil && !joiner.isNew && !joiner.proven {
-		return candidate{}, &op.Error{Code: op.Conflict, Field: "email", Message: "that address already has an account: give its password"}
+	return nil
+}
+
+func cleanEmail(given string) (string, error) {
+	email := strings.ToLower(strings.TrimSpace(given))
+	if parsed, err := mail.ParseAddress(email); err != nil || parsed.Address != email {
+		return "", op.Invalid("email", "must be an e-mail address, such as name@example.com")
 	}
-	return joiner, err
+	return email, nil
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/vault"
 )
 
 // Team is a tenant.
@@ -25,6 +26,10 @@ type Config struct {
 	PublicURL string
 	// SigningKey signs sessions, tokens and invitations.
 	SigningKey []byte
+	// RetiredKeys sign nothing, but what they signed still works.
+	RetiredKeys [][]byte
+	// Vault holds authenticators' secrets.
+	Vault *vault.Vault
 	// OpenSignup lets anyone make a team.
 	OpenSignup bool
 	// RateLimit is calls a second per token. The other limits scale from it; 0 turns them all off.
@@ -41,6 +46,9 @@ type Ports struct {
 	Tokens     TokenStore
 	Limiter    Limiter
 	Ledger     Ledger
+	// Mailer is nil if the server sends no mail, and then Queue may be too.
+	Mailer Mailer
+	Queue  Queue
 }
 
 // Ledger is what a book's settings bear on. Its caller holds the book's lock.
@@ -62,18 +70,39 @@ func NewService(config Config, ports Ports) *Service {
 	return &Service{Ports: ports, config: config}
 }
 
+func (s *Service) inDirectory(ctx context.Context, body func(context.Context) error) error {
+	return s.Transactor.Transact(ctx, op.Access{Directory: true}, body)
+}
+
 // Register attaches the operations.
 func (s *Service) Register(r *op.Runner) {
 	op.Handle(r, SignUp, s.signUp)
 	op.Handle(r, SignIn, s.signIn)
 	op.Handle(r, SignOut, s.signOut)
 	op.Handle(r, GetAccount, s.getAccount)
+	op.Handle(r, SignOutEverywhere, s.signOutEverywhere)
+	op.Handle(r, GetSecurity, s.getSecurity)
+	op.Handle(r, ChangePassword, s.changePassword)
+	op.Handle(r, StartTOTP, s.startTOTP)
+	op.Handle(r, ConfirmTOTP, s.confirmTOTP)
+	op.Handle(r, DisableTOTP, s.disableTOTP)
+	op.Handle(r, RenewRecoveryCodes, s.renewRecoveryCodes)
+	op.Handle(r, EraseAccount, s.eraseAccount)
+
+	op.Handle(r, GetResetOptions, s.getResetOptions)
+	op.Handle(r, RequestPasswordReset, s.requestPasswordReset)
+	op.Handle(r, PreviewPasswordReset, s.previewPasswordReset)
+	op.Handle(r, ResetPassword, s.resetPassword)
+
 	op.Handle(r, CreateTeam, s.createTeam)
+	op.Handle(r, DeleteTeam, s.deleteTeam)
+	op.Handle(r, CancelTeamDeletion, s.cancelTeamDeletion)
 
 	op.Handle(r, ListMembers, s.listMembers)
 	op.Handle(r, SetMemberRole, s.setMemberRole)
 	op.Handle(r, TransferOwnership, s.transferOwnership)
 	op.Handle(r, RemoveMember, s.removeMember)
+	op.Handle(r, EraseMember, s.eraseMember)
 	op.Handle(r, CreateInvitation, s.createInvitation)
 	op.Handle(r, ListInvitations, s.listInvitations)
 	op.Handle(r, RevokeInvitation, s.revokeInvitation)

@@ -49,6 +49,10 @@ func (s *Service) signUp(ctx context.Context, call *op.Call, in SignUpInput) (Si
 		if claimed, err := s.verify(in.Code, call.Now); err != nil || claimed.Purpose != forFirstOwner {
 			return SignedIn{}, errSignupClosed
 		}
+		// Signing up shows whether an address has an account, which a used link must not.
+		if err := call.Transact(ctx, s.checkNoOwnerYet); err != nil {
+			return SignedIn{}, err
+		}
 	}
 	team, err := newTeam(in.Team, call.Now)
 	if err != nil {
@@ -63,10 +67,8 @@ func (s *Service) signUp(ctx context.Context, call *op.Call, in SignUpInput) (Si
 	Membership{Team: team, MemberID: op.NewID("member"), Role: op.Owner}.admit(&call.Actor)
 	return op.Answer(ctx, call, func(ctx context.Context) (SignedIn, error) {
 		if asFirstOwner {
-			if taken, err := s.Accounts.HasRealTeam(ctx); err != nil {
+			if err := s.checkNoOwnerYet(ctx); err != nil {
 				return SignedIn{}, err
-			} else if taken {
-				return SignedIn{}, errSignupClosed
 			}
 		}
 		signedIn, err := s.openSession(ctx, call, owner, team)
@@ -75,6 +77,14 @@ func (s *Service) signUp(ctx context.Context, call *op.Call, in SignUpInput) (Si
 		}
 		return signedIn, s.found(ctx, call, team)
 	})
+}
+
+func (s *Service) checkNoOwnerYet(ctx context.Context) error {
+	taken, err := s.Accounts.HasRealTeam(ctx)
+	if taken {
+		return errSignupClosed
+	}
+	return err
 }
 
 // CreateTeamInput names a new team.
@@ -135,7 +145,7 @@ func (s *Service) FirstOwnerLink(ctx context.Context) (string, error) {
 		return "", nil
 	}
 	var taken bool
-	err := s.Transactor.Transact(ctx, op.Access{Directory: true}, func(ctx context.Context) (err error) {
+	err := s.inDirectory(ctx, func(ctx context.Context) (err error) {
 		taken, err = s.Accounts.HasRealTeam(ctx)
 		return err
 	})

@@ -4,6 +4,8 @@ import (
 	"context"
 	"time"
 
+	"gorm.io/gorm/clause"
+
 	"github.com/ballast-desk/ballast/domain/audit"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/team"
@@ -53,6 +55,18 @@ func (Accounts) UserByID(ctx context.Context, id string) (team.User, error) {
 	return team.User(row), orNotFound(err, "no such account")
 }
 
+// LockUser finds an account, and holds off others who lock it until the commit.
+func (Accounts) LockUser(ctx context.Context, id string) (team.User, error) {
+	var row userRow
+	err := tx(ctx).Clauses(clause.Locking{Strength: "NO KEY UPDATE"}).Where("id = ?", id).Take(&row).Error
+	return team.User(row), orNotFound(err, "no such account")
+}
+
+// SetPassword replaces a password's hash.
+func (Accounts) SetPassword(ctx context.Context, userID, hash string) error {
+	return tx(ctx).Exec(`UPDATE users SET password_hash = ? WHERE id = ?`, hash, userID).Error
+}
+
 // AddUser stores a new account.
 func (Accounts) AddUser(ctx context.Context, user team.User) error {
 	return orConflict(tx(ctx).Create(new(userRow(user))).Error, "that address has just been registered: sign in instead")
@@ -75,6 +89,17 @@ func (Accounts) EndSession(ctx context.Context, id string) error {
 	return tx(ctx).Where("id = ?", id).Delete(&sessionRow{}).Error
 }
 
+// EndSessions removes all of a person's sessions but the one named.
+func (Accounts) EndSessions(ctx context.Context, userID, except string) error {
+	return tx(ctx).Where("user_id = ? AND id <> ?", userID, except).Delete(&sessionRow{}).Error
+}
+
+// CountSessions counts a person's sessions that have not expired.
+func (Accounts) CountSessions(ctx context.Context, userID string, now time.Time) (n int, err error) {
+	err = tx(ctx).Raw(`SELECT count(*) FROM sessions WHERE user_id = ? AND expires_at > ?`, userID, now).Row().Scan(&n)
+	return n, err
+}
+
 // AddTeam stores a new team with an empty chain.
 func (Accounts) AddTeam(ctx context.Context, t team.Team) error {
 	if err := tx(ctx).Create(new(teamRow(t))).Error; err != nil {
@@ -95,17 +120,27 @@ func (Accounts) HasRealTeam(ctx context.Context) (bool, error) {
 
 // Memberships lists the teams that a person is in, in the order of joining.
 func (Accounts) Memberships(ctx context.Context, userID string) ([]team.Membership, error) {
+	return membershipsWhere(ctx, `m.user_id = ? AND m.left_at IS NULL`, userID)
+}
+
+// LastStays lists a person's latest membership of each team, whether or not they have left.
+func (Accounts) LastStays(ctx context.Context, userID string) ([]team.Membership, error) {
+	return membershipsWhere(ctx, `m.id IN (SELECT max(id) FROM members WHERE user_id = ? GROUP BY team_id)`, userID)
+}
+
+func membershipsWhere(ctx context.Context, condition, userID string) ([]team.Membership, error) {
 	type membershipRow struct {
-		Team     teamRow `gorm:"embedded"`
-		MemberID string
-		Role     op.Role
+		Team        teamRow `gorm:"embedded"`
+		MemberID    string
+		Role        op.Role
+		DeleteAfter *time.Time
 	}
 	var rows []membershipRow
 	err := tx(ctx).Raw(`
-		SELECT t.id, t.slug, t.demo, t.created_at, m.id AS member_id, m.role
-		FROM members m JOIN teams t ON t.id = m.team_id
-		WHERE m.user_id = ? AND m.left_at IS NULL ORDER BY m.id`, userID).Scan(&rows).Error
+		SELECT t.id, t.slug, t.demo, t.created_at, m.id AS member_id, m.role, d.delete_after
+		FROM members m JOIN teams t ON t.id = m.team_id LEFT JOIN team_deletions d ON d.team_id = t.id
+		WHERE `+condition+` ORDER BY m.id`, userID).Scan(&rows).Error
 	return convert(rows, func(r membershipRow) team.Membership {
-		return team.Membership{Team: team.Team(r.Team), MemberID: r.MemberID, Role: r.Role}
+		return team.Membership{Team: team.Team(r.Team), MemberID: r.MemberID, Role: r.Role, DeleteAfter: r.DeleteAfter}
 	}), err
 }

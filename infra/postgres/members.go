@@ -43,7 +43,7 @@ func (Members) Roster(ctx context.Context) ([]team.Member, error) {
 	// The directory opens every team's members, so this query names its own.
 	err := tx(ctx).Raw(`
 		SELECT m.id, m.user_id, u.email, m.role, m.joined_at, m.left_at
-		FROM members m JOIN users u ON u.id = m.user_id
+		FROM members m LEFT JOIN users u ON u.id = m.user_id
 		WHERE m.team_id = current_team() ORDER BY m.id`).Scan(&rows).Error
 	return convert(rows, func(r memberRow) team.Member { return team.Member(r) }), err
 }
