@@ -1,95 +1,111 @@
 package console
 
 import (
-	"cmp"
 	"net/url"
-	"strings"
+
+	"github.com/labstack/echo/v4"
 
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/team"
 )
 
-// nextParam names the page to return to after signing in.
-const nextParam = "_next"
+// setupParam carries an authenticator's address through a wrong first code, since the server never tells a secret twice.
+const setupParam = "_setup"
 
-func showLogin(v *visit) error {
-	next := localPath(cmp.Or(v.request().PostForm.Get(nextParam), v.query(nextParam)))
-	return v.render("Sign in", loginPage(v, v.form("/login", nextParam, next)))
+func (c *console) mountAccounts(e *echo.Echo) {
+	c.mount(e, "", anyone, []route{
+		get("/forgot", showForgot), post("/forgot", requestReset),
+		get("/reset", showReset), post("/reset", resetPassword),
+	})
+	c.mount(e, "", signedIn, []route{
+		get("/account", showAccount),
+		post("/account/password", changePassword),
+		post("/account/totp", startTOTP),
+		post("/account/totp/confirm", confirmTOTP),
+		post("/account/totp/disable", disableTOTP),
+		post("/account/recovery-codes", renewRecoveryCodes),
+		post("/account/logout", logoutEverywhere),
+		post("/account/erase", eraseAccount),
+	})
+	c.mount(e, "/t/:team", member, []route{
+		post("/team/erase", eraseMember),
+		post("/team/delete", deleteTeam),
+		post("/team/keep", cancelTeamDeletion),
+	})
 }
 
-func login(v *visit) error {
-	session, err := submit(v, team.SignIn)
-	if err != nil {
-		return v.refuse(err, showLogin)
-	}
-	return v.enter(session, cmp.Or(localPath(v.request().PostForm.Get(nextParam)), "/"))
-}
-
-func logout(v *visit) error {
-	if _, err := call(v, team.SignOut, op.None{}); err != nil {
-		return err
-	}
-	v.setCookie(sessionCookie, "", expired)
-	return v.done("/login", "You are signed out.")
-}
-
-func showSignup(v *visit) error {
-	form := v.form("/signup", "code", v.query("code"))
-	if !v.OpenSignup && form.Values.Get("code") == "" {
-		return v.render("Sign-up is by invitation", invitationOnlyPage())
-	}
-	return v.render("Create a team", signupPage(form))
-}
-
-func signup(v *visit) error {
-	session, err := submit(v, team.SignUp)
-	if err != nil {
-		return v.refuse(err, showSignup)
-	}
-	return v.enter(session, teamURL(session.Team))
-}
-
-func showJoin(v *visit) error {
-	form := v.form("/join", "code", v.query("code"))
-	if form.Values.Get("code") == "" {
-		return op.Errorf(op.NotFound, "this link has lost its code: copy the whole of it from your invitation")
-	}
-	offer, err := call(v, team.PreviewInvitation, team.InvitationCode{Code: form.Values.Get("code")})
+func showAccount(v *visit) error {
+	security, err := call(v, team.GetSecurity, op.None{})
 	if err != nil {
 		return err
 	}
-	return v.render("Join "+offer.Team, joinPage(form, offer))
+	return v.render("Account", accountPage(v, security))
 }
 
-func join(v *visit) error {
-	session, err := submit(v, team.AcceptInvitation)
+func changePassword(v *visit) error {
+	if _, err := submit(v, team.ChangePassword); err != nil {
+		return v.refuse(err, showAccount)
+	}
+	return v.done("/account", "Your password is changed, and your other sessions have ended.")
+}
+
+// startTOTP answers with the secret itself, which must never pass through an address or a cookie.
+func startTOTP(v *visit) error {
+	setup, err := submit(v, team.StartTOTP)
 	if err != nil {
-		return v.refuse(err, showJoin)
+		return v.refuse(err, showAccount)
 	}
-	return v.enter(session, teamURL(session.Team))
+	return renderTOTPSetup(v, setup.URI)
 }
 
-func showNewTeam(v *visit) error { return v.render("New team", newTeamPage(v)) }
-
-func createTeam(v *visit) error {
-	made, err := submit(v, team.CreateTeam)
+func renderTOTPSetup(v *visit, uri string) error {
+	parsed, err := url.Parse(uri)
+	if err != nil || parsed.Scheme != "otpauth" {
+		return showAccount(v)
+	}
+	code, err := newQRCode(uri)
 	if err != nil {
-		return v.refuse(err, showNewTeam)
+		return errUnreadableForm
 	}
-	return v.redirect(teamURL(made.Team))
+	return v.render("Set up two-step sign-in", totpSetupPage(v.form("/account/totp/confirm", setupParam, uri), code, parsed.Query().Get("secret")))
 }
 
-func (v *visit) enter(session team.SignedIn, url string) error {
-	v.setCookie(sessionCookie, session.Token, session.ExpiresAt.Sub(v.Clock.Now()))
-	return v.redirect(url)
+func confirmTOTP(v *visit) error {
+	codes, err := submit(v, team.ConfirmTOTP)
+	switch {
+	case op.Is(err, op.Conflict):
+		return v.refuse(err, showAccount)
+	case err != nil:
+		return v.refuse(err, func(v *visit) error { return renderTOTPSetup(v, v.request().PostForm.Get(setupParam)) })
+	}
+	return v.render("Recovery codes", recoveryCodesPage("Two-step sign-in is on, and your other sessions have ended.", codes))
 }
 
-// localPath returns an address if no browser could take it for another host's, else "".
-func localPath(address string) string {
-	// Parse refuses control characters, which browsers drop; they read a backslash as a slash.
-	if _, err := url.Parse(address); err != nil || !strings.HasPrefix(address, "/") ||
-		strings.HasPrefix(address, "//") || strings.Contains(address, `\`) {
-		return ""
+func disableTOTP(v *visit) error {
+	if _, err := submit(v, team.DisableTOTP); err != nil {
+		return v.refuse(err, showAccount)
 	}
-	return address
+	return v.done("/account", "Two-step sign-in is off.")
+}
+
+func renewRecoveryCodes(v *visit) error {
+	codes, err := submit(v, team.RenewRecoveryCodes)
+	if err != nil {
+		return v.refuse(err, showAccount)
+	}
+	return v.render("Recovery codes", recoveryCodesPage("Your old recovery codes no longer work.", codes))
+}
+
+func logoutEverywhere(v *visit) error {
+	if _, err := call(v, team.SignOutEverywhere, op.None{}); err != nil {
+		return err
+	}
+	return v.leave("You are signed out everywhere.")
+}
+
+func eraseAccount(v *visit) error {
+	if _, err := submit(v, team.EraseAccount); err != nil {
+		return v.refuse(err, showAccount)
+	}
+	return v.leave("Your account is erased.")
 }
