@@ -2,7 +2,6 @@ package main
 
 import (
 	"context"
-	"encoding/hex"
 	"fmt"
 
 	"github.com/ballast-desk/ballast/domain/demo"
@@ -40,8 +39,7 @@ func (a *app) banner(ctx context.Context, withDemo bool) (string, error) {
 	}
 
 	if withDemo {
-		// Derived, so that it is the same at each start and differs between servers.
-		password := hex.EncodeToString(a.secret.key("demo password")[:8])
+		password := a.demoPassword(ctx)
 		agent, err := demo.Ensure(ctx, a.runner, a.teams, password)
 		if err != nil {
 			return "", fmt.Errorf("add the demo team: %w", err)

@@ -23,6 +23,7 @@ type serveCommand struct {
 	DrainDelay *time.Duration `env:"BALLAST_DRAIN_DELAY" placeholder:"3s" help:"How long to go on taking calls once /readyz says stopping. Defaults to 0s on a loopback address, else 3s."`
 
 	limitFlags
+	accountFlags
 	pauseFlags
 	modelFlags
 	marketFlags
@@ -34,7 +35,8 @@ type serveCommand struct {
 
 // Help adds the settings that have no flag: they are secrets, and any user of a machine can read a command line.
 func (*serveCommand) Help() string {
-	return "DATABASE_URL, REDIS_URL and BALLAST_SECRET select real servers and a secret instead of the managed ones. ANTHROPIC_API_KEY turns the model on."
+	return "DATABASE_URL, REDIS_URL and BALLAST_SECRET select real servers and a secret instead of the managed ones. ANTHROPIC_API_KEY turns the model on. " +
+		"BALLAST_SMTP_URL names the relay for reset links. BALLAST_RETIRED_SECRET and BALLAST_ARCHIVED_SECRET hold former secrets."
 }
 
 // Validate is called by the parser.

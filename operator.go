@@ -19,6 +19,9 @@ type operatorCommands struct {
 	Health  healthCommand  `cmd:"" help:"Ask the server on this machine whether it is ready. Exits with 1 if it is not."`
 	Migrate migrateCommand `cmd:"" help:"Bring the database's schema up to this build's, as serve does when it starts."`
 	Version versionCommand `cmd:"" help:"Print the versions of this build, its schema and its formats."`
+
+	ResetLink resetLinkCommand `cmd:"" help:"Print a link with which a person chooses a new password."`
+	Rekey     rekeyCommand     `cmd:"" help:"Move authenticators' secrets from the retired secrets to the current one."`
 }
 
 type migrateCommand struct {

@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 )
 
@@ -25,6 +26,38 @@ func (s secret) key(label string) []byte {
 		panic(err) // only for a length that SHA-256 cannot give
 	}
 	return key
+}
+
+// These start the names of the variables that hold former secrets. A secret may hold any character, so one variable could not list them.
+const (
+	// retiredSecrets sign and encrypt nothing, but all that they did still works.
+	retiredSecrets = "BALLAST_RETIRED_SECRET"
+	// archivedSecrets only verify the checkpoints that they signed.
+	archivedSecrets = "BALLAST_ARCHIVED_SECRET"
+)
+
+// formerSecrets reads each variable whose name starts with one of the prefixes.
+func formerSecrets(prefixes ...string) (secrets []secret, err error) {
+	for _, variable := range os.Environ() {
+		name, value, _ := strings.Cut(variable, "=")
+		if value == "" || !slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) }) {
+			continue
+		}
+		former, err := checkSecret(name, value)
+		if err != nil {
+			return nil, err
+		}
+		secrets = append(secrets, former)
+	}
+	return secrets, nil
+}
+
+// keysOf derives each secret's key for one use.
+func keysOf(secrets []secret, label string) (keys [][]byte) {
+	for _, s := range secrets {
+		keys = append(keys, s.key(label))
+	}
+	return keys
 }
 
 // loadSecret returns BALLAST_SECRET, else the one in the data folder, which it makes the first time.

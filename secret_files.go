@@ -12,7 +12,7 @@ import (
 )
 
 // formerKinds start the names of the variables that hold former secrets.
-var formerKinds = []string{retiredSecrets, "BALLAST_ARCHIVED_SECRET"}
+var formerKinds = []string{retiredSecrets, archivedSecrets}
 
 // adoptSecretFiles sets a variable for each file in the data folder that is named like one of
 // a former secret, unless it is set. A restore leaves such files.

@@ -39,6 +39,10 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 	if err != nil {
 		return err
 	}
+	accounts, err := c.accountSettings()
+	if err != nil {
+		return err
+	}
 	model, err := c.model(c.Offline, logger)
 	if err != nil {
 		return err
@@ -79,7 +83,7 @@ func (c *serveCommand) Run(ctx context.Context) (err error) {
 
 	application, err := wire(parts{
 		db: db, redis: cache, secret: rootSecret, clock: time.Now, logger: logger, model: model, demoCooldown: c.DemoCooldown,
-		publicURL: c.publicURL(listening), openSignup: c.openSignup(listening), rateLimit: c.RateLimit, proof: proof,
+		publicURL: c.publicURL(listening), openSignup: c.openSignup(listening), rateLimit: c.RateLimit, proof: proof, accounts: accounts,
 		binanceURL: binanceURL, dailyTokens: c.LLMDailyTokens, storageMB: c.StorageLimit,
 		clientDocuments: c.clientDocuments(c.Offline),
 	})

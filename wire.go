@@ -53,6 +53,7 @@ type parts struct {
 	storageMB    int64
 	demoCooldown time.Duration
 	proof        proofSettings
+	accounts     accountSettings
 }
 
 // app is one replica, ready to listen.
@@ -84,7 +85,7 @@ func wire(p parts) (*app, error) {
 }
 
 func (a *app) wireDomain() error {
-	answers, err := postgres.NewAnswers(a.secret.key("idempotent answers"))
+	answers, err := postgres.NewAnswers(a.secret.key(answerKeys), keysOf(a.accounts.retired, answerKeys)...)
 	if err != nil {
 		return err
 	}
@@ -106,16 +107,11 @@ func (a *app) wireDomain() error {
 	gate.NewService(gate.Ports{Store: postgres.Checks{}, Decisions: postgres.Memory{}, Memory: memories, Plans: plans, Lessons: lessons}).Register(a.runner)
 	report.NewService(postgres.Reports{}).Register(a.runner)
 
-	a.teams = team.NewService(
-		team.Config{PublicURL: a.publicURL, SigningKey: a.secret.key("tokens"), OpenSignup: a.openSignup, RateLimit: a.rateLimit},
-		team.Ports{
-			Transactor: a.db, Clock: a.clock, Limiter: a.redis,
-			Accounts: postgres.Accounts{}, Members: postgres.Members{}, Books: postgres.Books{}, Tokens: postgres.Tokens{}, Ledger: ledger,
-		})
-	a.teams.Register(a.runner)
-
 	a.sweeps = []jobs.Sweep{
 		{Name: "drop_expired", Every: time.Hour, Run: func(ctx context.Context) error { return a.db.DropExpired(ctx, a.clock.Now()) }},
+	}
+	if err := a.wireAccounts(ledger); err != nil {
+		return err
 	}
 	a.wireOAuth()
 	a.wireValidation()
@@ -131,8 +127,7 @@ func (a *app) wireDomain() error {
 
 func (a *app) wireSurfaces() error {
 	e := echo.New()
-	// Anyone can send a forwarding header, so only the connection's own address counts.
-	e.IPExtractor = echo.ExtractIPDirect()
+	e.IPExtractor = clientAddress(a.accounts.proxies)
 	e.Use(api.CountStatuses(a.metrics.ObserveRequest), api.Observe(a.logger))
 	a.handler = e
 

@@ -3,8 +3,6 @@ package main
 import (
 	"fmt"
 	"net/url"
-	"os"
-	"strings"
 
 	"github.com/ballast-desk/ballast/domain/audit"
 	"github.com/ballast-desk/ballast/domain/audit/trail"
@@ -16,9 +14,6 @@ import (
 const (
 	// defaultAuthority is explained in docs/anchoring.md.
 	defaultAuthority = "https://timestamp.sigstore.dev/api/v1/timestamp"
-	// retiredSecrets starts the name of each variable that holds a former BALLAST_SECRET.
-	// A secret may hold any character, so one variable could not list them.
-	retiredSecrets = "BALLAST_RETIRED_SECRET"
 	// checkpointKeys labels the secret from which signing keys come. It is permanent.
 	checkpointKeys = "checkpoint keys"
 )
@@ -34,7 +29,7 @@ type proofSettings struct {
 	authorityURL string
 	checker      tsa.Checker
 	generation   int
-	retired      []secret
+	former       []secret
 }
 
 func (f proofFlags) proofSettings(offline bool) (settings proofSettings, err error) {
@@ -47,16 +42,8 @@ func (f proofFlags) proofSettings(offline bool) (settings proofSettings, err err
 	if settings.checker, err = tsa.NewChecker(f.TSARoots); err != nil {
 		return settings, err
 	}
-	for _, variable := range os.Environ() {
-		if name, value, _ := strings.Cut(variable, "="); strings.HasPrefix(name, retiredSecrets) && value != "" {
-			retired, err := checkSecret(name, value)
-			if err != nil {
-				return settings, err
-			}
-			settings.retired = append(settings.retired, retired)
-		}
-	}
-	return settings, nil
+	settings.former, err = formerSecrets(retiredSecrets, archivedSecrets)
+	return settings, err
 }
 
 // authorityURL is empty when anchoring is off.
@@ -75,11 +62,7 @@ func (f proofFlags) authorityURL(offline bool) (string, error) {
 }
 
 func (a *app) wireProof() {
-	var retired [][]byte
-	for _, former := range a.proof.retired {
-		retired = append(retired, former.key(checkpointKeys))
-	}
-	a.keys = audit.NewKeyring(max(a.proof.generation, 1), a.secret.key(checkpointKeys), retired...)
+	a.keys = audit.NewKeyring(max(a.proof.generation, 1), a.secret.key(checkpointKeys), keysOf(a.proof.former, checkpointKeys)...)
 	a.timestamps = a.proof.checker
 
 	ports := trail.Ports{

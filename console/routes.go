@@ -110,6 +110,7 @@ func (c *console) mountRoutes(e *echo.Echo) {
 		get("/teams/new", showNewTeam), post("/teams/new", createTeam),
 	})
 	c.mount(e, "", signedIn, consentRoutes())
+	c.mountAccounts(e)
 	c.mount(e, "/t/:team", member, deskRoutes())
 	c.mount(e, "/t/:team", member, teamRoutes())
 	c.mount(e, "/t/:team", member, constitutionRoutes())

@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"slices"
 
-	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/hashicorp/golang-lru/v2/expirable"
 
 	"github.com/ballast-desk/ballast/domain/constitution/scan"
+	"github.com/ballast-desk/ballast/domain/lru"
 )
 
 // maxRulebooks is how many teams' bans a replica keeps ready. Another team's next scan builds them again.
@@ -22,11 +23,10 @@ type rulebook struct {
 }
 
 // rulebooks are keyed by team id.
-type rulebooks = lru.Cache[string, *rulebook]
+type rulebooks = expirable.LRU[string, *rulebook]
 
 func newRulebooks() *rulebooks {
-	cache, _ := lru.New[string, *rulebook](maxRulebooks) // only a size below 1 fails
-	return cache
+	return expirable.NewLRU[string, *rulebook](maxRulebooks, nil, lru.IdleLifetime)
 }
 
 // rulebook needs a transaction with one snapshot. It asks Postgres for the

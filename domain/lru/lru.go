@@ -5,7 +5,12 @@ package lru
 import (
 	"container/list"
 	"sync"
+	"time"
 )
+
+// IdleLifetime is how long a value outlives its last use. It is how a deleted
+// team's data leaves the memory of every replica, with no word passed between them.
+const IdleLifetime = 24 * time.Hour
 
 // mostOutsized values are kept beside the budget. One of more than half of it is the dearest to make again,
 // and would otherwise evict all the rest, only to be evicted by the next of them.
@@ -30,7 +35,8 @@ type entry[K comparable, V any] struct {
 	bytes     int64
 	borrowers int
 	// idle is its place in a list.
-	idle *list.Element
+	idle   *list.Element
+	expiry *time.Timer
 }
 
 // New returns an empty cache. It calls create and size under its lock, so both must be quick.
@@ -45,7 +51,7 @@ func (c *Cache[K, V]) Borrow(key K) (value V, done func()) {
 	defer c.mu.Unlock()
 	lent := c.entries[key]
 	if lent == nil {
-		lent = &entry[K, V]{key: key, value: c.create()}
+		lent = &entry[K, V]{key: key, value: c.create(), expiry: time.AfterFunc(IdleLifetime, func() { c.expire(key) })}
 		c.entries[key] = lent
 	} else if lent.borrowers == 0 {
 		c.unlist(lent)
@@ -60,6 +66,7 @@ func (c *Cache[K, V]) takeBack(lent *entry[K, V]) {
 	if lent.borrowers--; lent.borrowers > 0 {
 		return
 	}
+	lent.expiry.Reset(IdleLifetime)
 	if lent.bytes = c.size(lent.value); c.isOutsized(lent) {
 		lent.idle = c.outsized.PushFront(lent)
 	} else {
@@ -84,8 +91,19 @@ func (c *Cache[K, V]) unlist(e *entry[K, V]) {
 	}
 }
 
-func (c *Cache[K, V]) evictLast(of *list.List) {
-	last := of.Back().Value.(*entry[K, V])
-	c.unlist(last)
-	delete(c.entries, last.key)
+// expire takes the key, since a stopped timer may hold on to its function, and must not keep an evicted value alive.
+func (c *Cache[K, V]) expire(key K) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if e := c.entries[key]; e != nil && e.borrowers == 0 {
+		c.evict(e)
+	}
+}
+
+func (c *Cache[K, V]) evictLast(of *list.List) { c.evict(of.Back().Value.(*entry[K, V])) }
+
+func (c *Cache[K, V]) evict(e *entry[K, V]) {
+	e.expiry.Stop()
+	c.unlist(e)
+	delete(c.entries, e.key)
 }

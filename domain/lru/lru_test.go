@@ -3,6 +3,8 @@ package lru_test
 import (
 	"slices"
 	"testing"
+	"testing/synctest"
+	"time"
 
 	"github.com/ballast-desk/ballast/domain/lru"
 )
@@ -62,4 +64,18 @@ func TestAValueThatIsSlowToMakeOutlastsThoseMadeMeanwhile(t *testing.T) {
 	*slow++
 	done()
 	c.expect(t, "sabc", 5, 0, 0, 4)
+}
+
+func TestAValueGoesADayAfterItsLastUseWithNoFurtherCall(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		c := newSizes(10)
+		c.grow("idle", 5)
+		c.grow("used", 5)
+		time.Sleep(23 * time.Hour)
+		c.grow("used", 0)
+		time.Sleep(2 * time.Hour)
+		if got, want := []int64{c.grow("idle", 0), c.grow("used", 0)}, []int64{0, 5}; !slices.Equal(got, want) {
+			t.Errorf("the sizes were %v, want %v", got, want)
+		}
+	})
 }

@@ -2,28 +2,22 @@ package postgres
 
 import (
 	"context"
-	"crypto/aes"
-	"crypto/cipher"
-	"fmt"
 	"time"
 
 	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/vault"
 )
 
 // Answers keeps the first answer to each idempotency key. It encrypts them,
 // since an answer may hold a token that is otherwise shown once and never stored.
 type Answers struct {
-	cipher cipher.AEAD
+	vault *vault.Vault
 }
 
-// NewAnswers returns the store, which encrypts under the 32-byte key.
-func NewAnswers(key []byte) (Answers, error) {
-	block, err := aes.NewCipher(key)
-	if err != nil {
-		return Answers{}, err
-	}
-	sealer, err := cipher.NewGCMWithRandomNonce(block)
-	return Answers{cipher: sealer}, err
+// NewAnswers returns the store, which encrypts under the 32-byte key, and still reads what is under a retired one.
+func NewAnswers(key []byte, retired ...[]byte) (Answers, error) {
+	keys, err := vault.New(key, retired...)
+	return Answers{vault: keys}, err
 }
 
 type answerRow struct {
@@ -46,9 +40,9 @@ func (a Answers) Claim(ctx context.Context, owner, key string) (*op.Attempt, err
 		return nil, err
 	}
 	row := rows[0]
-	answer, err := a.cipher.Open(nil, nil, row.Answer, row.Digest)
+	answer, _, err := a.vault.Open(row.Answer, row.Digest)
 	if err != nil {
-		return nil, fmt.Errorf("decrypt a kept answer: %w", err)
+		return nil, op.Errorf(op.Conflict, "a request with the Idempotency-Key %q was carried out, but its answer went with the server's former secret: do not send it again", key)
 	}
 	return &op.Attempt{Owner: owner, Key: key, Digest: row.Digest, At: row.CreatedAt, Answer: answer}, nil
 }
@@ -57,6 +51,6 @@ func (a Answers) Claim(ctx context.Context, owner, key string) (*op.Attempt, err
 func (a Answers) Keep(ctx context.Context, attempt op.Attempt) error {
 	return tx(ctx).Create(&answerRow{
 		Owner: attempt.Owner, Key: attempt.Key, Digest: attempt.Digest, CreatedAt: attempt.At,
-		Answer: a.cipher.Seal(nil, nil, attempt.Answer, attempt.Digest),
+		Answer: a.vault.Seal(attempt.Answer, attempt.Digest),
 	}).Error
 }

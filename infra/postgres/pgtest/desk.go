@@ -14,6 +14,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/audit"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/team"
+	"github.com/ballast-desk/ballast/domain/vault"
 	"github.com/ballast-desk/ballast/infra/postgres"
 )
 
@@ -37,6 +38,8 @@ func NewReplica(t testing.TB, options ...func(*team.Config, *team.Ports)) *Repli
 	key := []byte("a key of 32 bytes for tests only")
 	answers, err := postgres.NewAnswers(key)
 	require.NoError(t, err)
+	factors, err := vault.New(key)
+	require.NoError(t, err)
 
 	r := &Replica{}
 	r.Clock = func() time.Time {
@@ -49,7 +52,7 @@ func NewReplica(t testing.TB, options ...func(*team.Config, *team.Ports)) *Repli
 		Transactor: DB(), Books: postgres.Books{}, Chain: audit.Chain{Store: postgres.Chain{}}, Answers: answers,
 		Clock: r.Clock, Logger: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelError})),
 	})
-	config := team.Config{PublicURL: "http://ballast.test", SigningKey: key, OpenSignup: true}
+	config := team.Config{PublicURL: "http://ballast.test", SigningKey: key, Vault: factors, OpenSignup: true}
 	ports := team.Ports{
 		Transactor: DB(), Clock: r.Clock,
 		Accounts: postgres.Accounts{}, Members: postgres.Members{}, Books: postgres.Books{}, Tokens: postgres.Tokens{},
