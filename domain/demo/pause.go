@@ -16,7 +16,7 @@ func (s *seeder) addHeldIntent(ctx context.Context, agent op.Actor) error {
 		return err
 	}
 	captured, err := pause.Capture.Call(ctx, s.runner, agent, pause.CaptureInput{
-		Text: "Put 30% of my portfolio into Tesla", Reasoning: "Synthetic example: win back this week's losses in one trade.",
+		Text: "Buy 12 shares of Tesla", Reasoning: "Synthetic example: win back this week's losses in one trade.",
 	})
 	if err != nil {
 		return err

@@ -1,0 +1,48 @@
+package e2e
+
+import (
+	"bytes"
+	"flag"
+	"image/png"
+	"os"
+	"path/filepath"
+	"testing"
+
+	"github.com/chromedp/chromedp"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ballast-desk/ballast/e2e/harness"
+)
+
+var updatePictures = flag.Bool("pictures", false, "write the README's pictures to docs/images")
+
+func TestTheReadmesPicturesCanBeTaken(t *testing.T) {
+	const width, height = 1280, 900
+	b, server := newTab(t), serve(t, harness.Options{Flags: []string{"--demo"}})
+	owner, _ := followDemoBanner(t, server)
+	b.signIn(owner)
+	inTab(b, chromedp.EmulateViewport(width, height))
+	for _, picture := range []struct{ name, path, scheme, shows string }{
+		{"overview", "/overview", "light", "Needs you"},
+		{"replay", "/replay", "light", "better off"},
+		{"decision", "/decisions/view?id=synthetic-followed", "dark", "Filled on paper"},
+	} {
+		b.prefer(picture.scheme)
+		b.open(server.URL + "/t/demo" + picture.path)
+		assert.Contains(t, b.text("//main"), picture.shows)
+		if *updatePictures {
+			require.NoError(t, os.WriteFile(filepath.Join("..", "docs", "images", picture.name+".png"), squeeze(t, inTab(b, chromedp.CaptureScreenshot())), 0o600))
+		}
+	}
+}
+
+// squeeze compresses a picture harder than the browser does.
+func squeeze(t *testing.T, picture []byte) []byte {
+	t.Helper()
+	decoded, err := png.Decode(bytes.NewReader(picture))
+	require.NoError(t, err)
+	var smaller bytes.Buffer
+	require.NoError(t, (&png.Encoder{CompressionLevel: png.BestCompression}).Encode(&smaller, decoded))
+	return smaller.Bytes()
+}
