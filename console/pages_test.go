@@ -182,3 +182,17 @@ func TestMarkupInUsersTextShowsAsText(t *testing.T) {
 		assert.Empty(t, find(shown.root, "blink"), name)
 	}
 }
+
+func TestANewBookLeadsBackToThePageThatNeededIt(t *testing.T) {
+	d := newDesk(t)
+	b := d.owner()
+	form := func(next string) page {
+		return b.get(d.home + "/settings/books/new?currency=EUR&_next=" + url.QueryEscape(next))
+	}
+	refused := form(d.home+"/trades?symbol=ES").send("/books/new", "name", "no spaces")
+	assert.NotEmpty(t, refused.problemAt("name"))
+	back := refused.send("/books/new", "name", "fx").mustBeOK()
+	assert.Equal(t, d.home+"/trades?book=fx&symbol=ES", back.address)
+	assert.Contains(t, back.text(), "Equity (EUR)")
+	assert.Equal(t, d.home+"/settings?book=other", form("https://ballast.test/trades").send("/books/new", "name", "other").address)
+}

@@ -1,6 +1,9 @@
 package console
 
 import (
+	"cmp"
+	"net/url"
+
 	"github.com/ballast-desk/ballast/console/format"
 	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/team"
@@ -41,8 +44,10 @@ func resetPeak(v *visit) error {
 	return v.done(v.url("/settings"), "Drawdown is now measured from "+format.Money(reset.State.PeakEquity)+" "+v.book.Currency+".")
 }
 
+// showNewBook takes from its address a currency to offer, and a page to open in the book once it is made.
 func showNewBook(v *visit) error {
-	form := v.form(v.url("/settings/books/new"), "currency", "USD", "starting_equity", "10000", "timezone", v.book.Timezone, "drawdown_limit", "0.2")
+	form := v.form(v.url("/settings/books/new", nextParam, localPath(v.query(nextParam))),
+		"currency", cmp.Or(v.query("currency"), "USD"), "starting_equity", "10000", "timezone", v.book.Timezone, "drawdown_limit", "0.2")
 	return v.render("New book", newBookPage(v, form))
 }
 
@@ -51,5 +56,11 @@ func createBook(v *visit) error {
 	if err != nil {
 		return v.refuse(err, showNewBook)
 	}
-	return v.done(v.url("/settings", "book", book.Name), "The book "+book.Name+" is ready.")
+	next := v.url("/settings", "book", book.Name)
+	if back, err := url.Parse(localPath(v.query(nextParam))); err == nil && back.Path != "" {
+		query := back.Query()
+		query.Set("book", book.Name)
+		next = withQuery(back.EscapedPath(), query)
+	}
+	return v.done(next, "The book "+book.Name+" is ready.")
 }
