@@ -25,7 +25,8 @@ func showBehaviour(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.render("Behaviour", behaviourPage(v.reportOf(behavior.Coverage), behavior, withKelly(habits.Behaviors)))
+	r := v.reportOf(behavior.Coverage)
+	return r.renderReport("Behaviour", behaviourPage(r, behavior, withKelly(habits.Behaviors)))
 }
 
 // withKelly keeps those that have a Kelly fraction, the most traded first.
@@ -35,11 +36,17 @@ func withKelly(habits []memory.Behavior) []memory.Behavior {
 	return habits
 }
 
-// topicSections are the ids of the sections that show the figures behind each kind of finding.
-var topicSections = map[report.Topic]string{
-	report.HoldTimes: "holds", report.ResultsAfterLosses: "streaks", report.SizeAfterLosses: "streaks", report.SizeAgainstKelly: "kelly",
-	report.HourOfDay: "timing", report.DayOfWeek: "timing", report.AdverseExcursion: "excursion",
-	report.Calibration: "confidence", report.Foresight: "confidence",
+// topicSections lead to the sections that show the figures behind each kind of finding.
+var topicSections = map[report.Topic]ui.Link{
+	report.HoldTimes:          {Title: "Hold times", URL: "#holds"},
+	report.ResultsAfterLosses: {Title: "After losses", URL: "#streaks"},
+	report.SizeAfterLosses:    {Title: "After losses", URL: "#streaks"},
+	report.SizeAgainstKelly:   {Title: "Size against Kelly", URL: "#kelly"},
+	report.HourOfDay:          {Title: "Hour", URL: "#timing"},
+	report.DayOfWeek:          {Title: "Weekday", URL: "#timing"},
+	report.AdverseExcursion:   {Title: "Adverse excursion", URL: "#excursion"},
+	report.Calibration:        {Title: "Confidence", URL: "#confidence"},
+	report.Foresight:          {Title: "Confidence", URL: "#confidence"},
 }
 
 func streakLabel(losses int) string {
@@ -52,8 +59,6 @@ func streakLabel(losses int) string {
 		return format.Plural(losses, "loss", "losses")
 	}
 }
-
-func timesUsual(ratio float64) string { return twoPlaces(ratio) + "×" }
 
 func (r reportView) hoursChart(timing report.Timing) chart.Bars {
 	return r.averagesChart("By hour", "Hour "+string(timing.Basis)+" ("+r.Timezone+")", timing.Hours, func(hour int) ui.Link {

@@ -21,7 +21,8 @@ func showCalendar(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.render("Calendar", calendarPage(v.reportOf(calendar.Coverage), calendar))
+	r := v.reportOf(calendar.Coverage)
+	return r.renderReport("Calendar", calendarPage(r, calendar))
 }
 
 // startOf writes a period's first day in a layout.
@@ -78,6 +79,13 @@ func weekCells(week report.Week) (cells [7]*report.Period) {
 		cells[slices.Index(weekdayNames, startOf(day, "Mon"))] = &week.Days[i]
 	}
 	return cells
+}
+
+func weekLabel(week report.Week) string {
+	if week.TradeCount == 0 {
+		return ""
+	}
+	return "Total"
 }
 
 func calendarColumns() (columns []ui.Column) {

@@ -332,7 +332,7 @@ func monthGrid(r reportView, c report.Calendar) templ.Component {
 						}
 					}
 				}
-				templ_7745c5c3_Err = periodCell(r, week.Period, "Total").Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = periodCell(r, week.Period, weekLabel(week)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

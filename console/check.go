@@ -32,7 +32,11 @@ func check(v *visit) error {
 }
 
 func renderCheck(v *visit, below templ.Component) error {
-	return v.render("Check", checkPage(v.formOf(v.url("/check"), v.request().URL.Query()), below))
+	strategies, err := v.liveStrategies()
+	if err != nil {
+		return err
+	}
+	return v.render("Check", checkPage(v.formOf(v.url("/check"), v.request().URL.Query()), strategies, below))
 }
 
 func showRecordedCheck(v *visit) error {

@@ -19,7 +19,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/memory"
 )
 
-func checkPage(f *ui.Form, below templ.Component) templ.Component {
+func checkPage(f *ui.Form, strategies []string, below templ.Component) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -64,7 +64,7 @@ func checkPage(f *ui.Form, below templ.Component) templ.Component {
 					}()
 				}
 				ctx = templ.InitializeContext(ctx)
-				templ_7745c5c3_Err = f.Input(ui.Field{Name: "strategy_name", Label: "Strategy", Required: true}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = f.Input(ui.Field{Name: "strategy_name", Label: "Strategy", Required: true, Suggestions: strategies}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -168,7 +168,7 @@ func lessonFilter(v *visit, f *ui.Form, filtered bool) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = f.Input(ui.Field{Name: "category", Label: "Category"}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = f.Input(ui.Field{Name: "category", Label: "Category", Suggestions: constitution.Categories}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -858,7 +858,7 @@ func lessonFields(f *ui.Form) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = f.Input(ui.Field{Name: "category", Label: "Category", Required: true, Double: true, Hint: strings.Join(constitution.Categories, ", ") + ", or your own."}).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = f.Input(ui.Field{Name: "category", Label: "Category", Required: true, Double: true, Suggestions: constitution.Categories, Hint: "Choose a usual one, or type your own."}).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -74,7 +74,9 @@ func describeAction(action json.RawMessage) string {
 	delete(members, "type")
 	parts := []string{format.Words(kind)}
 	for _, name := range slices.Sorted(maps.Keys(members)) {
-		parts = append(parts, name+": "+string(members[name]))
+		value := string(members[name])
+		_ = json.Unmarshal(members[name], &value) // only a string changes, and loses its quotes
+		parts = append(parts, name+": "+value)
 	}
 	return strings.Join(parts, " · ")
 }

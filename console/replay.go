@@ -14,7 +14,8 @@ func showReplay(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.render("Replay", replayPage(v.reportOf(replay.Coverage), replay))
+	r := v.reportOf(replay.Coverage)
+	return r.renderReport("Replay", replayPage(r, replay))
 }
 
 func replayAnswer(all report.Effect, currency string) string {

@@ -3,6 +3,8 @@ package console
 import (
 	"strings"
 
+	"github.com/a-h/templ"
+
 	"github.com/ballast-desk/ballast/console/format"
 	"github.com/ballast-desk/ballast/console/ui"
 	"github.com/ballast-desk/ballast/domain/report"
@@ -29,6 +31,16 @@ type reportView struct {
 
 func (v *visit) reportOf(coverage report.Coverage) reportView {
 	return reportView{visit: v, Coverage: coverage, strategy: strings.TrimSpace(v.query("strategy_name")), symbol: strings.TrimSpace(v.query("symbol"))}
+}
+
+// renderReport shows the most real trades that the book has, unless the address names a kind. A demo account's statement has no live ones.
+func (r reportView) renderReport(title string, content templ.Component) error {
+	if r.query("provenance") == "" && len(r.Holdings) > 0 && r.Holdings[0].Provenance != r.Provenance {
+		query := r.request().URL.Query()
+		query.Set("provenance", string(r.Holdings[0].Provenance))
+		return r.redirect(withQuery(r.request().URL.Path, query))
+	}
+	return r.render(title, content)
 }
 
 func (r reportView) filtered() bool { return r.strategy != "" || r.symbol != "" }
@@ -75,5 +87,5 @@ func countOf(n int, kind string) string { return format.Plural(n, kind+" trade",
 func tradeCount(n int) string { return format.Plural(n, "trade", "trades") }
 
 func winRate(totals report.Totals) string {
-	return format.Optional(totals.WinRate, func(percent float64) string { return format.Number(percent, 1) + "%" })
+	return format.Optional(totals.WinRate, func(percent float64) string { return format.Rate(percent / 100) })
 }

@@ -11,7 +11,7 @@ import (
 
 var reportPages = []string{"/calendar", "/strategies", "/behaviour", "/replay"}
 
-func TestAReportOfABookWithNoLiveTradesLeadsToTheOthers(t *testing.T) {
+func TestAReportOfABookWithNoLiveTradesShowsTheOthersLabelled(t *testing.T) {
 	d := newDesk(t)
 	b := d.owner()
 	for _, path := range reportPages {
@@ -20,9 +20,11 @@ func TestAReportOfABookWithNoLiveTradesLeadsToTheOthers(t *testing.T) {
 	const markup = "<blink>x</blink>"
 	d.remember("provenance", "backtest", "strategy_name", markup, "context_regime", markup)
 	for _, path := range reportPages {
-		live := b.get(d.home + path).mustBeOK()
+		live := b.get(d.home + path + "?provenance=live").mustBeOK()
 		assert.Contains(t, live.text(), "No live trades in this book", path)
 		backtest := live.follow("Show 1 backtest trade").mustBeOK()
+		assert.Equal(t, backtest.address, b.get(d.home+path).address)
+		assert.Contains(t, rawText(find(backtest.root, "header")[1]), "Backtest", path)
 		assert.Contains(t, backtest.text(), "+115.00", path)
 		assert.Contains(t, backtest.text(), markup, path)
 		assert.Empty(t, find(backtest.root, "blink"), path)

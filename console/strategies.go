@@ -36,7 +36,7 @@ func showStrategies(v *visit) error {
 			}
 		}
 	}
-	return v.render("Strategies", strategiesPage(r, results, today))
+	return r.renderReport("Strategies", strategiesPage(r, results, today))
 }
 
 func (s standings) of(strategy, regime string) (gate.Standing, bool) {
@@ -64,7 +64,7 @@ func pnlInterval(results report.Results) string {
 	if results.AvgPnLLow == nil {
 		return "No interval"
 	}
-	return format.SignedMoney(*results.AvgPnLLow) + " to " + format.SignedMoney(*results.AvgPnLHigh)
+	return format.Average(*results.AvgPnLLow) + " to " + format.Average(*results.AvgPnLHigh)
 }
 
 // rInterval has the sample size where it is not that of the whole row.

@@ -279,7 +279,7 @@ func strategyRow(name string, results report.Results, url string, withR bool) te
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = ui.PnL(*results.AvgPnL).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.AveragePnL(*results.AvgPnL).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -624,7 +624,7 @@ func regimeCell(r reportView, strategy report.Strategy, regime string, today sta
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = pnlLink(*results.AvgPnL, r.tradesURL("strategy", strategy.Name, "regime", regime)).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = averageLink(*results.AvgPnL, r.tradesURL("strategy", strategy.Name, "regime", regime)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"maps"
 	"slices"
 
 	"github.com/ballast-desk/ballast/domain/memory"
@@ -18,11 +19,15 @@ func showTrades(v *visit) error {
 	if err != nil {
 		return err
 	}
+	strategies, err := v.liveStrategies()
+	if err != nil {
+		return err
+	}
 	page := func(list *memory.ListTradesOutput) handler {
 		return func(v *visit) error {
 			filter := v.filter()
 			filtered := filter.Uses(slices.Concat(mainTradeFilters, moreTradeFilters)...)
-			return v.render("Trades", tradesPage(v, state, list, filter, filtered))
+			return v.render("Trades", tradesPage(v, state, list, filter, filtered, strategies))
 		}
 	}
 	list, err := submit(v, memory.ListTrades)
@@ -33,6 +38,12 @@ func showTrades(v *visit) error {
 		return err
 	}
 	return page(&list)(v)
+}
+
+// liveStrategies are offered wherever a strategy's name must be typed exactly.
+func (v *visit) liveStrategies() ([]string, error) {
+	performance, err := call(v, memory.GetStrategyPerformance, memory.ReportInput{InBook: v.inBook()})
+	return slices.Sorted(maps.Keys(performance.Strategies)), err
 }
 
 func showNewTrade(v *visit) error {

@@ -17,7 +17,7 @@ import (
 )
 
 // tradesPage has no list when the filter was refused.
-func tradesPage(v *visit, state memory.StateOutput, list *memory.ListTradesOutput, f *ui.Form, filtered bool) templ.Component {
+func tradesPage(v *visit, state memory.StateOutput, list *memory.ListTradesOutput, f *ui.Form, filtered bool, strategies []string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -100,7 +100,7 @@ func tradesPage(v *visit, state memory.StateOutput, list *memory.ListTradesOutpu
 				return templ_7745c5c3_Err
 			}
 		} else {
-			templ_7745c5c3_Err = tradeFilter(v, f, filtered).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = tradeFilter(v, f, filtered, strategies).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -115,7 +115,7 @@ func tradesPage(v *visit, state memory.StateOutput, list *memory.ListTradesOutpu
 	})
 }
 
-func tradeFilter(v *visit, f *ui.Form, filtered bool) templ.Component {
+func tradeFilter(v *visit, f *ui.Form, filtered bool, strategies []string) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -164,7 +164,7 @@ func tradeFilter(v *visit, f *ui.Form, filtered bool) templ.Component {
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = f.Input(ui.Field{Name: "strategy", Label: "Strategy"}).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = f.Input(ui.Field{Name: "strategy", Label: "Strategy", Suggestions: strategies}).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

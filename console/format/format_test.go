@@ -22,6 +22,12 @@ func TestMoneyHasCentsAndNeverHidesASmallAmount(t *testing.T) {
 	}
 }
 
+func TestAnAverageClaimsNoMoreThanCentsOrTwoDigits(t *testing.T) {
+	for given, want := range map[string]string{"0": "0.00", "-0.440946": "-0.44", "0.077264": "+0.077", "0.00001234": "+0.000012", "1234.567": "+1,234.57"} {
+		assert.Equal(t, want, format.Average(amount(given)), given)
+	}
+}
+
 func TestAPriceKeepsItsDigitsAndLosesFloatNoise(t *testing.T) {
 	for given, want := range map[string]string{
 		"0.00001234": "0.00001234", "104250.50": "104,250.5", "0.30000000000000004": "0.3", "123456789012345": "123,456,789,012,345",

@@ -34,6 +34,15 @@ func Money(amount op.Decimal) string {
 // SignedMoney is [Money] with a plus before a gain.
 func SignedMoney(amount op.Decimal) string { return plus(amount.IsPositive()) + Money(amount) }
 
+// Average is a mean or an estimate of money, to the cent unless that leaves fewer than two significant digits.
+func Average(amount op.Decimal) string {
+	rounded := amount.Round(2)
+	if amount.Abs().LessThan(decimal.New(1, -1)) {
+		rounded = significant(amount.Decimal, 2)
+	}
+	return plus(amount.IsPositive()) + write(rounded, 2)
+}
+
 // Price is a price or a size, with the decimals that it has.
 func Price(price op.Decimal) string { return write(significant(price.Decimal, priceDigits), 0) }
 
@@ -67,6 +76,12 @@ func Percent(fraction float64) string {
 	}
 	return strings.TrimSuffix(strings.TrimRight(text, "0"), ".") + "%"
 }
+
+// Rate is a share of trades, such as a win rate, with one decimal so that a column of them lines up.
+func Rate(fraction float64) string { return Number(fraction*100, 1) + "%" }
+
+// Times is a ratio to what is usual.
+func Times(ratio float64) string { return Number(ratio, 2) + "×" }
 
 // Count is a whole number.
 func Count[N int | int64](n N) string { return write(decimal.NewFromInt(int64(n)), 0) }

@@ -42,6 +42,8 @@ type Field struct {
 	Type         string
 	Autocomplete string
 	Required     bool
+	// Suggestions are offered as a line is typed in. Anything else may be typed too.
+	Suggestions []string
 	// Double takes two columns, and Full the form's whole width.
 	Double, Full bool
 }
