@@ -1,0 +1,228 @@
+package main
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"flag"
+	"fmt"
+	"io/fs"
+	"log/slog"
+	"net/http"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/alecthomas/kong"
+	"github.com/stretchr/testify/require"
+	"github.com/tidwall/gjson"
+
+	"github.com/ballast-desk/ballast/domain/demo"
+	"github.com/ballast-desk/ballast/domain/gate/chat"
+	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/team"
+	"github.com/ballast-desk/ballast/e2e/compat"
+	"github.com/ballast-desk/ballast/infra/backup"
+	"github.com/ballast-desk/ballast/infra/postgres/pgtest"
+	"github.com/ballast-desk/ballast/infra/redis/redistest"
+	"github.com/ballast-desk/ballast/infra/tsa/tsatest"
+	"github.com/ballast-desk/ballast/migrations"
+)
+
+var pin = flag.String("pin", "", "the name of a new release, whose fixtures TestPinRelease writes")
+
+const (
+	releasesDir = "testdata/releases"
+	// The fixtures' secrets guard nothing.
+	pinnedSecret, pinnedFormerSecret = "the secret of a pinned release", "the former secret of a pinned release"
+	// pinnedFills leave a position open.
+	pinnedFills = "time,symbol,side,qty,price\n2020-02-03 10:00,ABC,buy,10,50\n2020-02-04 10:00,ABC,sell,10,52\n2020-02-05 10:00,ABC,buy,5,51\n"
+)
+
+// pinnedAnswers are reads of what was stored. Reports and verdicts are not among them, since their methods may improve.
+var pinnedAnswers = []string{
+	"state", "trades", "adjustments", "decisions", "plans", "intents", "policy/versions", "paper/fills", "imports",
+	"lessons", "bans", "iterations", "bars", "lab/runs", "members", "invitations", "books", "tokens", "audit/days",
+}
+
+// facts are what a release said of its own data.
+type facts struct {
+	// At is the time by the server's clock. Later builds read the data at this time, so that nothing has expired.
+	At time.Time `json:"at"`
+	// Owner is the token of a session, and Agent an agent's.
+	Owner    string `json:"owner"`
+	Agent    string `json:"agent"`
+	Password string `json:"password"`
+	// Import is a file that has been imported.
+	Import     string                     `json:"import"`
+	Migrations map[string]string          `json:"migrations"`
+	Answers    map[string]json.RawMessage `json:"answers"`
+}
+
+// TestPinRelease is the command that pins a release: go test . -run PinRelease -v -pin NAME
+func TestPinRelease(t *testing.T) {
+	if *pin == "" {
+		t.Skip("give -pin NAME to write a new release's fixtures")
+	}
+	draft := t.TempDir()
+	writeRelease(t, draft)
+	require.NoError(t, addRelease(filepath.Join(releasesDir, *pin), draft))
+}
+
+func addRelease(dir, draft string) error {
+	if _, err := os.Stat(dir); err == nil {
+		return fmt.Errorf("%s exists, and a release is never written again", dir)
+	}
+	return os.CopyFS(dir, os.DirFS(draft))
+}
+
+// demoDesk is the demo team on a server whose clock stands still.
+type demoDesk struct {
+	*app
+	t     *testing.T
+	owner string
+}
+
+// startDesk wires a server on the database.
+func startDesk(t *testing.T, database pgtest.Database, secrets backup.Secrets, at time.Time, authorityURL, rootsFile string) *demoDesk {
+	t.Helper()
+	for kind, values := range secrets.Former {
+		for i, value := range values {
+			t.Setenv(fmt.Sprint(kind, "_", i), value)
+		}
+	}
+	proof, err := proofFlags{TSAURL: authorityURL, TSARoots: rootsFile, SigningKey: 1}.proofSettings(true)
+	require.NoError(t, err)
+	a, err := wire(parts{
+		db: database.DB, redis: redistest.New(t), secret: secret(secrets.Current), clock: func() time.Time { return at },
+		logger:    slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelError})),
+		publicURL: "http://ballast.test", openSignup: true, proof: proof,
+	})
+	require.NoError(t, err)
+	require.NoError(t, a.trail.PublishKey(t.Context()))
+	return &demoDesk{app: a, t: t}
+}
+
+// ask makes a request as the owner. A path with no leading slash is under the team.
+func (d *demoDesk) ask(method, path, body string) (int, string) {
+	if !strings.HasPrefix(path, "/") {
+		path = "/api/v1/teams/" + demo.Team + "/" + path
+	}
+	return d.send(d.t, method, path, d.owner, body)
+}
+
+func (d *demoDesk) must(method, path, body string) string {
+	d.t.Helper()
+	status, reply := d.ask(method, path, body)
+	require.Less(d.t, status, http.StatusMultipleChoices, "%s %s: %s", method, path, reply)
+	return reply
+}
+
+func (d *demoDesk) signIn(password string) string {
+	return gjson.Get(d.must(http.MethodPost, "/api/v1/sessions", fmt.Sprintf(`{"email": %q, "password": %q}`, demo.Email, password)), "token").Str
+}
+
+// writeRelease tells a story of three days. They are long past, so a test that leans on the real clock fails today and not in years.
+func writeRelease(t *testing.T, dir string) {
+	t.Helper()
+	day := func(n int) time.Time { return time.Date(2020, time.March, n, 12, 0, 0, 0, time.UTC) }
+	database, authority := pgtest.NewDatabase(t), tsatest.Start(t)
+	require.NoError(t, database.Migrate(t.Context()))
+	start := func(secrets backup.Secrets, at time.Time) *demoDesk {
+		d := startDesk(t, database, secrets, at, authority.URL, authority.RootsFile)
+		require.NoError(t, d.trail.Sweep(t.Context()))
+		return d
+	}
+
+	first := backup.Secrets{Current: pinnedFormerSecret}
+	d := start(first, day(2))
+	_, err := demo.Ensure(t.Context(), d.runner, d.teams, pgtest.Password)
+	require.NoError(t, err)
+	d = start(first, day(3))
+	d.owner = d.signIn(pgtest.Password)
+	d.addWhatTheDemoLacks()
+
+	rotated := backup.Secrets{Current: pinnedSecret, Former: map[string][]string{retiredSecrets: {pinnedFormerSecret}}}
+	d = start(rotated, day(4))
+	d.owner = d.signIn(pgtest.Password)
+	agent := gjson.Get(d.must(http.MethodPost, "tokens", `{"name": "Pinned agent"}`), "token").Str
+	d.leaveWorkUnfinished(authority)
+
+	known := facts{
+		At: day(4), Owner: d.owner, Agent: agent, Password: pgtest.Password, Import: pinnedFills,
+		Migrations: migrationChecksums(t), Answers: map[string]json.RawMessage{},
+	}
+	files := d.surfaces()
+	files["bundle.zip"] = []byte(d.must(http.MethodGet, "audit/bundle", ""))
+	for _, path := range pinnedAnswers {
+		known.Answers[path] = json.RawMessage(d.must(http.MethodGet, path, ""))
+	}
+	files["facts.json"], err = json.Marshal(known)
+	require.NoError(t, err)
+	files["tsa-roots.pem"], err = os.ReadFile(authority.RootsFile)
+	require.NoError(t, err)
+	for name, content := range files {
+		require.NoError(t, os.WriteFile(filepath.Join(dir, name), content, 0o600))
+	}
+	manifest, err := backup.Save(t.Context(), filepath.Join(dir, "backup.zip"), backup.Source{DB: database.DB, URL: database.URL, Secrets: rotated, Build: version()})
+	require.NoError(t, err)
+	for _, table := range manifest.Tables {
+		if table.Rows == 0 {
+			t.Logf("the release has no row in %s", table.Name)
+		}
+	}
+}
+
+func (d *demoDesk) addWhatTheDemoLacks() {
+	firstOf := func(path, id string) string { return gjson.Get(d.must(http.MethodGet, path, ""), id).Str }
+	d.must(http.MethodPost, "imports?timezone=UTC&strategy=Imported", pinnedFills)
+	d.must(http.MethodPost, "cash-movements", `{"kind": "deposit", "amount": 1000.25, "reason": "More capital."}`)
+	d.must(http.MethodPost, "trades/"+firstOf("trades", "trades.3.trade_id")+"/void", `{"reason": "Entered twice."}`)
+	d.must(http.MethodPatch, "policy", `{"max_orders_per_day": 3, "reason": "Slow down."}`)
+	d.must(http.MethodPost, "scans", `{"code": "self.SetHoldings('SPY', 1)", "language": "python"}`)
+	d.must(http.MethodPost, "lessons/"+firstOf("lessons", "lessons.0.lesson_id")+"/supersede", `{"reason": "Measured again.", "description": "Wait five minutes."}`)
+	d.must(http.MethodPost, "bans/"+firstOf("bans", "bans.0.ban_id")+"/lift", `{"reason": "It is now wrapped in a check of risk."}`)
+	d.must(http.MethodPost, "books", `{"name": "euros", "currency": "EUR"}`)
+
+	owner, err := d.teams.Authenticate(d.t.Context(), d.owner, demo.Team)
+	require.NoError(d.t, err)
+	book, err := team.GetBook.Call(d.t.Context(), d.runner, owner, op.InBook{})
+	require.NoError(d.t, err)
+	// A greeting calls no tool.
+	require.NoError(d.t, d.conversations().Say(d.t.Context(), owner, book, nil, "first", chat.Message{Text: "hello"}))
+}
+
+// leaveWorkUnfinished fills the tables whose rows last only until something has been done.
+func (d *demoDesk) leaveWorkUnfinished(authority *tsatest.Authority) {
+	d.must(http.MethodPost, "invitations", `{"role": "auditor"}`)
+	d.must(http.MethodPost, "import-files", pinnedFills)
+	d.must(http.MethodPost, "lab/runs", `{"symbol": "`+demo.Symbol+`", "generator": "search", "generations": 5, "population_size": 50, "seed": 2, "wait_seconds": 0}`)
+	authority.Down.Store(true)
+	d.must(http.MethodPost, "audit/days/"+d.clock.Now().Format(time.DateOnly)+"/root", `{"rebuild": true, "request_tsa": true}`)
+}
+
+// surfaces returns this build's documents, by the names of their files.
+func (d *demoDesk) surfaces() map[string][]byte {
+	status, tools := d.rpc(d.t, demo.Team, d.owner, "tools/list", `{}`)
+	require.Equal(d.t, http.StatusOK, status, tools)
+	described, err := compat.DescribeCommands(kong.Must(&commands{}).Model)
+	require.NoError(d.t, err)
+	return map[string][]byte{
+		"tools.json":    []byte(gjson.Get(tools, "result").Raw),
+		"openapi.json":  []byte(d.must(http.MethodGet, "/openapi.json", "")),
+		"commands.json": described,
+	}
+}
+
+func migrationChecksums(t *testing.T) map[string]string {
+	names, err := fs.Glob(migrations.Files, "*.sql")
+	require.NoError(t, err)
+	checksums := map[string]string{}
+	for _, name := range names {
+		text, err := migrations.Files.ReadFile(name)
+		require.NoError(t, err)
+		checksums[name] = fmt.Sprintf("%x", sha256.Sum256(text))
+	}
+	return checksums
+}
