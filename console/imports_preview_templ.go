@@ -312,7 +312,7 @@ func importDecision(v *visit, r intake.Result, f *ui.Form) templ.Component {
 				}
 			}
 			if v.may(team.CreateBook) {
-				templ_7745c5c3_Err = ui.LinkButton("Make a book in "+r.Currency, v.url("/settings/books/new"), ui.Plain).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.LinkButton("Make a book in "+r.Currency, v.url("/settings/books/new", "currency", r.Currency, nextParam, v.url("/import/preview", "file_sha256", v.query("file_sha256"), "filename", v.query("filename"))), ui.Plain).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
