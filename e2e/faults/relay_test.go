@@ -5,7 +5,6 @@ package faults
 import (
 	"bytes"
 	"fmt"
-	"io"
 	"net"
 	"sync/atomic"
 	"testing"
@@ -17,8 +16,8 @@ import (
 var (
 	// eventMark is in the bytes of every event, and so in each transaction that records one.
 	eventMark = []byte(`"recorded_at"`)
-	// commitMessage is the simple query with which the driver commits.
-	commitMessage = []byte("Q\x00\x00\x00\x0bcommit\x00")
+	// committedMessage is the CommandComplete with which Postgres reports a commit.
+	committedMessage = []byte("C\x00\x00\x00\x0bCOMMIT\x00")
 )
 
 // relay is the network between the replicas and Postgres. It can break at the
@@ -66,32 +65,29 @@ func (r *relay) join(client net.Conn, network, address string) {
 		return
 	}
 	defer server.Close()
+
+	var recorded atomic.Bool
 	go func() {
-		_, _ = io.Copy(client, server)
-		_ = client.Close()
+		defer client.Close()
+		forward(client, server, func(reply []byte) bool {
+			return bytes.Contains(reply, committedMessage) && recorded.Swap(false) && takeOne(&r.repliesToLose)
+		})
 	}()
-	r.forward(server, client)
+	// The event is the last thing that a transaction sends, with its commit or just before it.
+	forward(server, client, func(sent []byte) bool {
+		return bytes.Contains(sent, eventMark) && !recorded.Swap(true) && takeOne(&r.commitsToLose)
+	})
 }
 
-func (r *relay) forward(server, client net.Conn) {
-	buffer, recorded := make([]byte, 64<<10), false
+// forward copies until either end hangs up, or a piece is lost.
+func forward(to, from net.Conn, lost func([]byte) bool) {
+	buffer := make([]byte, 64<<10)
 	for {
-		n, err := client.Read(buffer)
-		if err != nil {
+		n, err := from.Read(buffer)
+		if err != nil || lost(buffer[:n]) {
 			return
 		}
-		sent := buffer[:n]
-		recorded = recorded || bytes.Contains(sent, eventMark)
-		if recorded && bytes.HasSuffix(sent, commitMessage) {
-			recorded = false
-			if takeOne(&r.commitsToLose) {
-				return
-			}
-			if takeOne(&r.repliesToLose) {
-				_ = client.Close()
-			}
-		}
-		if _, err := server.Write(sent); err != nil {
+		if _, err := to.Write(buffer[:n]); err != nil {
 			return
 		}
 	}
