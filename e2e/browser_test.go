@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/http"
-	"strings"
 	"testing"
 
 	"github.com/chromedp/chromedp"
@@ -55,7 +54,8 @@ func TestAPersonSignsUpMakesATokenAndFindsTheAgentsTrade(t *testing.T) {
 	assert.NotContains(t, b.text("//tbody"), "Never", "the token was used")
 }
 
-func TestEveryPageLoadsCleanlyAndFitsAPhone(t *testing.T) {
+// The tour follows only links inside a team, and sends no form.
+func TestThePagesBeyondTheTourFitAPhone(t *testing.T) {
 	b, owner := newTab(t), newTeam(t, shared)
 	fillDesk(t, owner)
 	invitation := rest[team.NewInvitation](t, owner.Client, http.MethodPost, "invitations", team.CreateInvitationInput{Role: op.Trader})
@@ -65,16 +65,7 @@ func TestEveryPageLoadsCleanlyAndFitsAPhone(t *testing.T) {
 	b.open(shared.URL + "/teams/new")
 	b.inspect("teams-new")
 
-	home := shared.URL + "/t/" + owner.Team + "/"
-	for _, page := range []string{
-		"trades", "trades/new", "trades/view?trade_id=gold-7", "trades/correct?trade_id=gold-7", "recall",
-		"plans", "plans/new", "agents", "agents/new", "team", "settings", "settings/books/new",
-	} {
-		b.open(home + page)
-		path, _, _ := strings.Cut(page, "?")
-		b.inspect(strings.ReplaceAll(path, "/", "-"))
-	}
-	b.open(home + "recall?symbol=XAUUSD&market_context=Breakout+at+the+London+open")
+	b.open(shared.URL + "/t/" + owner.Team + "/recall?symbol=XAUUSD&market_context=Breakout+at+the+London+open")
 	b.load(chromedp.Click(`//main//button[@type="submit"]`))
 	assert.Contains(t, b.text("//main"), "Base rate")
 	b.inspect("recall-result")

@@ -27,19 +27,23 @@ func TestAnAuditorDownloadsFromTheConsole(t *testing.T) {
 	b.inspect("exports")
 
 	sh := shell{t: t, folder: t.TempDir()}
-	_, err := chromedp.Call(b.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: sh.folder})
-	require.NoError(t, err)
-	save := func(button, pattern string) (path string) {
-		inTab(b, chromedp.Click(`//button[normalize-space()="`+button+`"]`))
-		require.Eventually(t, func() bool {
-			found, _ := filepath.Glob(filepath.Join(sh.folder, pattern)) // the pattern is sound
-			if len(found) > 0 {
-				path = found[0]
-			}
-			return path != ""
-		}, time.Minute, 50*time.Millisecond)
-		return path
-	}
-	assert.Contains(t, sh.exits(0, "verify", save("Download bundle", "*.zip")), "INTACT")
-	save("Download records", owner.Team+"-main-decisions-*.csv")
+	assert.Contains(t, sh.exits(0, "verify", b.download("Download bundle", "*.zip")), "INTACT")
+	b.download("Download records", owner.Team+"-main-decisions-*.csv")
+}
+
+// download presses a button, and returns the path of the file that it saves.
+func (b tab) download(button, pattern string) (path string) {
+	b.t.Helper()
+	folder := b.t.TempDir()
+	_, err := chromedp.Call(b.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: folder})
+	require.NoError(b.t, err)
+	inTab(b, chromedp.Click(`//button[normalize-space()="`+button+`"]`))
+	require.Eventually(b.t, func() bool {
+		found, _ := filepath.Glob(filepath.Join(folder, pattern)) // the pattern is sound
+		if len(found) > 0 {
+			path = found[0]
+		}
+		return path != ""
+	}, time.Minute, 50*time.Millisecond)
+	return path
 }
