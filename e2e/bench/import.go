@@ -40,7 +40,7 @@ type importRun struct {
 	databaseURL string
 }
 
-// measureImport imports a table of closed trades, against a bare COPY of the rows that it makes.
+// measureImport imports a table of closed trades and one of their fills, against a bare COPY of the rows that it makes.
 func measureImport(ctx context.Context, b *bench) (err error) {
 	dir, err := os.MkdirTemp("", "ballast-import-")
 	if err != nil {
@@ -64,6 +64,9 @@ func measureImport(ctx context.Context, b *bench) (err error) {
 	run := importRun{bench: b, server: server, databaseURL: database.URL()}
 	large, small := b.inventFile(b.Trades), b.inventFile(max(b.Trades/10, 1))
 	if err := run.compareWithCopy(ctx, large, small); err != nil {
+		return err
+	}
+	if err := run.compareFillsWithCopy(ctx, b.inventFills(b.Trades)); err != nil {
 		return err
 	}
 	return run.compareWriters(ctx, large)
@@ -110,7 +113,7 @@ func (r importRun) compareWithCopy(ctx context.Context, large, small tradeFile) 
 		if err != nil {
 			return err
 		}
-		copyTime, heapTime, err := copyFloors(ctx, r.databaseURL, importID, large.trades)
+		copyTime, heapTime, err := copyFloors(ctx, r.databaseURL, importID, "trades", large.trades)
 		if err != nil {
 			return err
 		}
