@@ -29,6 +29,9 @@ func (s *Service) importFile(ctx context.Context, call *op.Call, in Request, fil
 	if statement.Foreign && !in.DryRun {
 		return Result{}, op.Invalid("book", "must be in the file's currency, %s, and %q is in %s: nothing was added", statement.Currency, book.Name, book.Currency)
 	}
+	if len(statement.Trades)+len(statement.Fills) > manyRows {
+		defer keepHeapLean()()
+	}
 	leaveOutFuture(statement, call.Now)
 	fileHash := audit.ContentHash(file)
 
