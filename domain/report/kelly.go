@@ -7,8 +7,12 @@ import (
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
-// gravestLoss is the most of equity that one loss may take in the test. Ruin has no finite slope to test.
-const gravestLoss = 0.5
+const (
+	// gravestLoss is the most of equity that one loss may take in the test. Ruin has no finite slope to test.
+	gravestLoss = 0.5
+	// skewAllowance makes the test stricter, since a record that has missed its rare large wins looks both worse and surer than it is.
+	skewAllowance = 10
+)
 
 // equity is the book's at present, or 0 for a report of trades that were not risked out of it.
 func (s selection) equity(book op.Book) float64 {
@@ -70,7 +74,7 @@ func (s selection) sizeAgainstKelly(found *findings, equity float64) {
 			clearest, least = i, chance
 		}
 	}
-	if least < 1 && beyondChance(least, comparisons) {
+	if least < 1 && beyondChance(least, skewAllowance*comparisons) {
 		cell, key := &stakes[clearest], keys[clearest]
 		found.add(SizeAgainstKelly, cell.slope.count(), "%s in %s usually risks %s%% of equity, more than Kelly allows for a record that averages %+.2fR (%d trades).",
 			key.strategy, key.symbol, found.figure(100*cell.share(equity)), cell.netR/cell.slope.n, cell.slope.count())
