@@ -105,8 +105,15 @@ func (n *noisyTeam) evolve(ctx context.Context) error {
 		in := lab.EvolveInput{Generations: 20, Population: 250}
 		in.Symbol, in.Window, in.Seed = "BENCH", market.Window{Timeframe: "1m", Start: "2000-01-01"}, new(int64(client))
 		run, err := cli.Call(ctx, targetOf(n.owner.Client), lab.Evolve, in)
+		for err == nil && run.Status == lab.Running {
+			time.Sleep(time.Second)
+			var log lab.Log
+			if log, err = harness.REST[lab.Log](ctx, n.owner.Client, http.MethodGet, "lab/runs?run_id="+run.RunID, nil); err == nil {
+				run = log.Runs[0]
+			}
+		}
 		if err == nil && run.Status != lab.Completed {
-			err = fmt.Errorf("the run is %s: use fewer --bars", run.Status)
+			err = fmt.Errorf("the run has %s", run.Status)
 		}
 		return err
 	})

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"net/http"
+	"runtime/debug"
 	"time"
 
 	"github.com/ballast-desk/ballast/domain/audit/trail"
@@ -19,6 +20,10 @@ const (
 	mostInOneTeam, mostAcrossTeams = 2, 3
 	// throughputSlice is short, so that the machine's noise falls on both sides alike.
 	throughputSlice = time.Second
+	// warmUpCalls by each client let every connection settle on its plans, which takes Postgres six runs.
+	warmUpCalls = 20
+	// clientGCPercent leaves the cores to what is measured: the clients' heap is so small that it would be collected all the time.
+	clientGCPercent = 1000
 )
 
 // workload is clients that each repeat a call as fast as it is answered.
@@ -32,6 +37,7 @@ type workload struct {
 
 // measureThroughput compares remember_trade with a bare chain-append transaction on the same Postgres.
 func measureThroughput(ctx context.Context, b *bench) (err error) {
+	defer debug.SetGCPercent(debug.SetGCPercent(clientGCPercent))
 	host, err := b.host(ctx, "", "--rate-limit", unreachedRateLimit)
 	if err != nil {
 		return err
@@ -71,17 +77,15 @@ func measureThroughput(ctx context.Context, b *bench) (err error) {
 			product.clients = append(product.clients, rememberProbe(session, random))
 		}
 	}
-	var warmUp []int
-	for slice := range 1 + b.Slices {
+	for _, load := range loads {
+		if err := load.warmUp(ctx); err != nil {
+			return err
+		}
+	}
+	for range b.Slices {
 		for _, load := range loads {
 			if err := load.run(ctx, host); err != nil {
 				return err
-			}
-		}
-		if slice == 0 {
-			warmUp = tradesByTeam(loads[1], loads[3])
-			for _, load := range loads {
-				load.reset()
 			}
 		}
 	}
@@ -89,8 +93,8 @@ func measureThroughput(ctx context.Context, b *bench) (err error) {
 	if err != nil {
 		return err
 	}
-	for team, timed := range tradesByTeam(loads[1], loads[3]) {
-		if err := checkWritten(ctx, agents[team], 1+warmUp[team]+timed); err != nil {
+	for team, trades := range tradesByTeam(loads[1], loads[3]) {
+		if err := checkWritten(ctx, agents[team], 1+trades); err != nil {
 			return err
 		}
 	}
@@ -146,11 +150,13 @@ func (w *workload) run(ctx context.Context, host *host) error {
 	return err
 }
 
-func (w *workload) reset() {
-	w.elapsed, w.cpu = 0, cpuTimes{}
-	for _, client := range w.clients {
-		client.times = nil
-	}
+func (w *workload) warmUp(ctx context.Context) error {
+	return together(ctx, len(w.clients), func(ctx context.Context, i int) (err error) {
+		for n := 0; n < warmUpCalls && err == nil; n++ {
+			_, err = w.clients[i].once(ctx)
+		}
+		return err
+	})
 }
 
 // all has the times of every client.
@@ -165,9 +171,9 @@ func (w *workload) all() *probe {
 func (w *workload) rate() float64 { return float64(len(w.all().times)) / w.elapsed.Seconds() }
 
 func tradesByTeam(inOne, across *workload) []int {
-	trades := []int{len(inOne.all().times)}
+	trades := []int{writers*warmUpCalls + len(inOne.all().times)}
 	for _, client := range across.clients {
-		trades = append(trades, len(client.times))
+		trades = append(trades, warmUpCalls+len(client.times))
 	}
 	return trades
 }
