@@ -86,8 +86,8 @@ func legitimacyProbe(session *harness.Session, random *rand.Rand, trades int) *p
 		func(out gate.LegitimacyOutput) error { return coversStrategy(out.Evidence, trades) })
 }
 
-// leastOfStrategy is half of a strategy's even share of a book.
-func leastOfStrategy(trades int) int { return trades / len(strategies) / 2 }
+// leastOfStrategy is half of a strategy's even share of a book, less a few that chance may take from a small one.
+func leastOfStrategy(trades int) int { return trades/len(strategies)/2 - 10 }
 
 func coversStrategy(evidence gate.Evidence, trades int) error {
 	behind := 0

@@ -17,7 +17,7 @@ const (
 	quietPause = 15 * time.Millisecond
 	// A flood lasts past its burst allowance. Its tokens could together make eight times the team's rate.
 	floodTime, floodTokens, floodClients = 5 * time.Second, 16, 64
-	// noisyAtOnce is as many imports, and as many runs, as a team may have.
+	// noisyAtOnce is the imports, and the runs, that it asks for together.
 	noisyAtOnce = 2
 )
 
@@ -40,7 +40,7 @@ func measureFairness(ctx context.Context, b *bench) (err error) {
 	if err != nil {
 		return err
 	}
-	if _, _, err := importInto(ctx, quiet, b.inventFile(b.Baseline)); err != nil {
+	if err := b.fill(ctx, quiet, b.Baseline); err != nil {
 		return err
 	}
 	session, err := quiet.Connect(ctx)
@@ -76,6 +76,10 @@ func measureFairness(ctx context.Context, b *bench) (err error) {
 	seconds := phases[1].took.Seconds()
 	fmt.Printf("\nThe flood had %.0f calls a second answered and %.0f refused.\n", float64(noisy.answered.Load())/seconds, float64(noisy.refused.Load())/seconds)
 	return nil
+}
+
+func (b *bench) fill(ctx context.Context, client harness.Client, trades int) error {
+	return history{seed: b.Seed, trades: trades, end: time.Now()}.importInto(ctx, client, 0, trades)
 }
 
 func pause(ctx context.Context, duration time.Duration) error {

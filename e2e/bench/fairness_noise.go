@@ -41,7 +41,7 @@ func (b *bench) newNoisyTeam(ctx context.Context, server *harness.Server) (*nois
 		}
 		n.agents = append(n.agents, agent.Client)
 	}
-	if _, _, err := importInto(ctx, owner.Client, b.inventFile(max(b.Trades/10, 1))); err != nil {
+	if err := b.fill(ctx, owner.Client, max(b.Trades/10, 1)); err != nil {
 		return nil, err
 	}
 	bars := minuteBars(rand.New(rand.NewPCG(b.Seed, b.Seed)), max(b.Bars/10, 10_000))
@@ -73,11 +73,10 @@ func (n *noisyTeam) flood(ctx context.Context) error {
 				path, body = memory.RecallMemories.Path, inventRecall(random)
 			}
 			_, err := harness.REST[harness.None](ctx, n.agents[client%floodTokens], http.MethodPost, path[1:], body)
-			problem, _ := errors.AsType[*harness.Problem](err)
 			switch {
 			case err == nil:
 				n.answered.Add(1)
-			case problem != nil && problem.Status == http.StatusTooManyRequests:
+			case isThrottled(err):
 				n.refused.Add(1)
 			default:
 				return err
@@ -87,6 +86,11 @@ func (n *noisyTeam) flood(ctx context.Context) error {
 	})
 }
 
+func isThrottled(err error) bool {
+	problem, ok := errors.AsType[*harness.Problem](err)
+	return ok && problem.Status == http.StatusTooManyRequests
+}
+
 // importFiles fills new books.
 func (n *noisyTeam) importFiles(ctx context.Context) error {
 	return together(ctx, noisyAtOnce, func(ctx context.Context, _ int) error {
@@ -94,8 +98,12 @@ func (n *noisyTeam) importFiles(ctx context.Context) error {
 		if _, err := harness.REST[harness.None](ctx, n.owner.Client, http.MethodPost, "books", map[string]string{"name": name}); err != nil {
 			return err
 		}
-		imported, err := harness.Upload[struct{ New int }](ctx, n.owner.Client, "imports?currency=USD&book="+name, n.file.content)
-		return errors.Join(err, atLeast("the trades imported", imported.New, n.file.trades))
+		for {
+			imported, err := harness.Upload[struct{ New int }](ctx, n.owner.Client, "imports?currency=USD&book="+name, n.file.content)
+			if !isThrottled(err) {
+				return errors.Join(err, atLeast("the trades imported", imported.New, n.file.trades))
+			}
+		}
 	})
 }
 

@@ -86,11 +86,9 @@ func measureMemory(ctx context.Context, b *bench) (err error) {
 func memoryCalls(session *harness.Session, trades int, random *rand.Rand) []memoryCall {
 	nothing := func() harness.None { return harness.None{} }
 	anyTrade := func() memory.TradeRef { return memory.TradeRef{TradeID: tradeID(random.IntN(trades))} }
-	justClosed := func() memory.TradeInput { return inventTrade(random, pick(random, regimes), time.Now()) }
 	return []memoryCall{
 		{"get_trade_reflection (the floor)", noTarget, flat, floorProbe(session, anyTrade)},
-		{"remember_trade", 5, flat, toolProbe(session, "remember_trade", justClosed,
-			func(out memory.RememberTradeOutput) error { return atLeast("the event's seq", int(out.Seq), trades) })},
+		{"remember_trade", 5, flat, rememberProbe(session, random)},
 		{"get_strategy_performance", 3, flat, toolProbe(session, "get_strategy_performance", nothing,
 			func(out memory.PerformanceOutput) error {
 				return atLeast("the trades reported on", out.TradeCount, trades)

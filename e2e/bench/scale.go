@@ -5,13 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"net/http"
 	"slices"
 	"time"
 
 	"github.com/jackc/pgx/v5"
 
-	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/e2e/harness"
 )
 
@@ -106,23 +104,12 @@ func (g *group) open(ctx context.Context, random *rand.Rand) error {
 	g.first = map[string]time.Duration{}
 	byBook := make([][]memoryCall, len(g.books))
 	for i, book := range g.books {
-		agent := book.agent.On(g.server.Server)
-		session, err := agent.Connect(ctx)
+		session, err := book.agent.On(g.server.Server).Connect(ctx)
 		if err != nil {
 			return err
 		}
 		g.sessions = append(g.sessions, session)
 		byBook[i] = slices.Concat(memoryCalls(session, book.trades, random), checkCalls(session, book.trades, random))
-		// An import names its trades itself.
-		latest, err := harness.REST[memory.ListTradesOutput](ctx, agent, http.MethodGet, "trades", nil)
-		if err != nil {
-			return err
-		}
-		var ids []string
-		for _, trade := range latest.Trades {
-			ids = append(ids, trade.TradeID)
-		}
-		byBook[i][0].probe = floorProbe(session, func() memory.TradeRef { return memory.TradeRef{TradeID: pick(random, ids)} })
 		for _, call := range byBook[i] {
 			if call.name == "recall_memories" || call.name == "check_trade_legitimacy" {
 				if g.first[call.name], err = call.once(ctx); err != nil {

@@ -14,8 +14,8 @@ import (
 )
 
 const (
-	// tradesOfFile keeps an import's memory to a few hundred megabytes.
-	tradesOfFile = 100_000
+	// tradesOfFile is large, since each import checks its ids against the whole book, and well within a file's limits.
+	tradesOfFile = 200_000
 	// teamsOfOwner spares most teams the hashing of a password.
 	teamsOfOwner = 10
 )
@@ -62,7 +62,7 @@ func (b *bench) fillTeam(ctx context.Context, owner harness.Person, trades int) 
 	past := history{seed: b.Seed, trades: trades, end: opened.CreatedAt}
 	// An import is all or nothing, so the count says which file is next.
 	for from := state.TradeCount; err == nil && from < trades; from += tradesOfFile {
-		_, _, err = importInto(ctx, agent.Client, past.file(from, min(from+tradesOfFile, trades)))
+		err = past.importInto(ctx, agent.Client, from, min(from+tradesOfFile, trades))
 	}
 	return book{agent: agent.Client, trades: trades}, err
 }
