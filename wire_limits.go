@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"runtime"
 
 	"github.com/ballast-desk/ballast/domain/audit/export"
 	"github.com/ballast-desk/ballast/domain/audit/trail"
@@ -51,7 +52,7 @@ var limitPolicy = limit.Policy{
 }
 
 func (a *app) newLimits() *limit.Service {
-	limits := limit.Scaled(a.rateLimit)
+	limits := limit.Scaled(a.rateLimit, runtime.GOMAXPROCS(0))
 	if a.storageMB > 0 {
 		limits.StorageBytes = a.storageMB * limit.Megabyte
 	}

@@ -32,8 +32,8 @@ type Limits struct {
 	FullRate           int   `json:"calls_a_minute_when_full" doc:"Of those that still store something once storage is full, such as checks."`
 }
 
-// Scaled returns the limits that go with a token's calls a second.
-func Scaled(rate int) Limits {
+// Scaled returns the limits that go with a token's calls a second, on a replica with so many cores.
+func Scaled(rate, cores int) Limits {
 	if rate == 0 {
 		return Limits{}
 	}
@@ -43,8 +43,9 @@ func Scaled(rate int) Limits {
 		CallsAtOnce: max(rate/2, 8),
 		// Heavy calls never take them all, and no team has half of the pool.
 		TransactionsAtOnce: min(max(rate/20, 4), 8),
-		HeavyAtOnce:        min((rate+49)/50, 4),
-		StorageBytes:       int64(rate) * 100 * Megabyte,
+		// Each can keep a core busy, and no team has more than half of those.
+		HeavyAtOnce:  min((rate+49)/50, max(cores/2, 1), 4),
+		StorageBytes: int64(rate) * 100 * Megabyte,
 	}
 }
 
@@ -102,7 +103,7 @@ func (s *Service) Admit(ctx context.Context, actor op.Actor, definition *op.Defi
 	heavy := slices.Contains(s.policy.Heavy, definition)
 	if heavy && !held.take(ctx, s.heavy, actor.TeamID) {
 		return nil, op.Throttle(ctx, heavyRetry, fmt.Sprintf(
-			"this team may have %d heavy calls, such as imports, bundles and backtests, in progress at once, and none has ended", s.limits.HeavyAtOnce))
+			"this team's heavy calls, such as imports, bundles and backtests, are limited to %d at once, and this one's turn did not come", s.limits.HeavyAtOnce))
 	}
 	if err := s.checkStorage(ctx, actor, definition, heavy); err != nil {
 		return nil, err

@@ -158,7 +158,7 @@ func TestHeavyCallsTakeTurnsAndADownloadCountsUntilItsLastByte(t *testing.T) {
 	<-r.entered
 
 	refusal := r.refusal(upload, desk.Owner)
-	assert.Contains(t, refusal.Message, "1 heavy calls")
+	assert.Contains(t, refusal.Message, "are limited to 1 at once")
 	assert.Equal(t, 10, refusal.RetrySeconds())
 	assert.NoError(t, r.call(write, desk.Owner, input{}), "a light call")
 	assert.NoError(t, r.call(upload, r.NewDesk(t).Owner, input{}), "another team")
@@ -173,7 +173,7 @@ func TestHeavyCallsTakeTurnsAndADownloadCountsUntilItsLastByte(t *testing.T) {
 
 func TestWritersWhoWaitForABookHoldNoConnectionsEvenWithTheLimitsOff(t *testing.T) {
 	const moreThanThePool = 40
-	r := newReplica(t, limit.Scaled(0))
+	r := newReplica(t, limit.Scaled(0, 2))
 	desk := r.NewDesk(t)
 	r.start(moreThanThePool, write, desk.Agent(team.CreateTokenInput{}))
 	<-r.entered
@@ -244,6 +244,16 @@ func TestSmallWritesAreNoticedWithinAMinuteAndSoonerNearTheLimit(t *testing.T) {
 			assert.True(t, op.Is(r.call(write, owner, input{Bytes: 1}), op.StorageFull))
 		})
 	}
+}
+
+func TestTheLimitsScaleAsTheManualSays(t *testing.T) {
+	assert.Equal(t, limit.Limits{
+		TokenRate: 100, TeamRate: 200, CallsAtOnce: 50, TransactionsAtOnce: 5, HeavyAtOnce: 2, StorageBytes: 10e9, FullRate: 100,
+	}, limit.Scaled(100, 4))
+	assert.Equal(t, 1, limit.Scaled(100, 2).HeavyAtOnce)
+	assert.Equal(t, limit.Limits{
+		TokenRate: 1, TeamRate: 2, CallsAtOnce: 8, TransactionsAtOnce: 4, HeavyAtOnce: 1, StorageBytes: 100e6, FullRate: 1,
+	}, limit.Scaled(1, 1))
 }
 
 // stopped counts as if no time passed, since a second's allowance would refill while a test runs.
