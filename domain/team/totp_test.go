@@ -81,12 +81,13 @@ func TestWrongCodesEarnAGrowingWaitThatARecoveryCodeEnds(t *testing.T) {
 	for range 4 {
 		require.Equal(t, op.Unauthenticated, codeOf(p.signIn(pgtest.Password, p.wrongCode())))
 	}
-	for _, minutes := range []time.Duration{1, 2, 4, 8, 16, 32, 60, 60} {
+	for _, minutes := range []int{1, 2, 4, 8, 16, 32, 60, 60} {
+		wait := time.Duration(minutes) * time.Minute
 		require.Equal(t, op.Unauthenticated, codeOf(p.signIn(pgtest.Password, p.wrongCode())))
 		_, err := p.signIn(pgtest.Password, p.code(0))
 		require.True(t, op.Is(err, op.RateLimited), err)
-		require.Equal(t, minutes*time.Minute, op.AsError(err).RetryAfter)
-		p.wait(minutes * time.Minute)
+		require.Equal(t, wait, op.AsError(err).RetryAfter)
+		p.wait(wait)
 	}
 	require.Equal(t, op.Unauthenticated, codeOf(p.signIn(pgtest.Password, p.wrongCode())))
 	assert.Empty(t, codeOf(p.signIn(pgtest.Password, " "+strings.ToUpper(p.recoveryCodes[0]))))
