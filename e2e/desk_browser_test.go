@@ -87,6 +87,12 @@ func TestTheDemosStoryIsFoundByKeyboard(t *testing.T) {
 	b.press("Team")
 	b.inspect("team-books")
 
+	for _, height := range []int64{900, 780} {
+		inTab(b, chromedp.EmulateViewport(1440, height))
+		assert.Zero(t, inTab(b, chromedp.Evaluate[int](`(nav => nav.scrollHeight - nav.clientHeight)(document.querySelector(".sidebar nav"))`)), "the sidebar scrolls at %d", height)
+	}
+	b.snap("laptop")
+
 	// The last section is in reach on a short screen.
 	inTab(b, chromedp.EmulateViewport(1440, 480))
 	b.press("Settings")
