@@ -88,6 +88,18 @@ func TestABarOrARowOpensItsOwnTradesAndLeadsBack(t *testing.T) {
 	assert.Contains(t, b.get(d.home+"/behaviour/trades?hour=24").text(), "must be from 0 to 23")
 }
 
+func TestStrategiesRanksTheSymbolsAndKeepsBothEndsOfMany(t *testing.T) {
+	d := newDesk(t)
+	for i := range 17 {
+		d.remember("symbol", fmt.Sprintf("SYM%c", 'A'+i), "pnl", fmt.Sprint(i-8))
+	}
+	d.remember("symbol", "SYMA", "pnl", "-30", "strategy_name", "Fade")
+	strategies := d.owner().get(d.home + "/strategies").mustBeOK()
+	assert.Regexp(t, `SYMQ.*SYMJ.*SYMH.*SYMA.*8 best and worst of 17`, strategies.text())
+	assert.NotContains(t, strategies.text(), "SYMI")
+	assert.Contains(t, strategies.follow("-38.00").text(), "2 trades · net live P&L -38.00")
+}
+
 func TestReplayNamesTheStartingEquityWhenDrawdownDecidesASize(t *testing.T) {
 	d := newDesk(t)
 	b := d.owner()

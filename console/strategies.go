@@ -14,6 +14,9 @@ import (
 // mostRegimes bounds the grid, since a regime is free text.
 const mostRegimes = 8
 
+// symbolsEachEnd keeps the best and the worst of a book of many symbols.
+const symbolsEachEnd = 8
+
 // standings is what the gate says today, by strategy and regime. A blank regime is the strategy's usual mix.
 type standings map[[2]string]gate.Standing
 
@@ -85,6 +88,13 @@ func (r reportView) strategyColumns(withR bool) []ui.Column {
 		columns = append(columns, ui.Num("In R").Wide())
 	}
 	return append(columns, ui.Num(r.inCurrency("P&L")))
+}
+
+func bestAndWorst(symbols []report.SymbolResults) []report.SymbolResults {
+	if len(symbols) <= 2*symbolsEachEnd {
+		return symbols
+	}
+	return slices.Concat(symbols[:symbolsEachEnd], symbols[len(symbols)-symbolsEachEnd:])
 }
 
 // gridRegimes are the regimes with the most trades, by name.

@@ -23,11 +23,12 @@ var GetStrategies = op.Define[Input, Strategies](op.Definition{
 // Strategies is the output of [GetStrategies].
 type Strategies struct {
 	Coverage
-	All             Results    `json:"all"`
-	Strategies      []Strategy `json:"strategies" doc:"By net P&L, the highest first."`
-	Regimes         []string   `json:"regimes" doc:"Those that were stated, by name."`
-	RDistribution   []Bin      `json:"r_distribution" doc:"Of the trades with a pnl_r."`
-	PnLDistribution []Bin      `json:"pnl_distribution"`
+	All             Results         `json:"all"`
+	Strategies      []Strategy      `json:"strategies" doc:"By net P&L, the highest first."`
+	Symbols         []SymbolResults `json:"symbols" doc:"By net P&L, the highest first."`
+	Regimes         []string        `json:"regimes" doc:"Those that were stated, by name."`
+	RDistribution   []Bin           `json:"r_distribution" doc:"Of the trades with a pnl_r."`
+	PnLDistribution []Bin           `json:"pnl_distribution"`
 }
 
 // Strategy is one strategy's results.
@@ -35,6 +36,12 @@ type Strategy struct {
 	Name string `json:"name"`
 	Results
 	Regimes []RegimeResults `json:"regimes" doc:"By name. Trades with no regime come first, under an empty name."`
+}
+
+// SymbolResults is the results in one symbol, of all the chosen strategies.
+type SymbolResults struct {
+	Symbol string `json:"symbol"`
+	Totals
 }
 
 // RegimeResults is a strategy's results in one regime.
@@ -143,7 +150,25 @@ func (s selection) strategies() Strategies {
 		all.include(whole)
 	}
 	slices.SortStableFunc(out.Strategies, func(a, b Strategy) int { return b.NetPnL.Cmp(a.NetPnL.Decimal) })
-	out.All = all.results()
+	out.All, out.Symbols = all.results(), s.symbols()
 	out.RDistribution, out.PnLDistribution = s.distributions(all.tally)
 	return out
+}
+
+// symbols is the only breakdown that a broker's statement has, since it names no strategy.
+func (s selection) symbols() (rows []SymbolResults) {
+	symbolOf, symbols := groupSetups(s.journal.setups, func(s setup) string { return s.Symbol })
+	tallies := make([]tally, len(symbols))
+	for _, t := range s.trades {
+		tallies[symbolOf[t.setup]].add(t.pnl)
+	}
+	for i, symbol := range symbols {
+		if tallies[i].trades > 0 {
+			rows = append(rows, SymbolResults{symbol, tallies[i].totals()})
+		}
+	}
+	slices.SortFunc(rows, func(a, b SymbolResults) int {
+		return cmp.Or(b.NetPnL.Cmp(a.NetPnL.Decimal), cmp.Compare(a.Symbol, b.Symbol))
+	})
+	return rows
 }
