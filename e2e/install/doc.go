@@ -1,0 +1,2 @@
+// Package install tests the ways in which Ballast is built and shipped.
+package install
