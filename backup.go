@@ -51,9 +51,9 @@ func (c *backupCommand) Run(ctx context.Context, stdout io.Writer) error {
 	if info, err := os.Stdout.Stat(); c.Out == standardStream && err == nil && info.Mode()&os.ModeCharDevice != 0 {
 		return errors.New("--out - needs standard output to be a file or a pipe")
 	}
-	return c.withAnySchema(ctx, func(ctx context.Context, in installation) (err error) {
-		secrets := backup.Secrets{Current: string(in.secret), Former: formerByKind()}
-		if err := in.warnOfLostSecrets(ctx, append(allSecrets(secrets.Former), in.secret)); err != nil {
+	return c.withAnySchema(ctx, func(ctx context.Context, in installation) error {
+		secrets, err := in.secretsToSave(ctx)
+		if err != nil {
 			return err
 		}
 		source := backup.Source{DB: in.db, URL: in.databaseURL, Build: version(), Secrets: secrets}
@@ -82,13 +82,24 @@ func (c *backupCommand) path() string {
 	return path
 }
 
-// warnOfLostSecrets does not stop a backup: the secret may be lost for good, and the rest is still worth having.
-func (in installation) warnOfLostSecrets(ctx context.Context, held []secret) error {
+// secretsToSave only warns of one that it lacks: that may be lost for good, and the rest is still worth having.
+func (in installation) secretsToSave(ctx context.Context) (backup.Secrets, error) {
+	secrets, held := backup.Secrets{Current: string(in.secret), Former: map[string][]string{}}, []secret{in.secret}
+	for _, kind := range formerKinds {
+		former, err := formerSecrets(kind)
+		if err != nil {
+			return secrets, err
+		}
+		for _, value := range former {
+			secrets.Former[kind] = append(secrets.Former[kind], string(value))
+		}
+		held = append(held, former...)
+	}
 	published, err := in.publishedKeys(ctx)
 	for _, key := range published {
 		if !slices.ContainsFunc(held, func(s secret) bool { return s.derives(key) }) {
 			fmt.Fprintf(os.Stderr, "ballast: warning: the backup lacks the secret of the signing key %s; give this command the server's former secrets\n", key.ID)
 		}
 	}
-	return err
+	return secrets, err
 }

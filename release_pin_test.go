@@ -19,11 +19,9 @@ import (
 	"github.com/tidwall/gjson"
 
 	"github.com/ballast-desk/ballast/domain/demo"
-	"github.com/ballast-desk/ballast/domain/gate/chat"
-	"github.com/ballast-desk/ballast/domain/op"
-	"github.com/ballast-desk/ballast/domain/team"
 	"github.com/ballast-desk/ballast/e2e/compat"
 	"github.com/ballast-desk/ballast/infra/backup"
+	"github.com/ballast-desk/ballast/infra/binance/binancetest"
 	"github.com/ballast-desk/ballast/infra/postgres/pgtest"
 	"github.com/ballast-desk/ballast/infra/redis/redistest"
 	"github.com/ballast-desk/ballast/infra/tsa/tsatest"
@@ -54,6 +52,12 @@ type facts struct {
 	Owner    string `json:"owner"`
 	Agent    string `json:"agent"`
 	Password string `json:"password"`
+	// Authenticator is the secret of the owner's second factor.
+	Authenticator string `json:"authenticator"`
+	RecoveryCode  string `json:"recovery_code"`
+	// ClientID and RefreshToken are those of an OAuth grant.
+	ClientID     string `json:"client_id"`
+	RefreshToken string `json:"refresh_token"`
 	// Import is a file that has been imported.
 	Import     string                     `json:"import"`
 	Migrations map[string]string          `json:"migrations"`
@@ -94,10 +98,15 @@ func startDesk(t *testing.T, database pgtest.Database, secrets backup.Secrets, a
 	}
 	proof, err := proofFlags{TSAURL: authorityURL, TSARoots: rootsFile, SigningKey: 1}.proofSettings(true)
 	require.NoError(t, err)
+	accounts, err := accountFlags{}.accountSettings()
+	require.NoError(t, err)
+	clock := func() time.Time { return at }
+	exchange := binancetest.New(t, clock)
+	exchange.List(pinnedPair, "1d", at.Truncate(24*time.Hour).AddDate(0, 0, -60), at)
 	a, err := wire(parts{
-		db: database.DB, redis: redistest.New(t), secret: secret(secrets.Current), clock: func() time.Time { return at },
+		db: database.DB, redis: redistest.New(t), secret: secret(secrets.Current), clock: clock,
 		logger:    slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelError})),
-		publicURL: "http://ballast.test", openSignup: true, proof: proof,
+		publicURL: "http://ballast.test", openSignup: true, proof: proof, accounts: accounts, binanceURL: exchange.URL,
 	})
 	require.NoError(t, err)
 	require.NoError(t, a.trail.PublishKey(t.Context()))
@@ -119,8 +128,9 @@ func (d *demoDesk) must(method, path, body string) string {
 	return reply
 }
 
-func (d *demoDesk) signIn(password string) string {
-	return gjson.Get(d.must(http.MethodPost, "/api/v1/sessions", fmt.Sprintf(`{"email": %q, "password": %q}`, demo.Email, password)), "token").Str
+func (d *demoDesk) signIn(password, code string) string {
+	credentials := fmt.Sprintf(`{"email": %q, "password": %q, "otp": %q}`, demo.Email, password, code)
+	return gjson.Get(d.must(http.MethodPost, "/api/v1/sessions", credentials), "token").Str
 }
 
 // writeRelease tells a story of three days. They are long past, so a test that leans on the real clock fails today and not in years.
@@ -140,19 +150,19 @@ func writeRelease(t *testing.T, dir string) {
 	_, err := demo.Ensure(t.Context(), d.runner, d.teams, pgtest.Password)
 	require.NoError(t, err)
 	d = start(first, day(3))
-	d.owner = d.signIn(pgtest.Password)
+	d.owner = d.signIn(pgtest.Password, "")
 	d.addWhatTheDemoLacks()
+	known := facts{At: day(4), Password: pgtest.Password, Import: pinnedFills, Migrations: migrationChecksums(t), Answers: map[string]json.RawMessage{}}
+	known.Authenticator, known.RecoveryCode = d.addSecondFactor(known.Password)
 
 	rotated := backup.Secrets{Current: pinnedSecret, Former: map[string][]string{retiredSecrets: {pinnedFormerSecret}}}
-	d = start(rotated, day(4))
-	d.owner = d.signIn(pgtest.Password)
-	agent := gjson.Get(d.must(http.MethodPost, "tokens", `{"name": "Pinned agent"}`), "token").Str
+	d = start(rotated, known.At)
+	d.owner = d.signIn(known.Password, d.codeOf(known.Authenticator, 0))
+	known.Owner = d.owner
+	known.ClientID, known.RefreshToken = d.addGrant()
+	known.Agent = gjson.Get(d.must(http.MethodPost, "tokens", `{"name": "Pinned agent"}`), "token").Str
 	d.leaveWorkUnfinished(authority)
 
-	known := facts{
-		At: day(4), Owner: d.owner, Agent: agent, Password: pgtest.Password, Import: pinnedFills,
-		Migrations: migrationChecksums(t), Answers: map[string]json.RawMessage{},
-	}
 	files := d.surfaces()
 	files["bundle.zip"] = []byte(d.must(http.MethodGet, "audit/bundle", ""))
 	for _, path := range pinnedAnswers {
@@ -172,34 +182,6 @@ func writeRelease(t *testing.T, dir string) {
 			t.Logf("the release has no row in %s", table.Name)
 		}
 	}
-}
-
-func (d *demoDesk) addWhatTheDemoLacks() {
-	firstOf := func(path, id string) string { return gjson.Get(d.must(http.MethodGet, path, ""), id).Str }
-	d.must(http.MethodPost, "imports?timezone=UTC&strategy=Imported", pinnedFills)
-	d.must(http.MethodPost, "cash-movements", `{"kind": "deposit", "amount": 1000.25, "reason": "More capital."}`)
-	d.must(http.MethodPost, "trades/"+firstOf("trades", "trades.3.trade_id")+"/void", `{"reason": "Entered twice."}`)
-	d.must(http.MethodPatch, "policy", `{"max_orders_per_day": 3, "reason": "Slow down."}`)
-	d.must(http.MethodPost, "scans", `{"code": "self.SetHoldings('SPY', 1)", "language": "python"}`)
-	d.must(http.MethodPost, "lessons/"+firstOf("lessons", "lessons.0.lesson_id")+"/supersede", `{"reason": "Measured again.", "description": "Wait five minutes."}`)
-	d.must(http.MethodPost, "bans/"+firstOf("bans", "bans.0.ban_id")+"/lift", `{"reason": "It is now wrapped in a check of risk."}`)
-	d.must(http.MethodPost, "books", `{"name": "euros", "currency": "EUR"}`)
-
-	owner, err := d.teams.Authenticate(d.t.Context(), d.owner, demo.Team)
-	require.NoError(d.t, err)
-	book, err := team.GetBook.Call(d.t.Context(), d.runner, owner, op.InBook{})
-	require.NoError(d.t, err)
-	// A greeting calls no tool.
-	require.NoError(d.t, d.conversations().Say(d.t.Context(), owner, book, nil, "first", chat.Message{Text: "hello"}))
-}
-
-// leaveWorkUnfinished fills the tables whose rows last only until something has been done.
-func (d *demoDesk) leaveWorkUnfinished(authority *tsatest.Authority) {
-	d.must(http.MethodPost, "invitations", `{"role": "auditor"}`)
-	d.must(http.MethodPost, "import-files", pinnedFills)
-	d.must(http.MethodPost, "lab/runs", `{"symbol": "`+demo.Symbol+`", "generator": "search", "generations": 5, "population_size": 50, "seed": 2, "wait_seconds": 0}`)
-	authority.Down.Store(true)
-	d.must(http.MethodPost, "audit/days/"+d.clock.Now().Format(time.DateOnly)+"/root", `{"rebuild": true, "request_tsa": true}`)
 }
 
 // surfaces returns this build's documents, by the names of their files.

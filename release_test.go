@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"net/url"
 	"os"
 	"path/filepath"
 	"slices"
@@ -19,6 +20,7 @@ import (
 	"github.com/ballast-desk/ballast/api"
 	"github.com/ballast-desk/ballast/domain/audit/bundle"
 	"github.com/ballast-desk/ballast/domain/demo"
+	"github.com/ballast-desk/ballast/domain/oauth"
 	"github.com/ballast-desk/ballast/e2e/compat"
 	"github.com/ballast-desk/ballast/infra/backup"
 	"github.com/ballast-desk/ballast/infra/jobs"
@@ -174,10 +176,13 @@ func (r *release) verify(file []byte, kept ...bundle.Kept) string {
 	return ""
 }
 
-// requireWorkGoesOn reads all that needs no id, and then writes on top of the old data.
+// requireWorkGoesOn signs in, reads all that needs no id, and then writes on top of the old data.
 func (r *release) requireWorkGoesOn() {
 	t := r.t
-	r.owner = r.signIn(r.facts.Password)
+	r.signIn(r.facts.Password, r.facts.RecoveryCode)
+	r.owner = r.signIn(r.facts.Password, r.codeOf(r.facts.Authenticator, 1))
+	_, err := r.oauth.Exchange(t.Context(), oauth.Credentials{ID: r.facts.ClientID}, url.Values{"grant_type": {"refresh_token"}, "refresh_token": {r.facts.RefreshToken}})
+	require.NoError(t, err)
 	for _, definition := range r.runner.Definitions() {
 		if path := strings.Replace(api.Route(definition), "{team}", demo.Team, 1); definition.Method == http.MethodGet && !strings.Contains(path, "{") {
 			status, reply := r.ask(http.MethodGet, path, "")

@@ -89,7 +89,10 @@ func (c *restoreCommand) missingSecrets(saved backup.Secrets) (map[string]secret
 	if err := adoptSecretFiles(c.dataDir); err != nil {
 		return nil, err
 	}
-	held := allSecrets(formerByKind())
+	held, err := formerSecrets(formerKinds...)
+	if err != nil {
+		return nil, err
+	}
 	byName := map[string]secret{}
 	switch current, err := c.existingSecret(); {
 	case errors.Is(err, errNoSecret):

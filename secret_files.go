@@ -41,30 +41,6 @@ func adoptSecretFiles(dataDir func() (string, error)) error {
 	return nil
 }
 
-// formerByKind returns the environment's former secrets.
-func formerByKind() map[string][]string {
-	former := map[string][]string{}
-	for _, variable := range os.Environ() {
-		name, value, _ := strings.Cut(variable, "=")
-		for _, kind := range formerKinds {
-			if value != "" && strings.HasPrefix(name, kind) {
-				former[kind] = append(former[kind], value)
-			}
-		}
-	}
-	return former
-}
-
-// allSecrets lists the secrets of every kind.
-func allSecrets(byKind map[string][]string) (all []secret) {
-	for _, values := range byKind {
-		for _, value := range values {
-			all = append(all, secret(value))
-		}
-	}
-	return all
-}
-
 // fileName is one that no other secret has.
 func (s secret) fileName(kind string) string {
 	return kind + "_" + hex.EncodeToString(s.key("file name")[:8])
