@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -17,8 +18,8 @@ var composeSecrets = []string{"BALLAST_SECRET", "BALLAST_DB_PASSWORD"}
 // composeConfig needs no engine. It gives each secret but one a value, and reads no .env of a developer's.
 func composeConfig(t *testing.T, without string) ([]byte, error) {
 	program, err := exec.LookPath("docker-compose")
-	if err != nil {
-		t.Skip("docker-compose is not installed")
+	if err != nil || strings.HasPrefix(run(t, ".", nil, program, "version", "--short"), "1.") {
+		t.Skip("docker-compose 2 or later is not installed")
 	}
 	command := exec.CommandContext(t.Context(), program, "--env-file", os.DevNull, "config", "--format", "json")
 	command.Dir, command.Env = checkout, []string{"HOME=" + t.TempDir()}
