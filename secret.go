@@ -69,7 +69,7 @@ func loadSecret(dataDir func() (string, error)) (secret, error) {
 	if err != nil {
 		return "", err
 	}
-	path := filepath.Join(dir, "secret")
+	path := filepath.Join(dir, secretFile)
 	stored, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		if err := createSecret(path); err != nil {
@@ -90,22 +90,9 @@ func checkSecret(source, value string) (secret, error) {
 	return secret(value), nil
 }
 
-// createSecret links a finished file into place, so that a crash leaves no
-// half of one, and of two servers starting together the first one's stands.
+// createSecret lets the first one's stand, of two servers that start together.
 func createSecret(path string) error {
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return err
-	}
-	draft, err := os.CreateTemp(filepath.Dir(path), "secret-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft.Name())
-	_, err = draft.WriteString(rand.Text() + rand.Text() + "\n")
-	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
-		return err
-	}
-	if err := os.Link(draft.Name(), path); !errors.Is(err, fs.ErrExist) {
+	if err := storeSecret(path, secret(rand.Text()+rand.Text())); !errors.Is(err, fs.ErrExist) {
 		return err
 	}
 	return nil
