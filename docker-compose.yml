@@ -6,14 +6,19 @@ services:
     build: .
     environment:
       BALLAST_SECRET: ${BALLAST_SECRET:?make one with openssl rand -hex 32}
-      BALLAST_RETIRED_SECRET:
-      BALLAST_ARCHIVED_SECRET:
       BALLAST_PUBLIC_URL: ${BALLAST_PUBLIC_URL:-http://localhost:8080}
       BALLAST_METRICS_ADDR: ":9090"
       DATABASE_URL: postgres://ballast@postgres/ballast?sslmode=disable
       # Outside the URL, a password needs no escaping.
       PGPASSWORD: ${BALLAST_DB_PASSWORD:?make one with openssl rand -hex 32}
       REDIS_URL: redis://redis:6379
+      # These are passed on if they are set.
+      BALLAST_RETIRED_SECRET:
+      BALLAST_ARCHIVED_SECRET:
+      BALLAST_TRUSTED_PROXIES:
+      BALLAST_SMTP_URL:
+      BALLAST_MAIL_FROM:
+      ANTHROPIC_API_KEY:
     ports:
       - 127.0.0.1:8080:8080
     volumes:
