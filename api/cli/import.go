@@ -99,7 +99,7 @@ func describeImport(r intake.Result) string {
 		fmt.Fprintf(&text, "Imported as %s, event %d.\n", r.ImportID, r.Seq)
 	}
 	line := func(label, format string, args ...any) {
-		fmt.Fprintf(&text, "%-11s %s\n", label, fmt.Sprintf(format, args...))
+		fmt.Fprintf(&text, "%-11s %s\n", label, inert(fmt.Sprintf(format, args...)))
 	}
 	line("Format", "%s (%s)", r.Format, r.Provenance)
 	line("Trades", "%d new, %d already in the book", r.New, r.Duplicates)

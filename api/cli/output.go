@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"strings"
+	"unicode"
 )
 
 // ErrFinding ends a command that ran, found something wrong and has printed it. Its exit status is 1.
@@ -24,4 +26,14 @@ func (o Output) Print(w io.Writer, result any, text string) error {
 	encoder.SetIndent("", "  ")
 	encoder.SetEscapeHTML(false)
 	return encoder.Encode(result)
+}
+
+// inert keeps others' text on its line, and from sending the terminal commands.
+func inert(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsControl(r) {
+			return ' '
+		}
+		return r
+	}, text)
 }

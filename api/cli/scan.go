@@ -8,7 +8,6 @@ import (
 	"os"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/ballast-desk/ballast/domain/constitution"
 	"github.com/ballast-desk/ballast/domain/constitution/scan"
@@ -136,14 +135,4 @@ func describeScan(path string, scanned constitution.Scanned) string {
 		fmt.Fprintf(&text, "    code_sha256 %s\n", scanned.CodeSHA256)
 	}
 	return text.String()
-}
-
-// inert keeps others' text on its line, and from sending the terminal commands.
-func inert(text string) string {
-	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) {
-			return ' '
-		}
-		return r
-	}, text)
 }

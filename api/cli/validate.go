@@ -148,10 +148,10 @@ func describeValidation(r validation.Result) string {
 
 	fmt.Fprintf(&text, "\n%s\n", r.ReadAs)
 	for _, warning := range r.Warnings {
-		fmt.Fprintf(&text, "Warning: %s\n", warning)
+		fmt.Fprintf(&text, "Warning: %s\n", inert(warning))
 	}
 	for _, skipped := range r.Skipped {
-		fmt.Fprintf(&text, "Skipped line %d: %s\n", skipped.Line, skipped.Reason)
+		fmt.Fprintf(&text, "Skipped line %d: %s\n", skipped.Line, inert(skipped.Reason))
 	}
 	if more := r.SkippedCount - len(r.Skipped); more > 0 {
 		fmt.Fprintf(&text, "Skipped %d more.\n", more)

@@ -12,6 +12,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/gate/pause"
 	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/words"
 )
 
 // clockSlack allows for a broker's clock, and for times given to the minute.
@@ -72,7 +73,7 @@ func told[Value any](link audit.Link, word func(audit.Event, Value) Account) Acc
 func tellRecall(_ audit.Event, v memory.RecallValue) Account {
 	return Account{
 		Summary: fmt.Sprintf("Asked memory about %s, and was shown %s, %s and %s.", v.Query.Symbol,
-			count(len(v.Shown.Trades), "trade"), count(len(v.Shown.Beliefs), "belief"), count(len(v.Shown.Warnings), "warning")),
+			words.Count(len(v.Shown.Trades), "trade"), words.Count(len(v.Shown.Beliefs), "belief"), words.Count(len(v.Shown.Warnings), "warning")),
 		Details: []string{v.Query.MarketContext}, symbol: v.Query.Symbol, strategy: v.Query.StrategyName,
 	}
 }
@@ -159,11 +160,4 @@ func tellRule(event audit.Event, v ruleValue) Account {
 	default:
 		return Account{Summary: strings.ReplaceAll(event.Type, ".", " ") + "."}
 	}
-}
-
-func count(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

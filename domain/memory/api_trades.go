@@ -240,7 +240,7 @@ type ReflectionOutput struct {
 	ExitPrice     op.Decimal        `json:"exit_price"`
 	PnL           op.Decimal        `json:"pnl"`
 	PnLR          *float64          `json:"pnl_r"`
-	ExitReasoning *string           `json:"exit_reasoning" doc:"Always null."`
+	ExitReasoning *string           `json:"exit_reasoning" doc:"The reflection, as in lessons."`
 	Lessons       *string           `json:"lessons" doc:"The reflection."`
 	Grade         *string           `json:"grade" doc:"Always null."`
 	MarketContext ReflectionContext `json:"market_context"`

@@ -30,8 +30,8 @@ func (s *Service) reflection(ctx context.Context, call *op.Call, in TradeRef) (R
 	return ReflectionOutput{
 		TradeID: t.ID, Symbol: t.Symbol, Direction: t.Direction, Strategy: t.Strategy,
 		Timestamp: *cmp.Or(t.Timestamp, new(t.ClosedAt())), Reasoning: t.MarketContext,
-		ExitPrice: op.Dec(t.ExitPrice), PnL: op.Dec(t.PnL), PnLR: t.PnLR, Lessons: orNull(t.Reflection),
-		MarketContext: ReflectionContext{Description: t.MarketContext, EntryPrice: op.Dec(t.EntryPrice), Regime: orNull(t.Regime), ATRD1: t.ATRD1},
+		ExitPrice: op.Dec(t.ExitPrice), PnL: op.Dec(t.PnL), PnLR: t.PnLR, Lessons: op.OrNull(t.Reflection), ExitReasoning: op.OrNull(t.Reflection),
+		MarketContext: ReflectionContext{Description: t.MarketContext, EntryPrice: op.Dec(t.EntryPrice), Regime: op.OrNull(t.Regime), ATRD1: t.ATRD1},
 		Tags:          t.Tags, Provenance: t.Provenance, Voided: t.Voided,
 	}, nil
 }

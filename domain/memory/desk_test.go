@@ -135,3 +135,12 @@ func TestABooksSettingsReachItsTradesAndState(t *testing.T) {
 	must(d, team.UpdateBook, `"starting_equity":500,"reason":"r"`)
 	assert.Equal(t, "501", must(d, memory.GetAgentState, "").CurrentEquity.String())
 }
+
+func TestAReflectionIsReturnedUnderBothOfItsOldNames(t *testing.T) {
+	d := newDesk(t)
+	d.remember(`"trade_id":"a","reflection":"left too soon"`)
+	d.remember(`"trade_id":"b"`)
+	with, without := must(d, memory.GetTradeReflection, `"trade_id":"a"`), must(d, memory.GetTradeReflection, `"trade_id":"b"`)
+	assert.Equal(t, []*string{new("left too soon"), new("left too soon")}, []*string{with.Lessons, with.ExitReasoning})
+	assert.Equal(t, []*string{nil, nil}, []*string{without.Lessons, without.ExitReasoning})
+}

@@ -59,9 +59,9 @@ type TradeValue struct {
 func (t Trade) Value() TradeValue {
 	return TradeValue{
 		TradeID: t.ID, Symbol: t.Symbol, Direction: t.Direction, StrategyName: t.Strategy, Provenance: t.Provenance,
-		EntryPrice: t.EntryPrice, ExitPrice: t.ExitPrice, PnL: t.PnL, PnLR: exact(t.PnLR),
+		EntryPrice: t.EntryPrice, ExitPrice: t.ExitPrice, PnL: t.PnL, PnLR: op.Exact(t.PnLR),
 		LotSize: t.LotSize, Fees: t.Fees, MaxAdverseExcursion: t.MaxAdverseExcursion, Confidence: decimal.NewFromFloat(t.Confidence),
-		MarketContext: t.MarketContext, ContextRegime: t.Regime, ContextATRD1: exact(t.ATRD1),
+		MarketContext: t.MarketContext, ContextRegime: t.Regime, ContextATRD1: op.Exact(t.ATRD1),
 		Reflection: t.Reflection, Tags: append([]string{}, t.Tags...),
 		Timestamp: op.OptionalAt(t.Timestamp), EntryTimestamp: op.OptionalAt(t.EntryAt), ExitTimestamp: op.OptionalAt(t.ExitAt),
 		ClosedAt: op.At(t.ClosedAt()), StoredAt: op.At(t.RecordedAt), Corrected: t.Corrected, Voided: t.Voided,
@@ -228,12 +228,4 @@ type AdjustmentValue struct {
 	Reason   string          `json:"reason"`
 	// Before is the book's state just before the adjustment was recorded.
 	Before StateValue `json:"state_before"`
-}
-
-// exact is the shortest decimal that reads back as the same float64.
-func exact(x *float64) *decimal.Decimal {
-	if x == nil {
-		return nil
-	}
-	return new(decimal.NewFromFloat(*x))
 }

@@ -36,11 +36,3 @@ func meanAmount(sum decimal.Decimal, n int) decimal.Decimal {
 }
 
 func whole(n int) decimal.Decimal { return decimal.NewFromInt(int64(n)) }
-
-// orNull turns blank text into a JSON null.
-func orNull(text string) *string {
-	if text == "" {
-		return nil
-	}
-	return &text
-}

@@ -31,8 +31,8 @@ func (s *Service) recall(ctx context.Context, call *op.Call, in RecallInput) (Re
 	out, shown := r.answer()
 	out.DecisionID = op.NewID("decision")
 	query := QueryValue{
-		Symbol: r.query.Symbol, MarketContext: in.MarketContext, ContextRegime: r.query.Regime, ContextATRD1: exact(in.ContextATRD1),
-		StrategyName: r.query.Strategy, MemoryTypes: r.types, Limit: in.Limit, UseHybrid: r.hybrid, HybridAlpha: *exact(in.HybridAlpha),
+		Symbol: r.query.Symbol, MarketContext: in.MarketContext, ContextRegime: r.query.Regime, ContextATRD1: op.Exact(in.ContextATRD1),
+		StrategyName: r.query.Strategy, MemoryTypes: r.types, Limit: in.Limit, UseHybrid: r.hybrid, HybridAlpha: *op.Exact(in.HybridAlpha),
 		Order: in.Order, Scope: in.Scope,
 	}
 	if r.query.HideLater {

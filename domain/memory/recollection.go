@@ -39,12 +39,12 @@ func (r *recollection) answer() (RecallOutput, Shown) {
 		Provenance: ProvenanceCounts{similar.ByProvenance[string(Live)], similar.ByProvenance[string(Paper)], similar.ByProvenance[string(Backtest)]},
 	}
 	out := RecallOutput{
-		QuerySymbol: r.query.Symbol, QueryRegime: orNull(r.query.Regime), MatchesFound: len(r.result.Memories), TradesSearched: r.result.Searched,
+		QuerySymbol: r.query.Symbol, QueryRegime: op.OrNull(r.query.Regime), MatchesFound: len(r.result.Memories), TradesSearched: r.result.Searched,
 		QueryContext: r.query.Text, Order: r.order, MemoryTypesQueried: r.types,
 		AffectiveState: AffectiveState{round(r.query.Drawdown), r.query.ConsecutiveLosses}, BaseRate: rate,
 	}
 	shown := NothingRecalled()
-	shown.BaseRate = ShownBaseRate{rate.N, rate.NWithR, exact(rate.MeanR), exact(rate.Low), exact(rate.High)}
+	shown.BaseRate = ShownBaseRate{rate.N, rate.NWithR, op.Exact(rate.MeanR), op.Exact(rate.Low), op.Exact(rate.High)}
 	for _, hit := range r.result.Memories {
 		m := r.memory(hit)
 		out.Memories = append(out.Memories, m)
@@ -57,7 +57,7 @@ func (r *recollection) answer() (RecallOutput, Shown) {
 		if hit.TradeID != "" {
 			shown.Trades = append(shown.Trades, r.shownTrade(hit, m))
 		} else {
-			shown.Beliefs = append(shown.Beliefs, ShownBelief{m.Proposition, r.otherBook(hit), m.Provenance, *exact(&m.Confidence), m.SampleSize, m.Drifting, *exact(&m.Score)})
+			shown.Beliefs = append(shown.Beliefs, ShownBelief{m.Proposition, r.otherBook(hit), m.Provenance, *op.Exact(&m.Confidence), m.SampleSize, m.Drifting, *op.Exact(&m.Score)})
 		}
 	}
 	out.DriftSummary.AvgDeltaS = round(out.DriftSummary.AvgDeltaS)
@@ -70,7 +70,7 @@ func (r *recollection) answer() (RecallOutput, Shown) {
 }
 
 func (r *recollection) shownTrade(hit rank.Hit, m Memory) ShownTrade {
-	return ShownTrade{m.MemoryID, r.otherBook(hit), m.Direction, m.Provenance, m.PnL.Decimal, *exact(&m.Score)}
+	return ShownTrade{m.MemoryID, r.otherBook(hit), m.Direction, m.Provenance, m.PnL.Decimal, *op.Exact(&m.Score)}
 }
 
 func (r *recollection) otherBook(hit rank.Hit) string {
@@ -103,7 +103,7 @@ func (r *recollection) memory(hit rank.Hit) Memory {
 	t := r.trades[bookTrade{hit.Book, hit.TradeID}]
 	m.MemoryID, m.MemoryType, m.Direction, m.Confidence = t.ID, Episodic, t.Direction, t.Confidence
 	m.PnL, m.PnLR, m.LotSize = new(op.Dec(t.PnL)), t.PnLR, op.OptionalDec(t.LotSize)
-	m.Reflection, m.MarketContext, m.Regime = orNull(t.Reflection), t.MarketContext, t.Regime
+	m.Reflection, m.MarketContext, m.Regime = op.OrNull(t.Reflection), t.MarketContext, t.Regime
 	return m
 }
 
