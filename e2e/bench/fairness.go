@@ -31,12 +31,12 @@ type phase struct {
 
 // measureFairness times a quiet team's calls alone and beside a noisy team's work, with the limits as they ship.
 func measureFairness(ctx context.Context, b *bench) (err error) {
-	server, err := b.binary.Serve(harness.Options{})
+	server, err := b.host(ctx, "")
 	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, server.Close()) }()
-	quiet, err := newTeamsAgent(ctx, server)
+	quiet, err := newTeamsAgent(ctx, server.Server)
 	if err != nil {
 		return err
 	}
@@ -48,7 +48,7 @@ func measureFairness(ctx context.Context, b *bench) (err error) {
 		return err
 	}
 	defer session.Close()
-	noisy, err := b.newNoisyTeam(ctx, server)
+	noisy, err := b.newNoisyTeam(ctx, server.Server)
 	if err != nil {
 		return err
 	}

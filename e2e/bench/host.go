@@ -16,13 +16,14 @@ import (
 	"github.com/ballast-desk/ballast/infra/localdb"
 )
 
-// host is a server on a managed Postgres that the benchmark can reach too.
+// host is a server on a real Redis, and a managed Postgres that the benchmark can reach too.
 type host struct {
 	*harness.Server
 	databaseURL string
 
 	binary   harness.Binary
 	database *localdb.Server
+	redis    *harness.Redis
 	// temporary is the data's folder, unless that is kept.
 	temporary string
 }
@@ -45,9 +46,15 @@ func (b *bench) host(ctx context.Context, name string, flags ...string) (_ *host
 		return nil, err
 	}
 	h.databaseURL = h.database.URL()
+	if h.redis, err = harness.NewRedis(); err != nil {
+		return nil, err
+	}
+	if err := h.redis.Start(); err != nil {
+		return nil, err
+	}
 	// Kept data needs the same secret each time. It guards only invented trades.
 	secret := fmt.Sprintf("%x", sha256.Sum256([]byte("bench")))
-	h.Server, err = b.binary.Serve(harness.Options{Flags: flags, Env: []string{"DATABASE_URL=" + h.databaseURL, "BALLAST_SECRET=" + secret}})
+	h.Server, err = b.binary.Serve(harness.Options{Flags: flags, Env: []string{"DATABASE_URL=" + h.databaseURL, "REDIS_URL=" + h.redis.URL(), "BALLAST_SECRET=" + secret}})
 	return h, err
 }
 
@@ -55,14 +62,17 @@ func (h *host) Close() (err error) {
 	if h.Server != nil {
 		err = h.Server.Close()
 	}
+	if h.redis != nil {
+		h.redis.Kill()
+	}
 	if h.database != nil {
 		err = errors.Join(err, h.database.Stop())
 	}
 	return errors.Join(err, os.RemoveAll(h.temporary))
 }
 
-// cpuTimes are those of this process, the server and Postgres.
-type cpuTimes [3]time.Duration
+// cpuTimes are those of this process, the server, Postgres and Redis.
+type cpuTimes [4]time.Duration
 
 // cpuTimes reads Linux's counts for this process and those that it started.
 func (h *host) cpuTimes() (times cpuTimes, err error) {
@@ -75,6 +85,8 @@ func (h *host) cpuTimes() (times cpuTimes, err error) {
 		part := 2
 		if program == string(h.binary) {
 			part = 1
+		} else if strings.HasPrefix(filepath.Base(program), "redis") {
+			part = 3
 		}
 		spent, err := cpuOf(child, true)
 		if err != nil {

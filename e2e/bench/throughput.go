@@ -195,7 +195,7 @@ func checkWritten(ctx context.Context, agent harness.Client, trades int) error {
 }
 
 func (b *bench) reportThroughput(loads []*workload) {
-	b.table("16 clients", "A second", "The bare rate is", "Median", "p99", "CPU a call: client", "server", "Postgres")
+	b.table("16 clients", "A second", "The bare rate is", "Median", "p99", "CPU a call: client", "server", "Postgres", "Redis")
 	for i, load := range loads {
 		all, ratio := load.all(), ""
 		if i%2 == 1 {

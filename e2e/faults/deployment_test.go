@@ -45,7 +45,7 @@ func newDeployment(t *testing.T) *deployment {
 func (d *deployment) options(flags ...string) harness.Options {
 	return harness.Options{
 		Flags: append([]string{"--rate-limit", "10000"}, flags...),
-		Env:   []string{"DATABASE_URL=" + d.relay.url, "REDIS_URL=" + d.redis.url(), "BALLAST_SECRET=" + d.secret},
+		Env:   []string{"DATABASE_URL=" + d.relay.url, "REDIS_URL=" + d.redis.URL(), "BALLAST_SECRET=" + d.secret},
 	}
 }
 

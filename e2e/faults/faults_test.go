@@ -103,7 +103,7 @@ func (d *deployment) freezePostgres(k *desk) {
 }
 
 func (d *deployment) killRedis() {
-	d.redis.kill()
+	d.redis.Kill()
 	d.carryOnWithoutRedis()
 	d.redis.start()
 }

@@ -20,7 +20,7 @@ func TestAReplicaWaitsAtStartForPostgresAndRedis(t *testing.T) {
 	d := newDeployment(t)
 	d.relay.closed.Store(true)
 	// Until Redis starts, its port hangs up on callers, as a container's does.
-	placeholder, err := net.Listen("tcp", d.redis.address)
+	placeholder, err := net.Listen("tcp", d.redis.Address)
 	require.NoError(t, err)
 	defer placeholder.Close()
 	started := make(chan error, 1)
@@ -51,7 +51,7 @@ func TestTheWaitAtStartEnds(t *testing.T) {
 	t.Parallel()
 	d := newDeployment(t)
 	d.redis.start()
-	d.redis.password = "wrong"
+	d.redis.Password = "wrong"
 	_, err := binary.Serve(d.options())
 	require.ErrorContains(t, err, "WRONGPASS")
 	assert.NotContains(t, err.Error(), "waiting for a server", "no wait cures a wrong password")
@@ -117,7 +117,7 @@ func TestARevokedTokenStopsOnBothReplicasEvenWithoutRedis(t *testing.T) {
 		}
 	}
 
-	d.redis.kill()
+	d.redis.Kill()
 	ask[harness.None](t, first, rest(k.owner.Client, http.MethodDelete, "tokens/"+k.agent.TokenID, nil))
 	for _, r := range d.replicas {
 		for _, call := range calls {

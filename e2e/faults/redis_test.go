@@ -3,10 +3,7 @@
 package faults
 
 import (
-	"crypto/rand"
-	"fmt"
-	mathrand "math/rand/v2"
-	"net"
+	"errors"
 	"os"
 	"os/exec"
 	"syscall"
@@ -14,58 +11,34 @@ import (
 
 	goredis "github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
+
+	"github.com/ballast-desk/ballast/e2e/harness"
 )
 
-// redis is a redis-server of the test's own, which keeps nothing on disk.
+// redis is a redis-server of the test's own.
 type redis struct {
-	t                 *testing.T
-	address, password string
-	command           *exec.Cmd
+	*harness.Redis
+	t *testing.T
 }
 
 // newRedis chooses where the server will listen, and does not start it.
 func newRedis(t *testing.T) *redis {
 	t.Helper()
-	if _, err := exec.LookPath("redis-server"); err != nil {
-		require.Empty(t, os.Getenv("BALLAST_TEST_REDIS_URL"), "tests are to use a real Redis, and %v", err)
+	server, err := harness.NewRedis()
+	if errors.Is(err, exec.ErrNotFound) && os.Getenv("BALLAST_TEST_REDIS_URL") == "" {
 		t.Skip("install redis-server to run this test")
 	}
-	r := &redis{t: t, password: rand.Text()}
-	// The port must stay free while the server is down, so it is below those that the kernel hands out.
-	await(t, "a port is free", func() bool {
-		r.address = fmt.Sprintf("127.0.0.1:%d", 10_000+mathrand.IntN(10_000))
-		listener, err := net.Listen("tcp", r.address)
-		return err == nil && listener.Close() == nil
-	})
-	t.Cleanup(r.kill)
-	return r
+	require.NoError(t, err)
+	t.Cleanup(server.Kill)
+	return &redis{Redis: server, t: t}
 }
 
-func (r *redis) url() string { return "redis://:" + r.password + "@" + r.address }
+func (r *redis) start() { require.NoError(r.t, r.Start()) }
 
-func (r *redis) start() {
-	host, port, _ := net.SplitHostPort(r.address)
-	r.command = exec.Command("redis-server", "--bind", host, "--port", port, "--requirepass", r.password, "--save", "", "--dir", r.t.TempDir())
-	r.command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	require.NoError(r.t, r.command.Start())
-	await(r.t, "Redis listens", func() bool {
-		conn, err := net.Dial("tcp", r.address)
-		return err == nil && conn.Close() == nil
-	})
-}
-
-func (r *redis) kill() {
-	if r.command != nil {
-		_ = r.command.Process.Kill()
-		_ = r.command.Wait() // it was killed
-		r.command = nil
-	}
-}
-
-func (r *redis) signal(signal syscall.Signal) { require.NoError(r.t, r.command.Process.Signal(signal)) }
+func (r *redis) signal(signal syscall.Signal) { require.NoError(r.t, r.Signal(signal)) }
 
 func (r *redis) empty() {
-	client := goredis.NewClient(&goredis.Options{Addr: r.address, Password: r.password, ReadTimeout: patience})
+	client := goredis.NewClient(&goredis.Options{Addr: r.Address, Password: r.Password, ReadTimeout: patience})
 	defer client.Close()
 	require.NoError(r.t, client.FlushAll(r.t.Context()).Err())
 }
