@@ -6,8 +6,8 @@ import (
 	"time"
 )
 
-// refusalPause keeps a client that ignores Retry-After from spinning: each of its connections gets ten refusals a second.
-const refusalPause = 100 * time.Millisecond
+// refusalPause keeps a client that ignores Retry-After from spinning: each of its connections gets two refusals a second.
+const refusalPause = 500 * time.Millisecond
 
 // Limits share a replica among teams. Each method may wait, and its caller calls leave when the work is done.
 type Limits interface {
