@@ -59,7 +59,7 @@ func (s *Service) examine(ctx context.Context, call *op.Call, given Credentials)
 	if person.proven, err = passwordMatches(ctx, given.Password, person.PasswordHash); err != nil || !person.proven {
 		return person, err
 	}
-	return person, s.countAttempt(ctx, call, person.ID, person.code)
+	return person, s.countAttempt(ctx, call, person.ID, person.code, Factor.isOn)
 }
 
 // examineJoiner accepts an existing account's password, or a good one for a new account.

@@ -44,6 +44,9 @@ type Factor struct {
 
 func (f Factor) isOn() bool { return f.ConfirmedAt != nil }
 
+// isPending means that it was set up, but never confirmed.
+func (f Factor) isPending() bool { return f.UserID != "" && !f.isOn() }
+
 // FactorStore holds second factors. Whoever changes one holds its account's lock.
 type FactorStore interface {
 	// FactorOf returns the zero Factor if the person has none.
@@ -76,13 +79,14 @@ func (c oneTimeCode) hash(userID string) []byte {
 // countAttempt commits an attempt before its code is looked at, so that neither a refusal's rollback
 // nor guessing in parallel escapes the count. It is kept in Postgres, and no setting turns it off.
 // Recovery codes are too long to guess, so they still let the owner in while someone else is guessing.
-func (s *Service) countAttempt(ctx context.Context, call *op.Call, userID string, code oneTimeCode) error {
+// It counts only against a factor that the code will be checked with, since only a right code clears the count.
+func (s *Service) countAttempt(ctx context.Context, call *op.Call, userID string, code oneTimeCode, isChecked func(Factor) bool) error {
 	if !code.isAuthenticators() {
 		return nil
 	}
 	return call.Transact(ctx, func(ctx context.Context) error {
 		factor, err := s.lockFactor(ctx, userID)
-		if err != nil || factor.UserID == "" {
+		if err != nil || !isChecked(factor) {
 			return err
 		}
 		if factor.LockedUntil != nil && call.Now.Before(*factor.LockedUntil) {

@@ -76,6 +76,14 @@ func (s *Service) replacePassword(ctx context.Context, userID, hash, keepSession
 	if err := s.Accounts.RemoveResetLinks(ctx, userID); err != nil {
 		return err
 	}
+	// A session alone can confirm an authenticator, so one that the old password set up must go.
+	factor, err := s.Accounts.FactorOf(ctx, userID)
+	if err == nil && factor.isPending() {
+		err = s.Accounts.RemoveFactor(ctx, userID)
+	}
+	if err != nil {
+		return err
+	}
 	return s.Accounts.EndSessions(ctx, userID, keepSession)
 }
 

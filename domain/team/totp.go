@@ -58,7 +58,7 @@ func (s *Service) confirmTOTP(ctx context.Context, call *op.Call, in ConfirmTOTP
 	if !code.isAuthenticators() {
 		return RecoveryCodes{}, op.Invalid("otp", "must be the %d digits that the authenticator shows", totpDigits)
 	}
-	if err := s.countAttempt(ctx, call, userID, code); err != nil {
+	if err := s.countAttempt(ctx, call, userID, code, Factor.isPending); err != nil {
 		return RecoveryCodes{}, err
 	}
 	return op.Answer(ctx, call, func(ctx context.Context) (RecoveryCodes, error) {
@@ -68,7 +68,7 @@ func (s *Service) confirmTOTP(ctx context.Context, call *op.Call, in ConfirmTOTP
 			return RecoveryCodes{}, err
 		case factor.isOn():
 			return RecoveryCodes{}, errFactorIsOn
-		case factor.UserID == "":
+		case !factor.isPending():
 			return RecoveryCodes{}, op.Errorf(op.Conflict, "there is no authenticator to turn on: set one up first")
 		}
 		factor.ConfirmedAt = &call.Now

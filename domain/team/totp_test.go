@@ -38,6 +38,24 @@ func TestAnAuthenticatorBindsSignInOnlyOnceItIsConfirmed(t *testing.T) {
 	assert.Empty(t, tablesHolding(t, strings.ReplaceAll(codes[0], "-", "")))
 }
 
+func TestAnAuthenticatorThatWasNeverConfirmedLocksNobodyOut(t *testing.T) {
+	t.Parallel()
+	p := newPerson(t)
+	p.secret = must(p, p.Owner, team.StartTOTP, rightPassword).Secret
+	for range 6 {
+		require.Empty(t, codeOf(p.signIn(pgtest.Password, p.code(0))))
+	}
+	must(p, p.Owner, team.ConfirmTOTP, team.ConfirmTOTPInput{OTP: p.code(0)})
+}
+
+func TestANewPasswordDropsAnAuthenticatorThatWasNeverConfirmed(t *testing.T) {
+	t.Parallel()
+	p := newPerson(t)
+	p.secret = must(p, p.Owner, team.StartTOTP, rightPassword).Secret
+	must(p, p.Owner, team.ChangePassword, team.ChangePasswordInput{Proof: rightPassword, NewPassword: "another long password"})
+	assert.Equal(t, op.Conflict, codeOf(do(p, p.Owner, team.ConfirmTOTP, team.ConfirmTOTPInput{OTP: p.code(0)})))
+}
+
 func TestACodeWorksOnceAndWithinOnePeriodOfItsOwn(t *testing.T) {
 	t.Parallel()
 	p := newPerson(t)
