@@ -19,7 +19,7 @@ func Observe(logger *slog.Logger) echo.MiddlewareFunc {
 		return func(c echo.Context) error {
 			started := time.Now()
 			// The id goes into events, so a client's own X-Request-Id is not taken.
-			request := op.Request{ID: op.NewID("request"), Address: c.RealIP()}
+			request := op.Request{ID: op.NewID("request"), Address: throttledAs(c.RealIP())}
 			ctx := op.WithRequest(c.Request().Context(), request)
 			c.SetRequest(c.Request().WithContext(ctx))
 			c.Response().Header().Set(echo.HeaderXRequestID, request.ID)

@@ -1,0 +1,18 @@
+package api
+
+import "net/netip"
+
+// subscriberBits is the least of IPv6 that one subscriber is given, who may use any address in it.
+const subscriberBits = 64
+
+// throttledAs is the name under which a caller's attempts are counted: its IPv4 address, or its IPv6 network.
+func throttledAs(ip string) string {
+	address, err := netip.ParseAddr(ip)
+	if err != nil {
+		return ip
+	}
+	if address = address.Unmap(); address.Is4() {
+		return address.String()
+	}
+	return netip.PrefixFrom(address, subscriberBits).Masked().String()
+}
