@@ -66,7 +66,7 @@ func (s *seeder) signIn(ctx context.Context, password string) error {
 		signedIn, err = team.SignUp.Call(ctx, s.runner, op.Actor{}, team.SignUpInput{Team: Team, Credentials: credentials, Demo: true})
 	}
 	if op.Is(err, op.Conflict) {
-		return fmt.Errorf("the team %q or the address %s belongs to someone else, or was made under another secret: start without --demo", Team, Email)
+		return fmt.Errorf("the team %q or the address %s belongs to someone else, has a new password, or was made under another secret: start without --demo", Team, Email)
 	} else if err != nil {
 		return err
 	}
