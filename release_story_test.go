@@ -85,8 +85,8 @@ func (d *demoDesk) addSecondFactor(password string) (authenticator, recoveryCode
 }
 
 // codeOf is what the authenticator shows so many steps from now. Each code works once.
-func (d *demoDesk) codeOf(authenticator string, steps time.Duration) string {
-	code, err := totp.GenerateCode(authenticator, d.clock.Now().Add(steps*30*time.Second))
+func (d *demoDesk) codeOf(authenticator string, steps int) string {
+	code, err := totp.GenerateCode(authenticator, d.clock.Now().Add(time.Duration(steps)*30*time.Second))
 	require.NoError(d.t, err)
 	return code
 }

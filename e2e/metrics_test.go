@@ -1,7 +1,6 @@
 package e2e
 
 import (
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
@@ -10,7 +9,6 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/ballast-desk/ballast/e2e/harness"
 )
@@ -22,19 +20,12 @@ func TestMetricsHaveAnAddressOfTheirOwnAndNothingOfATeams(t *testing.T) {
 	assert.NotRegexp(t, metricsAddress, shared.Log(), "they are off by default")
 	server := serve(t, harness.Options{Env: []string{"BALLAST_METRICS_ADDR=127.0.0.1:0"}})
 	private := "http://" + metricsAddress.FindStringSubmatch(server.Log())[1]
-	scrape := func() string {
-		reply, err := http.Get(private + "/metrics")
-		require.NoError(t, err)
-		defer reply.Body.Close()
-		text, err := io.ReadAll(reply.Body)
-		require.NoError(t, err)
-		return string(text)
-	}
+	scrape := func() string { return fetch(t, http.MethodGet, private+"/metrics", "").body }
 	owner := newTeam(t, server)
 	agent := newAgent(t, owner)
 	call[harness.None](t, connect(t, agent.Client), "remember_trade", plainTrade(5))
-	refusal(t, agent.Client, http.MethodGet, "trades/a-private-id", nil)
-	refusal(t, harness.Client{URL: server.URL, Team: owner.Team}, http.MethodGet, "state", nil)
+	assert.Equal(t, http.StatusNotFound, refusal(t, agent.Client, http.MethodGet, "trades/a-private-id", nil).Status)
+	assert.Equal(t, http.StatusUnauthorized, refusal(t, harness.Client{URL: server.URL, Team: owner.Team}, http.MethodGet, "state", nil).Status)
 	assert.Equal(t, http.StatusNotFound, refusal(t, harness.Client{URL: server.URL}, http.MethodGet, "/metrics", nil).Status)
 	assert.Equal(t, http.StatusNotFound, refusal(t, harness.Client{URL: private}, http.MethodGet, "/openapi.json", nil).Status)
 

@@ -56,5 +56,5 @@ var Roles = []Role{
 	RoleKind, RoleExpiry, RoleStrike, RoleRight, RoleID, RoleStrategy, RoleNotes, RoleTags,
 }
 
-// NoColumn, like nothing at all, says that no column has a role. A form cannot tell a blank answer from none.
+// NoColumn says, as an empty answer does, that no column has a role. A form cannot tell a blank answer from none.
 const NoColumn = "#0"

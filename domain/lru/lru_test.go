@@ -12,7 +12,9 @@ import (
 // sizes is a cache whose values are their own size in bytes.
 type sizes struct{ *lru.Cache[string, *int64] }
 
-func newSizes(budget int64) sizes {
+const budget = 10
+
+func newSizes() sizes {
 	return sizes{lru.New[string](budget, func() *int64 { return new(int64) }, func(size *int64) int64 { return *size })}
 }
 
@@ -36,7 +38,7 @@ func (c sizes) expect(t *testing.T, keys string, want ...int64) {
 }
 
 func TestAValueThatGrowsEvictsTheLeastRecentlyUsed(t *testing.T) {
-	c := newSizes(10)
+	c := newSizes()
 	c.grow("a", 4)
 	c.grow("b", 4)
 	c.grow("c", 2)
@@ -45,7 +47,7 @@ func TestAValueThatGrowsEvictsTheLeastRecentlyUsed(t *testing.T) {
 }
 
 func TestOutsizedValuesEvictOnlyEachOther(t *testing.T) {
-	c := newSizes(10)
+	c := newSizes()
 	c.grow("a", 5)
 	c.grow("X", 6)
 	c.grow("Y", 100)
@@ -56,7 +58,7 @@ func TestOutsizedValuesEvictOnlyEachOther(t *testing.T) {
 }
 
 func TestAValueThatIsSlowToMakeOutlastsThoseMadeMeanwhile(t *testing.T) {
-	c := newSizes(10)
+	c := newSizes()
 	slow, done := c.Borrow("s")
 	for _, key := range []string{"s", "a", "b", "c"} {
 		c.grow(key, 4)
@@ -68,7 +70,7 @@ func TestAValueThatIsSlowToMakeOutlastsThoseMadeMeanwhile(t *testing.T) {
 
 func TestAValueGoesADayAfterItsLastUseWithNoFurtherCall(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		c := newSizes(10)
+		c := newSizes()
 		c.grow("idle", 5)
 		c.grow("used", 5)
 		time.Sleep(23 * time.Hour)

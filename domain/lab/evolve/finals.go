@@ -10,6 +10,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/lab/backtest"
 	"github.com/ballast-desk/ballast/domain/lab/bars"
 	"github.com/ballast-desk/ballast/domain/stats"
+	"github.com/ballast-desk/ballast/domain/words"
 )
 
 const (
@@ -125,7 +126,7 @@ func finalistsFirst(graveyard []Hypothesis) []Hypothesis {
 }
 
 func verdict(r Result) string {
-	tried := counted(r.Trials, "pattern")
+	tried := words.Count(r.Trials, "pattern")
 	switch {
 	case r.Trials == 0:
 		return "Nothing was tested: the generator proposed no valid pattern."
@@ -137,11 +138,4 @@ func verdict(r Result) string {
 		return fmt.Sprintf("Of %s tried, %d reached the held-out bars and %d passed. That is evidence about the past, and no promise.",
 			tried, r.Finalists, len(r.Graduated))
 	}
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/lab/bars"
 	"github.com/ballast-desk/ballast/domain/lab/feature"
 	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/words"
 )
 
 // Loaded is at least one finished bar, with what its user should know.
@@ -106,7 +107,7 @@ func gapWarnings(gaps []bars.Gap) []string {
 	}
 	longest := slices.MaxFunc(gaps, func(a, b bars.Gap) int { return a.Missing - b.Missing })
 	return []string{fmt.Sprintf("The bars have %s, with %s absent: a closed market, an outage or missing data. The longest is from %s.",
-		counted(len(gaps), "gap"), counted(missingIn(gaps), "bar"), Span{longest.Start, longest.End})}
+		words.Count(len(gaps), "gap"), words.Count(missingIn(gaps), "bar"), Span{longest.Start, longest.End})}
 }
 
 func missingIn(gaps []bars.Gap) (missing int) {
@@ -114,13 +115,6 @@ func missingIn(gaps []bars.Gap) (missing int) {
 		missing += gap.Missing
 	}
 	return missing
-}
-
-func counted(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
 }
 
 // adviseUpload adds the way round to a failure to get bars from the exchange.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/ballast-desk/ballast/domain/lab/bars"
+	"github.com/ballast-desk/ballast/domain/words"
 )
 
 // tidied is a file's good bars, in order.
@@ -76,11 +77,11 @@ func (f *File) dropUnsound() error {
 	switch {
 	case unenclosed*2 > read:
 		return refuse("has a high and low that do not enclose the open and close in %d of %s, %s (%s): give each column its right heading",
-			unenclosed, counted(read, "bar"), swapped, example)
+			unenclosed, words.Count(read, "bar"), swapped, example)
 	case unsound*2 > read:
 		return refuse("has %d unsound bars of %d, such as %s", unsound, read, f.Skipped[len(f.Skipped)-unsound])
 	case unenclosed > 0:
-		f.Warn("The high and low do not enclose the open and close in %s, %s: %s. Such bars were skipped.", counted(unenclosed, "bar"), swapped, example)
+		f.Warn("The high and low do not enclose the open and close in %s, %s: %s. Such bars were skipped.", words.Count(unenclosed, "bar"), swapped, example)
 	}
 	return nil
 }
@@ -121,9 +122,9 @@ func (f *File) dropDuplicates() (int, error) {
 	case conflicts > fewConflicts && conflicts*conflictShare > read:
 		return 0, refuse("has duplicate times with different prices in %d of %d rows (%s): send one symbol and timeframe, with each bar's full time", conflicts, read, example)
 	case conflicts > 0:
-		f.Warn("The file has %s, %d with other values (%s). The later row was kept.", counted(duplicates, "duplicate time"), conflicts, example)
+		f.Warn("The file has %s, %d with other values (%s). The later row was kept.", words.Count(duplicates, "duplicate time"), conflicts, example)
 	case duplicates > 0:
-		f.Warn("The file has %s. Each bar was kept once.", counted(duplicates, "duplicate row"))
+		f.Warn("The file has %s. Each bar was kept once.", words.Count(duplicates, "duplicate row"))
 	}
 	return duplicates, nil
 }

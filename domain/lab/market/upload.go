@@ -13,6 +13,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/imports"
 	"github.com/ballast-desk/ballast/domain/lab/bars"
 	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/words"
 )
 
 const (
@@ -116,7 +117,7 @@ func (s *Service) read(ctx context.Context, call *op.Call, in UploadInput) (out 
 		Duplicates: tidy.duplicates, SkippedCount: len(file.Skipped), Skipped: file.skippedRuns(),
 	}
 	if out.SkippedCount > out.Duplicates {
-		file.Warn("Skipped %s, first %s.", counted(out.SkippedCount, "row"), out.Skipped[0])
+		file.Warn("Skipped %s, first %s.", words.Count(out.SkippedCount, "row"), out.Skipped[0])
 	}
 	out.Warnings = slices.Concat(file.Warnings, gapWarnings(gaps))
 	return out, tidy.Series, nil
@@ -163,7 +164,7 @@ func (s *Service) store(ctx context.Context, call *op.Call, file *bars.Series, o
 	out.New, out.Replaced, out.Series = m.added, m.replaced, series
 	out.Warnings = append(out.Warnings, jumpWarnings(m.Series)...)
 	if m.replaced > 0 {
-		out.Warnings = append(out.Warnings, fmt.Sprintf("The file replaced %s with other values. If it was not meant to, check its symbol and timezone.", counted(m.replaced, "stored bar")))
+		out.Warnings = append(out.Warnings, fmt.Sprintf("The file replaced %s with other values. If it was not meant to, check its symbol and timezone.", words.Count(m.replaced, "stored bar")))
 	}
 	if m.added+m.replaced == 0 {
 		return nil
