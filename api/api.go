@@ -109,6 +109,11 @@ func (config Config) call(c echo.Context, definition *op.Definition) (any, error
 	if err != nil {
 		return nil, err
 	}
+	if definition.Upload != nil {
+		if err := definition.Upload.CheckSize(r.ContentLength); err != nil {
+			return nil, cmp.Or(definition.Permits(actor), err)
+		}
+	}
 	return config.Runner.InvokeWithFile(ctx, actor, definition.Name, args, r.Body)
 }
 

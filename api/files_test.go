@@ -80,6 +80,18 @@ func TestAnUploadIsTheBodyAndItsArgumentsAreTheQuery(t *testing.T) {
 	assert.Contains(t, s.send("POST ~/notes?title=a", "--x", "Content-Type: multipart/form-data; boundary=x").Body.String(), "--data-binary")
 }
 
+func TestAnUploadWhoseStatedLengthIsPastTheLimitIsNotRead(t *testing.T) {
+	t.Parallel()
+	s, _ := newFileSite(t)
+	request := httptest.NewRequest(http.MethodPost, "/api/v1/teams/"+s.Owner.TeamSlug+"/notes?title=a", iotest.ErrReader(io.ErrClosedPipe))
+	request.Header.Set("Authorization", "Bearer "+s.OwnerToken)
+	request.ContentLength = 1<<20 + 1
+	reply := httptest.NewRecorder()
+	s.handler.ServeHTTP(reply, request)
+	assert.Equal(t, http.StatusRequestEntityTooLarge, reply.Code)
+	assert.Equal(t, "file", decode[api.Problem](t, reply).Field)
+}
+
 func TestAnUploadIsAuthorisedBeforeItIsRead(t *testing.T) {
 	t.Parallel()
 	s, _ := newFileSite(t)

@@ -1,13 +1,19 @@
 package console_test
 
 import (
+	"bytes"
+	"context"
+	"io"
+	"mime/multipart"
 	"net/http"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
+	"github.com/ballast-desk/ballast/console/ui"
 	"github.com/ballast-desk/ballast/domain/imports/intake"
 	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/op"
@@ -77,6 +83,29 @@ func TestAFileThatCannotBeImportedSaysWhy(t *testing.T) {
 
 	d.SetTime(time.Now().Add(2 * time.Hour))
 	assert.Contains(t, b.get(foreign.address).text(), "That file is no longer held")
+}
+
+func TestAFormWhoseStatedLengthIsPastTheLimitIsNotRead(t *testing.T) {
+	b := newImportDesk(t).owner()
+	action, values := b.get(b.home + "/import").form("/import")
+	var start bytes.Buffer
+	parts := multipart.NewWriter(&start)
+	require.NoError(t, parts.WriteField(ui.CSRFField, values.Get(ui.CSRFField)))
+	_, err := parts.CreateFormFile("file", "large.csv")
+	require.NoError(t, err)
+
+	// The file itself never comes, so only a refusal that does not wait for it is in time.
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+	defer cancel()
+	rest, sender := io.Pipe()
+	context.AfterFunc(ctx, func() { _ = sender.Close() })
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, b.server.URL+action, io.MultiReader(&start, rest))
+	require.NoError(t, err)
+	request.Header.Set("Content-Type", parts.FormDataContentType())
+	request.ContentLength = 300 << 20
+	refused := b.load(request)
+	assert.Equal(t, http.StatusRequestEntityTooLarge, refused.status)
+	assert.Contains(t, refused.problemAt("file"), "at most 256 MiB")
 }
 
 func TestAnAuditorSeesImportsAndCannotMakeOne(t *testing.T) {

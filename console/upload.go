@@ -16,8 +16,8 @@ import (
 const (
 	// fileField names the file that becomes an operation's [op.Upload].
 	fileField = "file"
-	// mostFiles is the most that any form has: a file and a benchmark.
-	mostFiles = 2
+	// mostFormOverhead is all of a form but its files: the text, and the headers of its parts.
+	mostFormOverhead = 2 * maxFormBytes
 	// mostFormFields is many times those of the longest form.
 	mostFormFields = 500
 )
@@ -56,12 +56,17 @@ func (v *visit) openUpload() (err error) {
 
 // readFiles reads the rest of a [ui.Form.Upload]: its text into the request's form, and the files that
 // were chosen into memory, by field. Each file is held to the limit of the operation's upload.
-func (v *visit) readFiles(definition *op.Definition) (map[string]chosenFile, error) {
+// otherFields names the form's file fields beside [fileField].
+func (v *visit) readFiles(definition *op.Definition, otherFields ...string) (map[string]chosenFile, error) {
 	if err := definition.Permits(v.actor); err != nil {
 		return nil, err
 	}
 	if v.parts == nil {
 		return nil, errUnreadableForm
+	}
+	mostFiles := 1 + len(otherFields)
+	if err := definition.Upload.CheckSize((v.request().ContentLength - mostFormOverhead) / int64(mostFiles)); err != nil {
+		return nil, err
 	}
 	files, textRoom := map[string]chosenFile{}, int64(maxFormBytes)
 	// The form is read on past an empty file, so that the page can keep what was typed after it.

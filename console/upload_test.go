@@ -39,6 +39,12 @@ func (p page) upload(actionPart string, files map[string]string, pairs ...string
 	request, err := http.NewRequestWithContext(b.t.Context(), http.MethodPost, b.server.URL+action, &body)
 	require.NoError(b.t, err)
 	request.Header.Set("Content-Type", parts.FormDataContentType())
+	return b.load(request)
+}
+
+// load sends a request as it is, and parses the page that answers it.
+func (b *browser) load(request *http.Request) page {
+	b.t.Helper()
 	response, err := b.client.Do(request)
 	require.NoError(b.t, err)
 	defer response.Body.Close()

@@ -54,7 +54,7 @@ func renderValidateFile(v *visit, result *validation.Result) error {
 
 // validateFile answers with the result itself: nothing is stored, so there is no page to go to.
 func validateFile(v *visit) error {
-	files, err := v.readFiles(&validation.ValidateFile.Definition)
+	files, err := v.readFiles(&validation.ValidateFile.Definition, "benchmark_csv")
 	if err != nil {
 		return v.refuse(err, showValidateFile)
 	}

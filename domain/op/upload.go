@@ -59,10 +59,15 @@ func (u *UploadField) Read(file io.Reader) (Upload, error) {
 }
 
 func (u *UploadField) check(content Upload) error {
-	switch {
-	case len(content) == 0:
+	if len(content) == 0 {
 		return Invalid("file", "is empty: send its content as the request's body")
-	case int64(len(content)) > u.MaxMiB<<20:
+	}
+	return u.CheckSize(int64(len(content)))
+}
+
+// CheckSize refuses a file of more bytes than the limit, so that one whose length is stated need not be read.
+func (u *UploadField) CheckSize(bytes int64) error {
+	if bytes > u.MaxMiB<<20 {
 		return &Error{Code: TooLarge, Field: "file", Message: fmt.Sprintf("the file may be at most %d MiB: send it in parts", u.MaxMiB)}
 	}
 	return nil
