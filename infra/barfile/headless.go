@@ -54,7 +54,7 @@ func headlessSheet(table *tabular.Table, filename string) ([]*sheet, error) {
 		case leanMoment.MatchString(row.Cell(0)):
 			s.adaptToLean()
 		case compactTime.MatchString(row.Cell(0)):
-			s.closeDoubt = "The times are written as NinjaTrader writes when its bars closed. If the file is its, delete the series and give time_is as close."
+			s.closeDoubt = "The times are written as NinjaTrader writes when its bars closed. If the file is its, delete the series and upload it again, saying that a row's time is its close (time_is)."
 		case s.volume != tabular.None && len(row.Cells) > s.volume+1 && s.looksLikePrice(s.volume):
 			// Kraken puts the average price before the volume.
 			s.volume++

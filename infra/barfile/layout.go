@@ -79,7 +79,7 @@ func headedLayout(s tabular.Section) (layout, error) {
 		l.notes = append(l.notes, "The close was read, not the adjusted close, which differs. Dividends are therefore in no result.")
 	}
 	if l.symbol != tabular.None && l.date == s.Column("time") && l.prices[3] < l.prices[1] && l.prices[2] < l.prices[0] {
-		l.closeDoubt = "The columns are those of a QuantConnect history, whose times are when bars closed. If it is one, delete the series and give time_is as close."
+		l.closeDoubt = "The columns are those of a QuantConnect history, whose times are when bars closed. If it is one, delete the series and upload it again, saying that a row's time is its close (time_is)."
 	}
 	return l, nil
 }

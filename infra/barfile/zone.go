@@ -28,7 +28,7 @@ func (r *reading) localise(s *sheet, rows []int) (err error) {
 		zone = r.hints.BookZone
 	}
 	if s.zone == nil && r.givenZone == nil {
-		r.Warn("The times name no zone, and were read as %s. If they are in another, such as a broker's, give timezone.", zone)
+		r.Warn("The times name no zone, and were read as %s. If they are in another, such as a broker's, delete the series and upload the file again with that time zone.", zone)
 	}
 	if zone == time.UTC {
 		return nil

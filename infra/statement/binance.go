@@ -43,8 +43,13 @@ func binanceColumnsOf(s tabular.Section) (binanceColumns, bool) {
 			return base != "" || strings.HasSuffix(cells.Cell(c.pair), "_PERP")
 		})
 	}
-	c = binanceColumns{when: 0, pair: 1, side: 2, price: 3, size: 4, total: 5, fee: 6, feeAsset: none, quote: none, realized: none, held: none}
-	return c, len(s.Cells) == 7 && slices.ContainsFunc(firstRows(s), func(row tabular.Row) bool {
+	// The spot layout has seven columns, which later exports put after the order's number.
+	first := len(s.Cells) - 7
+	c = binanceColumns{
+		when: first, pair: first + 1, side: first + 2, price: first + 3, size: first + 4, total: first + 5, fee: first + 6,
+		feeAsset: none, quote: none, realized: none, held: none,
+	}
+	return c, (first == 0 || first == 1) && slices.ContainsFunc(firstRows(s), func(row tabular.Row) bool {
 		base, quote := trailingAsset(row.Cell(c.size)), trailingAsset(row.Cell(c.total))
 		return base != "" && quote != "" && row.Cell(c.pair) == base+quote
 	})

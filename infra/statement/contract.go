@@ -44,10 +44,12 @@ var (
 	// optionSymbol matches the US options of SPY 240102P00471000 and .SPY240102P471.
 	optionSymbol = regexp.MustCompile(`^[.-]?([A-Z]{1,6}) ?\d{6}[CP][\d.]+$`)
 	// derivativeSymbol matches other spellings of options and futures, whose size varies.
-	derivativeSymbol = regexp.MustCompile(`^/|\b(CALL|PUT|FUT)$|\d ?(C|P|CE|PE|FUT)$|\d{6}[CP]\d| [CP]\d+(\.\d+)?$`)
+	derivativeSymbol = regexp.MustCompile(`^/|\b(CALL|PUT|FUT)$|\d ?(C|P|CE|PE|FUT)$|\d{6}[CP]\d| [CP]\d+(\.\d+)?$|-SWAP$|_PERP$`)
 	pairSymbol       = regexp.MustCompile(`^([A-Z]{3})[/._-]?([A-Z]{3})(?:[._#=-]?[A-Z]{0,3})$`)
-	// coinSymbol matches SOL-EUR and SOLBTC, but not a fund such as GBTC.
-	coinSymbol = regexp.MustCompile(`^[A-Z0-9]{3,}[-_]?(EUR|GBP|JPY|BTC|ETH)$`)
+	// coinSymbol matches SOLEUR and SOLBTC, but not a fund such as GBTC.
+	coinSymbol = regexp.MustCompile(`^[A-Z0-9]{3,}(USD[TC]?|EUR|GBP|JPY|BRL|BTC|ETH|BNB)$`)
+	// shareLikeFuture matches Porsche and Sixt, whose tickers also spell palladium and silver.
+	shareLikeFuture = regexp.MustCompile(`(?:^|:)(?:PAH3|SIX[23])(?:$|[ .:])`)
 )
 
 // contract is what a symbol shows of its size.
@@ -62,6 +64,9 @@ type contract struct {
 }
 
 func contractOf(symbol string) contract {
+	if shareLikeFuture.MatchString(symbol) {
+		return contract{}
+	}
 	for _, pattern := range futureSymbols {
 		if match := pattern.FindStringSubmatch(symbol); match != nil {
 			return futureOf(match[1])
@@ -79,8 +84,8 @@ func contractOf(symbol string) contract {
 	if match := pairSymbol.FindStringSubmatch(symbol); match != nil && isMoney(match[2]) && isMoney(match[1]) && !strings.HasSuffix(symbol, "USDT") {
 		return contract{multiplier: one, currency: match[2], currencyPair: !slices.Contains(coins, match[1])}
 	}
-	if _, quote, paired := strings.Cut(symbol, "/"); paired && tabular.IsCurrency(quote) {
-		return contract{multiplier: one, currency: quote}
+	if at := strings.IndexAny(symbol, "/-_"); at > 0 && tabular.IsCurrency(symbol[at+1:]) {
+		return contract{multiplier: one, currency: symbol[at+1:]}
 	}
 	if match := coinSymbol.FindStringSubmatch(symbol); match != nil {
 		return contract{multiplier: one, currency: match[1]}

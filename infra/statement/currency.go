@@ -58,7 +58,7 @@ func (r *reading) resolveCurrency(written string) string {
 	assumed := cmp.Or(r.Currency, r.BookCurrency)
 	switch candidates := sharedSigns[written]; {
 	case written == "" && r.Currency == "":
-		r.warn("The file names no currency, so its amounts are taken to be in the book's, %s. If that is wrong, give currency.", assumed)
+		r.warn("The file names no currency, so its amounts are taken to be in the book's, %s. If that is wrong, set the currency.", assumed)
 		return assumed
 	case written == "", slices.Contains(candidates, assumed):
 		return assumed

@@ -102,7 +102,7 @@ func (r *reading) listUnaccounted() {
 func (r *reading) offerRates() {
 	for _, asset := range slices.Sorted(maps.Keys(r.unpricedFee)) {
 		r.offer(imports.Question{Parameter: imports.AskRate, Subject: asset, Text: fmt.Sprintf(
-			"Fees of %s %s are not in the P&L, because the file does not price that asset. To include them, give rate as %[2]s=PRICE.", r.unpricedFee[asset], asset)})
+			"Fees of %s %s are not in the P&L, because the file does not price that asset. To include them, say what one %[2]s was worth. Give rate as %[2]s=PRICE.", r.unpricedFee[asset], asset)})
 	}
 }
 
@@ -124,7 +124,7 @@ func (r *reading) settleZone() {
 	case !r.zoneAssumed:
 		r.out.Zone = imports.ZoneUsed{Source: imports.ZoneOfFile}
 	case r.out.Zone.Source == imports.ZoneOfBook:
-		r.warn("The file's times name no zone, and were read in the book's, %s. If that is wrong, give timezone.", r.out.Zone.Location)
+		r.warn("The file's times name no zone, and were read in the book's, %s. If that is wrong, set the time zone.", r.out.Zone.Location)
 	}
 }
 
@@ -173,6 +173,6 @@ func (r *reading) nameSymbols() {
 		r.out.Open[i].Symbol = cmp.Or(r.out.Open[i].Symbol, symbol)
 	}
 	if used && symbol == unknownSymbol {
-		r.offer(imports.Question{Parameter: imports.AskSymbol, Text: "The file does not say what was traded, so its symbol is " + unknownSymbol + ". To name it, give symbol."})
+		r.offer(imports.Question{Parameter: imports.AskSymbol, Text: "The file does not say what was traded, so its symbol is " + unknownSymbol + ". To name it, set the symbol."})
 	}
 }

@@ -112,7 +112,7 @@ func (f interactiveBrokers) read(r *reading) error {
 			codes := strings.Split(row.Cell(c.codes), ";")
 			fill := c.readFill(r, row, codes)
 			delivered = delivered || slices.Contains(codes, "A") || slices.Contains(codes, "Ex")
-			if row.ok() && (row.Cell(c.kind) == "TradeCancel" || strings.Contains(row.Cell(c.side), "(Ca.)")) {
+			if row.ok() && (row.Cell(c.kind) == "TradeCancel" || strings.Contains(row.Cell(c.side), "(Ca.)") || c.kind == none && c.side == none && slices.Contains(codes, "Ca")) {
 				fill.Symbol = normalSymbol(row, fill.Symbol)
 				cancels = append(cancels, ibkrCancel{fill, row.Cell(c.cancels)})
 				row.skip("it cancels a trade")

@@ -61,9 +61,13 @@ func (interactiveBrokers) cancel(r *reading, cancels []ibkrCancel) {
 
 func (interactiveBrokers) describeAccounts(r *reading) {
 	fills := r.out.Fills
+	// An activity statement names its account once, at the top.
+	namesPaper := func(row tabular.Row) bool {
+		return row.Cell(0) == "Account Information" && row.Cell(2) == "Account" && strings.HasPrefix(row.Cell(3), "DU")
+	}
 	if slices.ContainsFunc(fills, func(fill imports.Fill) bool { return fill.Account != fills[0].Account }) {
 		r.warn("The file has several accounts. Each is paired on its own, and all go into the one book.")
-	} else if len(fills) > 0 && strings.HasPrefix(fills[0].Account, "DU") {
+	} else if len(fills) > 0 && strings.HasPrefix(fills[0].Account, "DU") || slices.ContainsFunc(r.table.Rows, namesPaper) {
 		r.out.Provenance = memory.Paper
 	}
 }

@@ -23,20 +23,6 @@ func (m *mapping) claim(role imports.Role, column int) {
 	}
 }
 
-// findAmount takes "amount" for the quantity where something else is the money, or the fills show that it is not.
-func (m *mapping) findAmount(given map[imports.Role]string) {
-	amount := m.Column("amount")
-	if _, decided := m.columns[imports.RoleQuantity]; decided || amount == none {
-		return
-	}
-	if m.column(imports.RoleValue) == amount && given[imports.RoleValue] == "" && m.goesFlat(amount, m.column(imports.RolePrice)) {
-		delete(m.columns, imports.RoleValue)
-		m.claim(imports.RoleQuantity, amount)
-	} else if m.has(imports.RoleValue) {
-		m.claim(imports.RoleQuantity, amount)
-	}
-}
-
 // findLastResorts reads the headings that mean something only when nothing surer is there.
 func (m *mapping) findLastResorts() {
 	if !m.has(imports.RoleDate, imports.RoleTime, imports.RoleEntryDate, imports.RoleEntryTime, imports.RoleExitDate, imports.RoleExitTime) {
@@ -169,7 +155,7 @@ func (m *mapping) findOrderOfPosition(given map[imports.Role]string) {
 	}
 	for column := range m.width() {
 		if _, stated := given[imports.RoleSide]; !stated && mostly(column, isOrder) {
-			m.columns[imports.RoleSide] = column
+			m.columns[imports.RoleSide], m.signs = column, false
 			return
 		}
 		if mostly(column, func(cell string) bool { return effectOf(cell) != imports.Either }) {

@@ -65,34 +65,81 @@ func (m *mapping) findUnheaded() {
 	}
 }
 
-// largestGuessedFill is a fill's worth beyond which its size is more likely money: a bot that buys and sells $100 of a coin goes flat too.
-var largestGuessedFill = decimal.New(1, 6)
+var (
+	// largestGuessedFill is a fill's worth beyond which its size is more likely money: a bot that buys and sells $100 of a coin goes flat too.
+	largestGuessedFill = decimal.New(1, 6)
+	// widestGuessedMove is a ratio beyond which two numbers are more likely sizes than one round trip's prices.
+	widestGuessedMove = decimal.New(15, -1)
+)
 
-// goesFlat reports whether a column behaves as a quantity: a position that it builds is closed to exactly nothing, at another price.
+// goesFlat reports whether a column behaves as a quantity: at least half of the orders
+// are in positions that it closes to exactly nothing, at a price near the first and not the same.
 func (m *mapping) goesFlat(quantity, price int) bool {
 	type position struct {
-		size       decimal.Decimal
-		firstPrice string
+		size, firstPrice decimal.Decimal
+		orders           int
 	}
-	held, flat := map[string]position{}, false
+	held, orders, closed, stakes := map[string]position{}, 0, 0, 0
 	for _, row := range firstRows(m.Section) {
 		s, known := m.sideOf(row)
-		size := sumOfSizes(row, quantity)
+		size, paid := sumOfSizes(row, quantity), sumOfSizes(row, price)
 		if !known || size.IsZero() {
 			continue
 		}
-		if size.Mul(sumOfSizes(row, price)).GreaterThan(largestGuessedFill) {
+		// Rows of long and short may each be a whole trade, with its P&L where the price seems to be.
+		if s.ofPosition || isNegative(row.Cell(price)) || size.Mul(paid).GreaterThan(largestGuessedFill) {
 			return false
 		}
-		symbol := tabular.Fold(row.Cell(m.column(imports.RoleSymbol)))
+		symbol := strings.ToUpper(row.Cell(m.column(imports.RoleSymbol)))
+		if orders++; isCoin(symbol) && size.Shift(-1).IsInteger() {
+			stakes++
+		}
 		p := held[symbol]
 		if p.size.IsZero() {
-			p.firstPrice = row.Cell(price)
+			p = position{firstPrice: paid}
 		}
-		p.size = p.size.Add(signed(size, s.direction))
-		held[symbol], flat = p, flat || p.size.IsZero() && p.firstPrice != row.Cell(price)
+		p.size, p.orders = p.size.Add(signed(size, s.direction)), p.orders+1
+		low, high := decimal.Min(paid, p.firstPrice), decimal.Max(paid, p.firstPrice)
+		if held[symbol] = p; p.size.IsZero() && low.LessThan(high) && high.LessThanOrEqual(low.Mul(widestGuessedMove)) {
+			closed += p.orders
+		}
 	}
-	return flat
+	// Coins that only ever come in round tens are more likely stakes of money.
+	return closed*2 >= orders && stakes < orders
+}
+
+func isCoin(symbol string) bool {
+	base, _ := splitPair(symbol)
+	return base != "" || slices.Contains(coins, symbol)
+}
+
+// findAmount takes "amount" for the quantity only where the rows show that it is not money.
+func (m *mapping) findAmount(given map[imports.Role]string) {
+	amount, value := m.Column("amount"), m.column(imports.RoleValue)
+	if _, decided := m.columns[imports.RoleQuantity]; decided || amount == none {
+		return
+	}
+	price := max(m.column(imports.RolePrice), m.column(imports.RoleEntryPrice))
+	switch {
+	case value != amount && m.multipliesTo(amount, price, value):
+		m.claim(imports.RoleQuantity, amount)
+	case value == amount && given[imports.RoleValue] == "" && m.goesFlat(amount, m.column(imports.RolePrice)):
+		delete(m.columns, imports.RoleValue)
+		m.claim(imports.RoleQuantity, amount)
+	}
+}
+
+// multipliesTo reports whether, in most rows that have a price, the quantity times it is the value but for fees.
+func (m *mapping) multipliesTo(quantity, price, value int) bool {
+	priced, fitting := 0, 0
+	for _, row := range firstRows(m.Section) {
+		if worth := sumOfSizes(row, quantity).Mul(sumOfSizes(row, price)); !worth.IsZero() {
+			if priced++; worth.Sub(sumOfSizes(row, value)).Abs().LessThanOrEqual(worth.Shift(-1)) {
+				fitting++
+			}
+		}
+	}
+	return fitting*2 > priced
 }
 
 // signedSides are the sides of a column of 1 and -1.

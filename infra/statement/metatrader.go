@@ -105,9 +105,9 @@ func (p mtPositions) spelling() spelling {
 	return spelling{numbers: append([]int{p.size, p.entryPrice, p.exitPrice, p.pnl}, p.costs...), dates: []int{p.entryAt, p.exitAt}}
 }
 
-// readClosed adds a trade for each position but those that are partly closed, and returns what those have made so far.
-// One would be counted twice if it were added now and again when it closed.
-func (p mtPositions) readClosed(r *reading, stillOpen map[string]bool) (partial decimal.Decimal, err error) {
+// readClosed adds a trade for each closed position, and returns the P&L of the rows that it leaves out, which the report's total has too.
+// One that is partly closed would be counted twice if it were added now and again when it closed.
+func (p mtPositions) readClosed(r *reading, stillOpen map[string]bool) (leftOut decimal.Decimal, err error) {
 	err = r.each(p.Section, p.spelling(), func(row *row) {
 		if !isSide(row.Cell(p.kind)) {
 			if row.passed = !tabular.IsDate(row.Cell(p.entryAt)); !row.passed {
@@ -118,13 +118,20 @@ func (p mtPositions) readClosed(r *reading, stillOpen map[string]bool) (partial 
 		costs := row.sum(p.costs...)
 		net := row.number(p.pnl).Add(costs)
 		size, whole, divided := strings.Cut(row.Cell(p.size), " / ")
-		if stillOpen[row.Cell(p.id)] || divided && size != whole {
-			partial = partial.Add(net)
+		switch {
+		case stillOpen[row.Cell(p.id)] || divided && size != whole:
+			leftOut = leftOut.Add(net)
 			row.skip("the position is only partly closed: a report from after it closes will add it")
+		case row.number(p.entryPrice).IsZero() && row.number(p.exitPrice).IsZero():
+			leftOut = leftOut.Add(net)
+			row.skip("it has no prices, as a broker's sum of archived trades has none")
+			r.warn("Rows with no prices are sums or adjustments, not trades, so their profit is left out.")
 		}
 		lots, err := tabular.ParseNumber(size, row.numbers.Mark(p.size))
 		if err != nil {
 			row.failAt(p.size, err)
+		} else if lots.Value.IsZero() && net.IsZero() {
+			row.skip("its size is 0, as is that of a position that was closed by another")
 		}
 		r.addTrade(row, imports.Trade{Ref: r.ref(row.Cell(p.id)), Facts: memory.Facts{
 			Symbol: row.Cell(p.symbol), Direction: row.side(p.kind).direction, LotSize: &lots.Value, PnL: net, Fees: new(costs.Neg()),
@@ -132,7 +139,7 @@ func (p mtPositions) readClosed(r *reading, stillOpen map[string]bool) (partial 
 			ExitPrice: row.number(p.exitPrice), ExitAt: new(row.time(at(p.exitAt))),
 		}})
 	})
-	return partial, err
+	return leftOut, err
 }
 
 // readOpen notes the open positions, whose market price stands about where a closed one has its exit, and adds their ids.

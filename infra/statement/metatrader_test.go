@@ -52,6 +52,13 @@ var (
 				"Ticket|Open Time|Type|Size|Item|Price|S / L|T / P||Price|Commission|Taxes|Swap|Profit")),
 			about: "mt4_statement USD live reconciled", trades: []string{"EURUSD long 0.1 1.085>1.0862 = 10.5"}, open: 1, skipped: mt4Skipped,
 		},
+		"a broker's sum of the trades that it has archived, and the empty half of a hedge": {
+			file: report("Statement", "Account: 1|Currency: USD", "Ticket|Open Time|Type|Size|Item|Price|S / L|T / P|Close Time|Price|Commission|Taxes|Swap|Profit",
+				"100|2025.12.31 23:59:58|buy|0.01|profit|0.00000|0.00000|0.00000|2025.12.31 23:59:59|0.00000|-5.00|0.00|0.00|-100.00",
+				"101|2026.03.02 09:00:00|buy|0.10|eurusd|1.08500|0.00000|0.00000|2026.03.02 11:00:00|1.08620|0.00|0.00|0.00|12.00",
+				"102|2026.03.02 10:00:00|sell|0.00|eurusd|1.08620|0.00000|0.00000|2026.03.02 11:00:00|1.08620|0.00|0.00|0.00|0.00", "Closed P/L:|-93.00"),
+			about: "mt4_statement USD live reconciled", trades: []string{"EURUSD long 0.1 1.085>1.0862 = 12"}, skipped: []string{"4 no prices", "6 size is 0"},
+		},
 		"a MetaTrader 4 statement on one line": {
 			file: strings.ReplaceAll(mt4Report("Account: 1|Currency: USD",
 				"Ticket|Open Time|Type|Size|Item|Price|S / L|T / P|Close Time|Price|Commission|Taxes|Swap|Profit", "Closed P/L:",

@@ -38,6 +38,7 @@ func (mt4Statement) recognises(_ *reading, table *tabular.Table) bool {
 func (mt4Statement) read(r *reading) error {
 	readMTAccount(r)
 	total := labelled(r.table.Rows, "closedpl", "closedtradepl", "totalnetprofit")
+	var leftOut decimal.Decimal
 	for _, s := range mtSections(r.table) {
 		if !mt4Closed(s) {
 			if err := mt4Positions(s).readOpen(r, map[string]bool{}); err != nil {
@@ -45,9 +46,11 @@ func (mt4Statement) read(r *reading) error {
 			}
 			continue
 		}
-		if _, err := mt4Positions(s).readClosed(r, nil); err != nil {
+		more, err := mt4Positions(s).readClosed(r, nil)
+		if err != nil {
 			return err
 		}
+		leftOut = leftOut.Add(more)
 		// In any language, the section ends with a label and its total.
 		for _, row := range s.Rows {
 			if cells := row.Filled(); total == "" && !s.english && len(cells) == 2 && strings.HasSuffix(cells[0], ":") {
@@ -56,7 +59,7 @@ func (mt4Statement) read(r *reading) error {
 		}
 	}
 	if net, stated := statedNumber(total); stated {
-		r.check("the closed P/L", net, r.netPnL(), decimal.Zero)
+		r.check("the closed P/L", net, r.netPnL().Add(leftOut), decimal.Zero)
 	}
 	return nil
 }

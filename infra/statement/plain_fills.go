@@ -110,6 +110,6 @@ func (p *plainRows) readFill(row *row, when moment) imports.Fill {
 	currency := p.pricedIn(p.moneyAt(row, p.column(imports.RolePrice), price.Unit), fill.Symbol)
 	fill.Currency, fill.Price = currency.code, currency.whole(price.Value)
 	fill.Fee = p.costs(row, currency, fill.Price)
-	fill.Multiplier = p.multiplierOf(row, fill.Symbol, fill.Quantity.Abs(), price.Value)
+	fill.Multiplier = p.multiplierOf(row, fill.Symbol, fill.Quantity.Abs(), price.Value, currency)
 	return fill
 }

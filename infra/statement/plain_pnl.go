@@ -1,11 +1,11 @@
 package statement
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 
 	"github.com/ballast-desk/ballast/domain/imports"
-	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/infra/tabular"
 )
 
@@ -45,24 +45,24 @@ func (m *mapping) askIfPnL(column int) error {
 	})
 }
 
-// checkSides compares the trades' sides with their prices. Fees can turn a gain into a loss, so only the gains show anything.
+// checkSides compares the trades' sides with their prices. Fees can turn a gain into a loss, so a loss shows less than a gain.
 func (t *plainTrades) checkSides() {
-	agree, contrary, firstLine := 0, 0, 0
+	agree, contrary, fairLosses, firstLine := 0, 0, 0, 0
 	for i := range t.out.Trades {
 		trade := &t.out.Trades[i]
-		if !trade.PnL.IsPositive() || trade.ExitPrice.Equal(trade.EntryPrice) {
-			continue
-		}
-		if trade.ExitPrice.GreaterThan(trade.EntryPrice) == (trade.Direction == memory.Long) {
+		switch move, pnl := signed(trade.ExitPrice.Sub(trade.EntryPrice), trade.Direction).Sign(), trade.PnL.Sign(); {
+		case pnl > 0 && move > 0:
 			agree++
-		} else if contrary++; contrary == 1 {
-			firstLine = trade.Line
+		case pnl > 0 && move < 0:
+			contrary, firstLine = contrary+1, cmp.Or(firstLine, trade.Line)
+		case pnl < 0 && move < 0:
+			fairLosses++
 		}
 	}
 	// One such trade may have gained by its swap.
 	const fewestToTurn = 2
 	switch {
-	case agree == 0 && contrary >= fewestToTurn && t.mapping.holds(t.column(imports.RoleSide), isOrder):
+	case agree == 0 && contrary >= fewestToTurn && contrary > fairLosses && t.mapping.holds(t.column(imports.RoleSide), isOrder):
 		t.warn("The prices and P&L show that the side is that of the order that closed each trade, so a sale is read as a long.")
 		for i := range t.out.Trades {
 			t.out.Trades[i].Direction = opposite(t.out.Trades[i].Direction)

@@ -187,8 +187,8 @@ var describedOption = regexp.MustCompile(`(?i)^(\S+) (\S+) (call|put) \$?([\d,.]
 // fewestUnits parts a currency that is bought by the unit, in thousands, from one bought in lots.
 var fewestUnits = decimal.NewFromInt(1000)
 
-// multiplierOf doubts a symbol that looks like a share's when anything else in the row says otherwise.
-func (p *plainRows) multiplierOf(row *row, symbol string, size, price decimal.Decimal) decimal.Decimal {
+// multiplierOf doubts what a symbol looks like when anything else in the row says otherwise.
+func (p *plainRows) multiplierOf(row *row, symbol string, size, price decimal.Decimal, prices money) decimal.Decimal {
 	if stated := row.optional(p.column(imports.RoleMultiplier)); stated != nil {
 		return *stated
 	}
@@ -200,16 +200,23 @@ func (p *plainRows) multiplierOf(row *row, symbol string, size, price decimal.De
 	doubted := found.multiplier.Equal(one) && (found.bare && kind == "" || found.currencyPair && size.LessThan(fewestUnits) ||
 		strings.Contains(kind, "fut") || strings.Contains(kind, "opt") || p.inContracts ||
 		oneOf(row.Cell(p.kind), "option", "options", "call", "put", "future", "futures") || oneOf(row.Cell(p.column(imports.RoleRight)), "call", "put", "c", "p"))
+	// The point values are in dollars, and other exchanges use the same roots.
+	doubted = doubted || found.root != "" && prices.code != "USD" && prices.code != "$"
 	if value := row.extra(p.column(imports.RoleValue)); value != nil && !value.IsZero() && !found.multiplier.IsZero() {
+		worth := size.Mul(price).Mul(found.multiplier).Abs()
 		// Fees and rounding never make a fill five times what it should come to, and a missed multiplier does.
-		doubted = doubted || value.Abs().GreaterThan(size.Mul(price).Mul(found.multiplier).Abs().Mul(decimal.NewFromInt(5)).Add(hundred))
+		doubted = doubted || value.Abs().GreaterThan(worth.Mul(decimal.NewFromInt(5)).Add(hundred))
+		// A hundredth is left by prices in pence or cents, and by a bond's in percent.
+		doubted = doubted || !prices.pence && value.Abs().Shift(2).Sub(worth).Abs().LessThanOrEqual(worth.Shift(-1))
 	}
 	return p.multiplier(symbol, doubted)
 }
 
-// pricedIn is the currency that a symbol's prices are in, for a row that names none. A dollar coin is left to the book.
+// pricedIn is the currency that a symbol's prices are in, for a row that names none. A dollar coin is left to a book in dollars, or to the caller.
 func (p *plainRows) pricedIn(named money, symbol string) money {
-	if quote := p.contracts.of(cmp.Or(symbol, p.Symbol)).currency; named.code == "" && (len(quote) == 3 || !strings.Contains(quote, "USD")) {
+	quote := p.contracts.of(cmp.Or(symbol, p.Symbol)).currency
+	isDollarCoin := quote != "USD" && strings.Contains(quote, "USD")
+	if named.code == "" && (!isDollarCoin || p.Currency == "" && !strings.Contains(p.BookCurrency, "USD")) {
 		return money{code: quote}
 	}
 	return named

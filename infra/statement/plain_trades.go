@@ -160,7 +160,7 @@ func (t *plainTrades) readPnL(row *row, trade *imports.Trade, prices money) {
 	move, currency := trade.ExitPrice.Sub(trade.EntryPrice), prices
 	if t.pnl == none {
 		size := row.size(t.column(imports.RoleQuantity))
-		trade.PnL = signed(move, trade.Direction).Mul(size).Mul(t.multiplierOf(row, trade.Symbol, size, trade.ExitPrice))
+		trade.PnL = signed(move, trade.Direction).Mul(size).Mul(t.multiplierOf(row, trade.Symbol, size, trade.ExitPrice, prices))
 	} else {
 		pnl := row.amount(t.pnl)
 		currency = t.moneyAt(row, t.pnl, pnl.Unit)

@@ -107,7 +107,7 @@ NYSE:ABC,1,Entrada long,"2 de mar. de 2026, 15:42",11,11,50,10,500,19,4,1,19,0.1
 1,空头出场,X,2026-03-04 08:00,7,1,3,1,3,1,9,1
 1,空头进场,S,2026-03-03 08:00,10,1,3,1,3,1,9,1
 `,
-		about: "tradingview USDT backtest", trades: []string{"UNKNOWN short 1 10>7 = 3"}, skipped: []string{"2 other row"}, warning: "give symbol",
+		about: "tradingview USDT backtest", trades: []string{"UNKNOWN short 1 10>7 = 3"}, skipped: []string{"2 other row"}, warning: "set the symbol",
 	},
 	"freqtrade's zip": {
 		file:  zipped("result.json", freqtradeResult, "result_config.json", `{"stake_currency": "USDT"}`, "result_Dip.py", `"""A strategy`),
@@ -170,6 +170,22 @@ Dividends,Header,Currency,Date,Description,Amount
 Dividends,Data,USD,2026-03-04,Cash,5
 `,
 		about: "ibkr USD live reconciled", trades: []string{"SPY 20MAR26 500 P short 1 2>1.5 = 48"}, skipped: []string{"4 sums up", "6 outside"},
+	},
+	"an activity statement of a paper account, with a cancelled trade": {
+		file: `Account Information,Header,Field Name,Field Value
+Account Information,Data,Account,DU1234567
+Trades,Header,DataDiscriminator,Asset Category,Currency,Symbol,Date/Time,Quantity,T. Price,Proceeds,Comm/Fee,Code
+Trades,Data,Order,Stocks,USD,ABC,"2026-03-02, 09:30:00",10,4,-40,-1,O
+Trades,Data,Order,Stocks,USD,ABC,"2026-03-02, 09:30:00",-10,4,40,1,Ca
+Trades,Data,Order,Stocks,USD,ABC,"2026-03-02, 09:31:00",10,5,-50,-1,O
+Trades,Data,Order,Stocks,USD,ABC,"2026-03-03, 09:30:00",-10,6,60,-1,C
+`,
+		about: "ibkr USD paper", trades: []string{"ABC long 10 5>6 = 8"}, skipped: []string{"4 broker cancelled", "5 cancels a trade"},
+	},
+	"Binance in French, with each order's number": {
+		file: "N° de commande,Durée,Paire,Côté,Prix,Exécuté,Montant,Frais\n" +
+			"2,2026-03-03 10:00:00,BTCEUR,SELL,40000,0.1BTC,4000EUR,4EUR\n1,2026-03-02 10:00:00,BTCEUR,BUY,30000,0.1BTC,3000EUR,3EUR\n",
+		about: "binance EUR live", trades: []string{"BTCEUR long 0.1 30000>40000 = 993"},
 	},
 	"thinkorswim, with a spread, an expiry and a bond future": {
 		file: `Account Statement for 1 (margin) since 3/2/26 through 3/11/26

@@ -4,7 +4,7 @@ import "github.com/ballast-desk/ballast/domain/imports"
 
 func askSymbol() error {
 	return imports.Ask(imports.Question{Parameter: imports.AskSymbol, Text: "No column of the table was recognised as the symbol. " +
-		"If its fills are all of one instrument, give symbol. If not, give columns as symbol=HEADING."})
+		"If its fills are all of one instrument, set the symbol. If not, set the columns to symbol=HEADING."})
 }
 
 // pairUnnamed turns fills of no symbol into trades, which they must all close. If a book
@@ -21,7 +21,7 @@ func (r *reading) pairUnnamed() error {
 	for i := range r.out.Trades {
 		r.out.Trades[i].Provenance = r.out.Provenance
 	}
-	r.warn("The fills are taken to be of one instrument. If it is not a share or a coin, give symbol or multiplier.")
+	r.warn("The fills are taken to be of one instrument. If it is not a share or a coin, set the symbol or the multiplier.")
 	return nil
 }
 

@@ -22,7 +22,7 @@ var gainOfOne = []string{"ABC long 1 5>6 = 1"}
 // untidyExamples are tables whose headings say too little, or mislead.
 var untidyExamples = map[string]example{
 	"no headings and no symbol, newest first": {
-		file: unheadedFills, about: plainUSD, trades: []string{"UNKNOWN long 10 50>52 = 20"}, firstExit: "2026-03-02T11:00:00Z", warning: "give symbol",
+		file: unheadedFills, about: plainUSD, trades: []string{"UNKNOWN long 10 50>52 = 20"}, firstExit: "2026-03-02T11:00:00Z", warning: "set the symbol",
 	},
 	"no headings, with the symbol given": {
 		file: unheadedFills, answers: imports.Answers{Symbol: "/ESM26"}, about: plainUSD, trades: []string{"/ESM26 long 10 50>52 = 1000"},
@@ -65,6 +65,15 @@ var untidyExamples = map[string]example{
 		file:  "date,symbol,side,qty,entry,exit,pnl\n2026-03-02,ABC,sell,1,5,6,1\n2026-03-03,ABC,buy,1,6,4,2\n2026-03-04,ABC,sell,1,6,5,-1\n",
 		about: plainUSD, trades: []string{"ABC long 1 5>6 = 1", "ABC short 1 6>4 = 2", "ABC long 1 6>5 = -1"}, warning: "the order that closed",
 	},
+	"two gains against their side, among losses that bear it out": {
+		file: "date,symbol,side,qty,entry,exit,pnl\n2026-03-02,ABC,sell,1,5,6,1\n2026-03-03,ABC,sell,1,5,6,1\n" +
+			"2026-03-04,ABC,buy,1,6,5,-1\n2026-03-05,ABC,buy,1,6,5,-1\n",
+		about: plainUSD, trades: []string{"ABC short 1 5>6 = 1", "ABC short 1 5>6 = 1", "ABC long 1 6>5 = -1", "ABC long 1 6>5 = -1"}, warning: "Check the side",
+	},
+	"a position of 1 or -1 beside the order's side": {
+		file: "time,symbol,side,action,qty,price\n2026-03-02,ABC,-1,sell,1,6\n2026-03-03,ABC,-1,buy,1,5\n", about: plainUSD, trades: []string{"ABC short 1 6>5 = 1"},
+	},
+	"winter's zone in a column of a summer's rows": {file: inJuly("time,tz", ",EST"), about: plainUSD, trades: gainOfOne, firstExit: "2026-07-15T14:00:00Z"},
 	"one gain against its side": {
 		file:  "date,symbol,side,qty,entry,exit,pnl\n2026-03-02,ABC,buy,1,5,6,1\n2026-03-03,ABC,sell,1,5,6,1\n",
 		about: plainUSD, trades: []string{"ABC long 1 5>6 = 1", "ABC short 1 5>6 = 1"}, warning: "the first on line 3",
@@ -105,17 +114,14 @@ func TestALongTableListsItsLateBadRowOnce(t *testing.T) {
 }
 
 func TestAFutureIsKnownAmongAFeedsOwnMarks(t *testing.T) {
-	roundTrip := func(symbol string) string {
-		return fillHeader + "2026-03-02," + symbol + ",buy,1,5\n2026-03-03," + symbol + ",sell,1,6\n"
-	}
 	for symbol, pointValue := range map[string]string{
 		"CME_MINI:NQZ2026": "20", "F.US.MNQZ26": "2", "CON.F.US.MNQ.Z26": "2", "MESZ26_FUT_CME": "5", "ESZ26-CME": "50", "ESZ6 Index": "50", "NQ Dec'26": "20",
 		"M2KZ6.CME": "5", "NASDAQ:AAPL": "1", "BRK.B": "1", "0700.HK": "1", "ES US Equity": "1",
 	} {
-		_, outcome := read(t, roundTrip(symbol), imports.Answers{})
+		_, outcome := read(t, roundTripOf(symbol), imports.Answers{})
 		assert.Equal(t, pointValue, outcome.NetPnL.String(), symbol)
 	}
-	_, err := tryRead(t, roundTrip("EUREX:FDAXZ2026"), "", imports.Answers{})
+	_, err := tryRead(t, roundTripOf("EUREX:FDAXZ2026"), "", imports.Answers{})
 	assert.ErrorContains(t, err, "multiplier as /FDAX=")
 }
 

@@ -45,7 +45,7 @@ func (l *loader) decode(content []byte) (string, error) {
 		}
 	}
 	name := guessCodePage(content)
-	l.file.Warnings = append(l.file.Warnings, fmt.Sprintf("The file is not Unicode, and was read as %s. If names look wrong, give its encoding.", name))
+	l.file.Warnings = append(l.file.Warnings, fmt.Sprintf("The file is not Unicode, and was read as %s. If names look wrong, set its encoding, or code page.", name))
 	page, err := htmlindex.Get(name)
 	if err != nil {
 		return "", err

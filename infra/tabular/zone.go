@@ -58,30 +58,20 @@ func placeNamed(name string) *time.Location {
 	return place
 }
 
-// zoneNamed reads a place, an abbreviation or an offset. It is nil for anything else.
+// zoneNamed reads the place, abbreviation or offset of a heading or a column of zones. It is nil for
+// anything else. Those stay the same through every season's rows, so their EST means New York.
 func zoneNamed(name string) *time.Location {
-	if name == "" {
-		return nil
-	}
-	if place := placeNamed(name); place != nil {
+	upper := strings.ToUpper(name)
+	if place := placeNamed(cmp.Or(placeOfSeason[upper], placeOfInitials[upper], name)); place != nil {
 		return place
 	}
 	if offset, known := zoneOffsets[strings.ToLower(name)]; known {
 		return time.FixedZone(name, offset)
 	}
-	name = strings.ToUpper(name)
-	if offset, ok := parseOffset(strings.TrimPrefix(strings.TrimPrefix(strings.ReplaceAll(name, " ", ""), "UTC"), "GMT")); ok {
-		return time.FixedZone(name, offset)
+	if offset, ok := parseOffset(strings.TrimPrefix(strings.TrimPrefix(strings.ReplaceAll(upper, " ", ""), "UTC"), "GMT")); ok {
+		return time.FixedZone(upper, offset)
 	}
 	return nil
-}
-
-// zoneOfHeading is as zoneNamed, but a heading stands over every season's rows, so its EST means New York.
-func zoneOfHeading(name string) *time.Location {
-	if place, is := placeOfSeason[strings.ToUpper(name)]; is {
-		return placeNamed(place)
-	}
-	return zoneNamed(name)
 }
 
 var (
@@ -97,9 +87,9 @@ func splitZone(heading string) (string, *time.Location) {
 			continue
 		}
 		name := strings.TrimSpace(text[at+1:])
-		// In "Profit PT" or "Close (-1)", the end means something else.
-		if timeHeading.MatchString(text[:at]) || universalTime.MatchString(name) {
-			if zone := cmp.Or(zoneOfHeading(name), zoneOfHeading(strings.ToUpper(name))); zone != nil {
+		// In "Profit PT" or "Close (-1)", the end means something else. "Time (MT)" is as likely MetaTrader's as Denver's.
+		if timeHeading.MatchString(text[:at]) && !strings.EqualFold(name, "MT") || universalTime.MatchString(name) {
+			if zone := zoneNamed(name); zone != nil {
 				return text[:at], zone
 			}
 		}

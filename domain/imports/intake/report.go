@@ -62,7 +62,7 @@ func leaveOutFuture(s *imports.Statement, now time.Time) {
 	if kept == read {
 		return
 	}
-	s.Warnings = append(s.Warnings, fmt.Sprintf("%d of the rows are dated in the future, and are left out. If the day and month were swapped, give date_order.", read-kept))
+	s.Warnings = append(s.Warnings, fmt.Sprintf("%d of the rows are dated in the future, and are left out. If the day and month were swapped, set the order of dates.", read-kept))
 	// The file's totals were compared with all of its rows.
 	if len(s.Checks) > 0 {
 		s.Checks = append(s.Checks, imports.Check{Name: "the number of rows", Stated: decimal.NewFromInt(int64(read)), Found: decimal.NewFromInt(int64(kept))})
