@@ -17,7 +17,7 @@ type amount struct {
 	trails bool
 	// linked says that "of" or "into" came next: "500 of BTC" is as often money as coins.
 	linked bool
-	// article says that the number was only "a", as in "a bitcoin".
+	// article says that it ended in "a", as in "a bitcoin" or "half a bitcoin".
 	article bool
 	ounces  bool
 }
@@ -66,7 +66,7 @@ func (p *parser) readAmount() *Question {
 // readUnits takes "shares", or the article in "half a bitcoin" and "a quarter of an ounce".
 func (p *parser) readUnits(a *amount) {
 	if a.value.LessThan(decimal.NewFromInt(1)) && p.take("a", "an", "of a", "of an") {
-		a.measure = Quantity
+		a.measure, a.article = Quantity, true
 	}
 	p.take("more")
 	if a.ounces = p.take(ounces...); a.ounces || !p.after("all", "everything") && p.take(unitWords...) {

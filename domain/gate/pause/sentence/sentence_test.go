@@ -94,10 +94,11 @@ var doubts = map[sentence.Doubt][]string{
 	},
 	sentence.MissingSide:   {"", "   ", "1 BTC", "BTC to the moon", "hold 1 BTC", "I put $500 into BTC", "he said buy 1 BTC", "trade 1 BTC", "cover my BTC long", "买 1 BTC", "Submit order"},
 	sentence.MissingSymbol: {"buy", "buy 10", "buy $500", "sell everything", "buy 10 shares", "buy 2 apples", "buy 10 palantir", "buy 5 oil", "buy 1INCH", "BUY 10 NOW", "SELL 5 QUICKLY", "SELL 5 OF THEM", "buy 1e3 BTC", "buy 10x BTC"},
-	sentence.MissingAmount: {"buy BTC", "sell bitcoin now", "short TSLA", "buy more ETH", "buy BTC with a stop at 50000", "buy my BTC", "buy a BTC position"},
+	sentence.MissingAmount: {"buy BTC", "sell bitcoin now", "short TSLA", "buy more ETH", "buy BTC with a stop at 50000", "buy my BTC", "buy a BTC position",
+		"buy half a position in NVDA", "close half a position in BTC", "short a quarter of a TSLA position"},
 	sentence.UnclearAmount: {
 		"buy some BTC", "buy a few ETH", "buy a lot of BTC", "buy 2 lots of gold", "buy about 1 BTC", "buy up to 3 ETH", "buy 5k BTC", "buy 5k of BTC", "buy 500 of BTC",
-		"buy BTC 60000", "buy AAPL $200", "buy half BTC", "buy 1/2 BTC", "close 1/2 BTC", "buy all BTC", "sell 10% of BTC", "buy half my BTC", "add 10% BTC", "buy 1,5 BTC", "buy $5.000 of BTC",
+		"buy BTC 60000", "buy AAPL $200", "buy half BTC", "buy 1/2 BTC", "close 1/2 BTC", "buy all BTC", "sell 10% of BTC", "buy half my BTC", "add 10% BTC", "buy 1,5 BTC", "buy ,5 BTC", "buy $5.000 of BTC",
 		"buy 1.2.3 BTC", "buy 1,00,0 BTC", "buy 0,500 BTC", "buy 1/0 BTC", "buy 1 500 BTC", "buy two fifty TSLA", "buy two thousand five DOGE", "buy 1 BTC 2 ETH", "buy 1 BTC with $500",
 		"buy 3 ounces of BTC", "put half my cash in BTC", "spend 1 BTC", "buy 1 1/2 BTC", "buy 1 BTC with a stop at 1,5", "go all in on 2 BTC", "buy half worth of BTC",
 		"buy 100 shares of gold", "buy 3 silver coins", "buy BTC worth 2",

@@ -19,9 +19,9 @@ func (t token) numeral() bool { return numeralStart.MatchString(t.word) }
 func (t token) hasLower() bool { return strings.ContainsFunc(t.text, unicode.IsLower) }
 
 var (
-	// A token is a numeral, a word or ticker, or any other single character.
-	tokenForm    = regexp.MustCompile(`\.?\d+(?:[.,/]\d+)*|\$?\pL[\pL\d]*(?:[./_'-][\pL\d]+)*|\S`)
-	numeralStart = regexp.MustCompile(`^\.?\d`)
+	// A token is a numeral, a word or ticker, or any other single character. A numeral keeps a comma that leads it, as in ",5".
+	tokenForm    = regexp.MustCompile(`(?:\.|\B,)?\d+(?:[.,/]\d+)*|\$?\pL[\pL\d]*(?:[./_'-][\pL\d]+)*|\S`)
+	numeralStart = regexp.MustCompile(`^[.,]?\d`)
 	typography   = strings.NewReplacer("’", "'", "−", "-", "–", "-", "—", "-", "\u00a0", " ", "？", "?")
 )
 
