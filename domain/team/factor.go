@@ -37,7 +37,7 @@ type Factor struct {
 	ConfirmedAt *time.Time
 	// LastStep is the period of the last code that was accepted. No code up to it is accepted again.
 	LastStep int64
-	// Attempts counts the codes tried since the last right one.
+	// Attempts counts the wrong codes since the last one that was spent.
 	Attempts    int
 	LockedUntil *time.Time
 }
@@ -76,27 +76,36 @@ func (c oneTimeCode) hash(userID string) []byte {
 	return sum[:]
 }
 
-// countAttempt commits an attempt before its code is looked at, so that neither a refusal's rollback
-// nor guessing in parallel escapes the count. It is kept in Postgres, and no setting turns it off.
+// countAttempt commits a wrong code in a transaction of its own, under the account's lock, so that neither
+// a refusal's rollback nor guessing in parallel escapes the count. No setting turns it off.
 // Recovery codes are too long to guess, so they still let the owner in while someone else is guessing.
-// It counts only against a factor that the code will be checked with, since only a right code clears the count.
+// It counts only against a factor that the code will be checked with, since only a spent code clears the count.
 func (s *Service) countAttempt(ctx context.Context, call *op.Call, userID string, code oneTimeCode, isChecked func(Factor) bool) error {
 	if !code.isAuthenticators() {
 		return nil
 	}
-	return call.Transact(ctx, func(ctx context.Context) error {
+	var wait time.Duration
+	err := call.Transact(ctx, func(ctx context.Context) error {
 		factor, err := s.lockFactor(ctx, userID)
 		if err != nil || !isChecked(factor) {
 			return err
 		}
 		if factor.LockedUntil != nil && call.Now.Before(*factor.LockedUntil) {
-			return rateLimited(factor.LockedUntil.Sub(call.Now), "there have been too many wrong codes")
+			wait = factor.LockedUntil.Sub(call.Now)
+			return nil
+		}
+		if _, err := s.stepOf(factor, code, call.Now); err == nil {
+			return nil
 		}
 		if factor.Attempts++; factor.Attempts >= freeAttempts {
 			factor.LockedUntil = new(call.Now.Add(waitAfter(factor.Attempts)))
 		}
 		return s.Accounts.SaveFactor(ctx, factor)
 	})
+	if err == nil && wait > 0 {
+		return op.Throttle(ctx, wait, "there have been too many wrong codes")
+	}
+	return err
 }
 
 func waitAfter(attempts int) time.Duration {

@@ -77,14 +77,8 @@ func (s *Service) limitGuesses(ctx context.Context, email string) error {
 			return &op.Error{Code: op.Unavailable, Message: "signing in is paused for a moment: retry", RetryAfter: time.Second, Cause: err}
 		}
 		if wait > 0 {
-			return rateLimited(wait, "there have been too many attempts to sign in")
+			return op.Throttle(ctx, wait, "there have been too many attempts to sign in")
 		}
 	}
 	return nil
-}
-
-func rateLimited(wait time.Duration, reason string) error {
-	failure := &op.Error{Code: op.RateLimited, RetryAfter: wait}
-	failure.Message = fmt.Sprintf("%s: retry in %d s", reason, failure.RetrySeconds())
-	return failure
 }

@@ -175,3 +175,16 @@ func TestAnAuthenticatorOutlivesItsKeyOnlyIfItWasRekeyed(t *testing.T) {
 	restartWith("b")
 	assert.Empty(t, codeOf(p.signIn(pgtest.Password, p.code(0))))
 }
+
+func TestARightCodeIsNotCountedWhenItsCallFailsForAnotherReason(t *testing.T) {
+	t.Parallel()
+	p := newPerson(t)
+	p.turnTOTPOn()
+	credentials := credentialsOf(p.Desk)
+	credentials.OTP = p.code(0)
+	for range 6 {
+		_, err := do(p, anonymous, team.SignUp, team.SignUpInput{Team: p.Owner.TeamSlug, Credentials: credentials})
+		require.ErrorContains(t, err, "is taken")
+	}
+	assert.Empty(t, codeOf(p.signIn(pgtest.Password, credentials.OTP)))
+}
