@@ -4,6 +4,7 @@ import (
 	"net/url"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -36,6 +37,24 @@ func TestAGrantIsAListedAgentWithTheBookAndScopesThatThePersonChose(t *testing.T
 	require.Len(t, list.Tokens, 1)
 	listed := list.Tokens[0]
 	assert.Equal(t, []string{id, "Scout", d.client.ID, "app.example.com"}, []string{listed.ID, listed.Name, listed.ClientID, listed.RedirectHost})
+}
+
+func TestAGrantWhoseCodeWasNeverRedeemedIsListedAsExpired(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.connect()
+	d.allow(d.Owner, oauth.CreateGrantInput{})
+	listed := func(after time.Duration) (lines []string) {
+		d.SetTime(start.Add(after))
+		list, err := team.ListTokens.Call(t.Context(), d.Runner, d.Owner, op.Paging{})
+		require.NoError(t, err)
+		for _, token := range list.Tokens {
+			lines = append(lines, token.Status+" "+token.ExpiresAt.Format(time.DateTime))
+		}
+		return lines
+	}
+	assert.Equal(t, []string{"active 2026-06-08 14:30:00", "active 2026-06-08 14:30:00"}, listed(4*time.Minute))
+	assert.ElementsMatch(t, []string{"active 2026-06-08 14:30:00", "expired 2026-03-10 14:35:00"}, listed(5*time.Minute))
 }
 
 func TestAGrantNeverExceedsItsMembersRole(t *testing.T) {
@@ -90,6 +109,18 @@ func TestARedirectMatchesExactlyButForALoopbackPort(t *testing.T) {
 			assert.ErrorContains(t, err, "redirect_uri", "%q", redirect)
 		}
 	}
+}
+
+func TestAClientThatAlsoListsItsOwnSchemeConnectsByLoopbackAndIsToldWhyNotByThat(t *testing.T) {
+	t.Parallel()
+	const ownScheme, loopback = "cursor://anysphere.cursor-mcp/oauth/callback", "http://localhost:8787/callback"
+	d := newDesk(t)
+	d.client = d.register("none", ownScheme, "https://www.cursor.com/agents/mcp/oauth/callback", loopback)
+	_, code := d.allow(d.Owner, oauth.CreateGrantInput{RequestInput: d.request("redirect_uri", loopback)})
+	assert.True(t, d.works(d.must(d.redeem(code, "redirect_uri", loopback))))
+
+	_, err := d.review(d.request("redirect_uri", ownScheme))
+	assert.ErrorContains(t, err, "give it a token from the Agents page")
 }
 
 func TestAnAnswerKeepsTheRedirectsQueryAndNamesTheStateAndTheIssuer(t *testing.T) {

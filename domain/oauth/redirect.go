@@ -26,7 +26,7 @@ func wellFormed(address string, form *regexp.Regexp) bool {
 	return err == nil && len(address) <= maxAddressBytes && form.MatchString(address)
 }
 
-// mayRedirectTo holds MCP's rule: https, or the person's own computer.
+// mayRedirectTo holds MCP's rule: https, or the person's own computer. Unlike RFC 8252, it allows no application's own scheme.
 func mayRedirectTo(address string) bool {
 	return wellFormed(address, webAddress) || wellFormed(address, loopbackAddress)
 }
@@ -37,7 +37,7 @@ func (c Client) redirect(asked string) (string, bool) {
 	if asked == "" {
 		return c.RedirectURIs[0], len(c.RedirectURIs) == 1
 	}
-	return asked, mayRedirectTo(asked) && slices.ContainsFunc(c.RedirectURIs, func(registered string) bool {
+	return asked, slices.ContainsFunc(c.RedirectURIs, func(registered string) bool {
 		return withoutLoopbackPort(registered) == withoutLoopbackPort(asked)
 	})
 }

@@ -30,7 +30,12 @@ func (s *Service) readRequest(ctx context.Context, person op.Actor, query string
 	if err != nil {
 		return request{}, err
 	}
-	redirect, registered := client.redirect(sent.Get("redirect_uri"))
+	asked := sent.Get("redirect_uri")
+	if asked != "" && !mayRedirectTo(asked) {
+		return request{}, op.Errorf(op.InvalidArgument,
+			"the request's redirect_uri is not a plain https or localhost address, as MCP requires: update the client, or give it a token from the Agents page")
+	}
+	redirect, registered := client.redirect(asked)
 	if !registered {
 		return request{}, op.Errorf(op.InvalidArgument, "the request's redirect_uri is not one that its client registered, so you were not sent there")
 	}

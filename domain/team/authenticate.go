@@ -66,7 +66,7 @@ func (s *Service) agentOf(ctx context.Context, claimed claims, now time.Time) (o
 			return errNotAToken
 		case err != nil:
 			return err
-		case token.status(now) != TokenActive:
+		case !token.Works(now):
 			return op.Errorf(op.Unauthenticated, "the token was revoked, or its member has left the team: make a new one")
 		case token.LastUsedAt == nil || now.Sub(*token.LastUsedAt) >= lastUsePrecision:
 			return s.Tokens.NoteUse(ctx, token.ID, now)

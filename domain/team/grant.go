@@ -20,9 +20,6 @@ func (s *Service) AddGrant(ctx context.Context, call *op.Call, in CreateTokenInp
 	return s.viewToken(call, token), s.addToken(ctx, call, token)
 }
 
-// Works reports whether the token is neither revoked nor expired, and its member is still in the team.
-func (t Token) Works(now time.Time) bool { return t.status(now) == TokenActive }
-
 // SignAccess returns an access token for a grant, which only the team's MCP endpoint accepts.
 func (s *Service) SignAccess(in Team, grantID string, now, expires time.Time) (string, error) {
 	return s.sign(forGrant, grantID, in, now, expires)

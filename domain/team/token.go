@@ -33,16 +33,29 @@ type Token struct {
 	UserID     string
 	MemberRole op.Role
 	MemberLeft bool
+	// RedeemBy is set, in a list, for a grant whose client has yet to redeem its code.
+	RedeemBy *time.Time
 }
 
 // TokenActive is the status of a token that works.
 const TokenActive = "active"
 
+// endsAt is early for a grant whose code ran out unredeemed, since nothing leads to it any more.
+func (t Token) endsAt(now time.Time) time.Time {
+	if t.RedeemBy != nil && !now.Before(*t.RedeemBy) {
+		return *t.RedeemBy
+	}
+	return t.ExpiresAt
+}
+
+// Works reports whether the token is neither revoked nor expired, and its member is still in the team.
+func (t Token) Works(now time.Time) bool { return t.status(now) == TokenActive }
+
 func (t Token) status(now time.Time) string {
 	switch {
 	case t.RevokedAt != nil || t.MemberLeft:
 		return "revoked"
-	case !now.Before(t.ExpiresAt):
+	case !now.Before(t.endsAt(now)):
 		return "expired"
 	default:
 		return TokenActive
@@ -87,7 +100,7 @@ type TokenView struct {
 func (s *Service) viewToken(call *op.Call, t Token) TokenView {
 	return TokenView{
 		ID: t.ID, Name: t.Name, Book: t.BookName, MemberID: t.MemberID, Scopes: t.Scopes, ReadOnly: t.ReadOnly,
-		Status: t.status(call.Now), CreatedAt: t.CreatedAt, ExpiresAt: t.ExpiresAt, LastUsedAt: t.LastUsedAt, LastClient: t.LastClient,
+		Status: t.status(call.Now), CreatedAt: t.CreatedAt, ExpiresAt: t.endsAt(call.Now), LastUsedAt: t.LastUsedAt, LastClient: t.LastClient,
 		MCPURL: s.config.PublicURL + "/t/" + call.Actor.TeamSlug + "/mcp", ClientID: t.ClientID, RedirectHost: t.RedirectHost,
 	}
 }

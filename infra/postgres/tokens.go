@@ -4,8 +4,6 @@ import (
 	"context"
 	"time"
 
-	"gorm.io/gorm"
-
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/team"
 )
@@ -29,19 +27,14 @@ type tokenRow struct {
 	ClientID     string
 	RedirectHost string
 
-	BookName   string  `gorm:"->"`
-	UserID     string  `gorm:"->"`
-	MemberRole op.Role `gorm:"->"`
-	MemberLeft bool    `gorm:"->"`
+	BookName   string     `gorm:"->"`
+	UserID     string     `gorm:"->"`
+	MemberRole op.Role    `gorm:"->"`
+	MemberLeft bool       `gorm:"->"`
+	RedeemBy   *time.Time `gorm:"->"`
 }
 
 func (tokenRow) TableName() string { return "tokens" }
-
-func tokensWithHolders(ctx context.Context) *gorm.DB {
-	return tx(ctx).
-		Select("tokens.*, b.name AS book_name, m.user_id, m.role AS member_role, m.left_at IS NOT NULL AS member_left").
-		Joins("JOIN members m ON m.id = tokens.member_id JOIN books b ON b.id = tokens.book_id")
-}
 
 // AddToken stores a new token.
 func (Tokens) AddToken(ctx context.Context, token team.Token) error {
@@ -70,7 +63,11 @@ func (Tokens) TokenByID(ctx context.Context, id string) (team.Token, error) {
 // Tokens lists up to limit tokens older than before, newest first.
 func (Tokens) Tokens(ctx context.Context, before *string, limit int) ([]team.Token, error) {
 	var rows []tokenRow
-	err := tokensWithHolders(ctx).Scopes(newestFirst("tokens.id", before, limit)).Find(&rows).Error
+	err := tx(ctx).
+		Select("tokens.*, b.name AS book_name, m.user_id, m.role AS member_role, m.left_at IS NOT NULL AS member_left, g.code_expires_at AS redeem_by").
+		Joins("JOIN members m ON m.id = tokens.member_id JOIN books b ON b.id = tokens.book_id").
+		Joins("LEFT JOIN oauth_grants g ON g.token_id = tokens.id AND g.rotated_at IS NULL").
+		Scopes(newestFirst("tokens.id", before, limit)).Find(&rows).Error
 	return convert(rows, func(r tokenRow) team.Token { return team.Token(r) }), err
 }
 
