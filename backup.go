@@ -56,7 +56,7 @@ func (c *backupCommand) Run(ctx context.Context, stdout io.Writer) error {
 		if err != nil {
 			return err
 		}
-		source := backup.Source{DB: in.db, URL: in.databaseURL, Build: version(), Secrets: secrets}
+		source := backup.Source{DB: in.db, Build: version(), Secrets: secrets}
 
 		var manifest backup.Manifest
 		path, report := c.path(), stdout
@@ -98,7 +98,7 @@ func (in installation) secretsToSave(ctx context.Context) (backup.Secrets, error
 	published, err := in.publishedKeys(ctx)
 	for _, key := range published {
 		if !slices.ContainsFunc(held, func(s secret) bool { return s.derives(key) }) {
-			fmt.Fprintf(os.Stderr, "ballast: warning: the backup lacks the secret of the signing key %s; give this command the server's former secrets\n", key.ID)
+			fmt.Fprintf(os.Stderr, "ballast: warning: the backup lacks the secret of the signing key %s; give this command all of the server's secrets, current and former\n", key.ID)
 		}
 	}
 	return secrets, err

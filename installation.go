@@ -32,8 +32,7 @@ type installationFlags struct {
 
 // installation is a server's open database and its secret.
 type installation struct {
-	db          *postgres.DB
-	databaseURL string
+	db *postgres.DB
 	// secret is blank under withDatabase.
 	secret secret
 }
@@ -106,7 +105,7 @@ func (f installationFlags) withDatabase(ctx context.Context, body func(context.C
 		return err
 	}
 	defer closing(db.Close)
-	return body(ctx, installation{db: db, databaseURL: url})
+	return body(ctx, installation{db: db})
 }
 
 func (f installationFlags) joinDatabase(ctx context.Context) (url string, leave func() error, err error) {
@@ -121,9 +120,12 @@ func (f installationFlags) joinDatabase(ctx context.Context) (url string, leave 
 	return localdb.Join(ctx, localdb.Options{Dir: dir, Offline: f.Offline, Logger: warnings})
 }
 
-func (f installationFlags) dataDir() (string, error) {
-	if f.DataDir != "" {
-		return f.DataDir, nil
+func (f installationFlags) dataDir() (string, error) { return dataDirOr(f.DataDir) }
+
+// dataDirOr is the data folder that was given, or else the user's.
+func dataDirOr(given string) (string, error) {
+	if given != "" {
+		return given, nil
 	}
 	return localdb.DefaultDir()
 }

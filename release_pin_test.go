@@ -175,7 +175,7 @@ func writeRelease(t *testing.T, dir string) {
 	for name, content := range files {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), content, 0o600))
 	}
-	manifest, err := backup.Save(t.Context(), filepath.Join(dir, "backup.zip"), backup.Source{DB: database.DB, URL: database.URL, Secrets: rotated, Build: version()})
+	manifest, err := backup.Save(t.Context(), filepath.Join(dir, "backup.zip"), backup.Source{DB: database.DB, Secrets: rotated, Build: version()})
 	require.NoError(t, err)
 	for _, table := range manifest.Tables {
 		if table.Rows == 0 {

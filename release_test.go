@@ -84,7 +84,7 @@ func openRelease(t *testing.T, dir string) *release {
 	var err error
 	r.saved, err = backup.Read(bytes.NewReader(file), int64(len(file)))
 	require.NoError(t, err)
-	leftOut, err := r.saved.Restore(t.Context(), backup.Target{DB: r.database.DB, URL: r.database.URL})
+	leftOut, err := r.saved.Restore(t.Context(), backup.Target{DB: r.database.DB})
 	require.NoError(t, err)
 	require.Empty(t, leftOut)
 	r.demoDesk = startDesk(t, r.database, r.saved.Secrets, r.facts.At, tsatest.Start(t).URL, filepath.Join(dir, "tsa-roots.pem"))

@@ -77,7 +77,7 @@ func (c *restoreCommand) restore(ctx context.Context, file io.ReaderAt, size int
 		return nil
 	}
 	err = c.withDatabase(ctx, func(ctx context.Context, in installation) error {
-		leftOut, err := saved.Restore(ctx, backup.Target{DB: in.db, URL: in.databaseURL, KeepSecrets: keepSecrets})
+		leftOut, err := saved.Restore(ctx, backup.Target{DB: in.db, KeepSecrets: keepSecrets})
 		result.LeftOut = append([]string{}, leftOut...)
 		return err
 	})

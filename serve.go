@@ -159,9 +159,4 @@ func (c *serveCommand) database(ctx context.Context, logger *slog.Logger) (url s
 	return managed.URL(), managed.Stop, nil
 }
 
-func (c *serveCommand) dataDir() (string, error) {
-	if c.DataDir != "" {
-		return c.DataDir, nil
-	}
-	return localdb.DefaultDir()
-}
+func (c *serveCommand) dataDir() (string, error) { return dataDirOr(c.DataDir) }

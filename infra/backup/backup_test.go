@@ -45,7 +45,7 @@ func newSource(t *testing.T) (pgtest.Database, backup.Source) {
 	database := pgtest.NewDatabase(t)
 	require.NoError(t, database.MigrateTo(t.Context(), early))
 	database.Exec(t, twoTeams)
-	return database, backup.Source{DB: database.DB, URL: database.URL, Secrets: secrets, Build: "v1.2.3"}
+	return database, backup.Source{DB: database.DB, Secrets: secrets, Build: "v1.2.3"}
 }
 
 func write(t *testing.T, from backup.Source) []byte {
@@ -64,7 +64,7 @@ func restore(t *testing.T, file []byte, into pgtest.Database) ([]string, error) 
 	t.Helper()
 	saved, err := read(file)
 	require.NoError(t, err)
-	return saved.Restore(t.Context(), backup.Target{DB: into.DB, URL: into.URL})
+	return saved.Restore(t.Context(), backup.Target{DB: into.DB})
 }
 
 // edited repacks a backup with a changed manifest or files.
@@ -247,7 +247,7 @@ func TestARestoreThatFailsLeavesNoRowAndCanBeRunAgain(t *testing.T) {
 	saved, err := read(file)
 	require.NoError(t, err)
 	diskFull := errors.New("the disk is full")
-	_, err = saved.Restore(t.Context(), backup.Target{DB: target.DB, URL: target.URL, KeepSecrets: func() error { return diskFull }})
+	_, err = saved.Restore(t.Context(), backup.Target{DB: target.DB, KeepSecrets: func() error { return diskFull }})
 	require.ErrorIs(t, err, diskFull)
 	assertNoRow()
 

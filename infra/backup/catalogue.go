@@ -25,14 +25,10 @@ const ours = `
 	AND NOT EXISTS (SELECT FROM pg_depend WHERE classid = 'pg_class'::regclass AND objid = c.oid AND deptype = 'e')`
 
 // connect opens a connection outside the server's pool, whose time limits would cut a copy short.
-func connect(ctx context.Context, url string) (*pgx.Conn, error) {
-	config, err := pgx.ParseConfig(url)
+func connect(ctx context.Context, db *postgres.DB) (*pgx.Conn, error) {
+	conn, err := db.Connect(ctx)
 	if err != nil {
-		return nil, errors.New("the database URL is not valid") // the parser's error may quote the password
-	}
-	conn, err := pgx.ConnectConfig(ctx, config)
-	if err != nil {
-		return nil, fmt.Errorf("reach Postgres: %w", err)
+		return nil, err
 	}
 	if _, err := conn.Exec(ctx, sessionSettings); err != nil {
 		return nil, errors.Join(err, conn.Close(ctx))

@@ -12,9 +12,7 @@ import (
 
 // Target is an empty database to restore into.
 type Target struct {
-	// DB is the open database at URL.
-	DB  *postgres.DB
-	URL string
+	DB *postgres.DB
 	// KeepSecrets, unless nil, runs once the rows are loaded. They are committed only if it succeeds.
 	KeepSecrets func() error
 }
@@ -24,7 +22,7 @@ type Target struct {
 //
 // It returns the names of any tables that are not Ballast's: somebody added them, and no migration makes them.
 func (b *Backup) Restore(ctx context.Context, into Target) (leftOut []string, err error) {
-	conn, err := connect(ctx, into.URL)
+	conn, err := connect(ctx, into.DB)
 	if err != nil {
 		return nil, err
 	}

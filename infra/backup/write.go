@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 
@@ -20,9 +21,7 @@ import (
 
 // Source is an installation to back up.
 type Source struct {
-	// DB is the open database at URL.
 	DB      *postgres.DB
-	URL     string
 	Secrets Secrets
 	Build   string
 }
@@ -30,7 +29,7 @@ type Source struct {
 // Save writes a backup to a new file that only its owner can read, whole or not at all.
 func Save(ctx context.Context, path string, from Source) (Manifest, error) {
 	if _, err := os.Lstat(path); err == nil {
-		return Manifest{}, fmt.Errorf("%s exists, and a backup replaces nothing: choose another name", path)
+		return Manifest{}, nameTaken(path)
 	}
 	folder, err := os.Open(filepath.Dir(path))
 	if err != nil {
@@ -47,15 +46,34 @@ func Save(ctx context.Context, path string, from Source) (Manifest, error) {
 	if err := errors.Join(err, draft.Sync(), draft.Close()); err != nil {
 		return Manifest{}, err
 	}
-	if err := os.Rename(draft.Name(), path); err != nil {
+	if err := giveName(draft.Name(), path); errors.Is(err, fs.ErrExist) {
+		return Manifest{}, nameTaken(path)
+	} else if err != nil {
 		return Manifest{}, err
 	}
 	return manifest, folder.Sync()
 }
 
+func nameTaken(path string) error {
+	return fmt.Errorf("%s exists, and a backup replaces nothing: choose another name", path)
+}
+
+// giveName fails with [fs.ErrExist] where a rename would replace a file.
+func giveName(draft, path string) error {
+	if err := os.Link(draft, path); err == nil || errors.Is(err, fs.ErrExist) {
+		return err
+	}
+	// Some disks and shares have no hard links. There an empty file holds the name for an instant.
+	holder, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	return errors.Join(holder.Close(), os.Rename(draft, path))
+}
+
 // Write streams a backup of one snapshot. The server goes on reading and writing meanwhile; only a migration waits.
 func Write(ctx context.Context, w io.Writer, from Source) (Manifest, error) {
-	conn, err := connect(ctx, from.URL)
+	conn, err := connect(ctx, from.DB)
 	if err != nil {
 		return Manifest{}, err
 	}

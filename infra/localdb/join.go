@@ -11,8 +11,12 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// joinPause is how often a folder is looked at again while its server starts or stops.
-const joinPause = 200 * time.Millisecond
+const (
+	// joinPause is how often a folder is looked at again while its server starts or stops.
+	joinPause = 200 * time.Millisecond
+	// answerPatience bounds one such look.
+	answerPatience = 5 * time.Second
+)
 
 // errInUse means that another process has the data folder.
 var errInUse = errors.New("another Ballast is using the data folder")
@@ -54,6 +58,8 @@ func answeringURL(ctx context.Context, dir string) (string, error) {
 		return "", errors.New("it has not started")
 	}
 	url := connectionURL(socketDir, databaseName)
+	ctx, cancel := context.WithTimeout(ctx, answerPatience)
+	defer cancel()
 	conn, err := pgx.Connect(ctx, url)
 	if err != nil {
 		return "", err

@@ -1,7 +1,12 @@
 package localdb
 
 import (
+	"context"
+	"net"
+	"os"
+	"path/filepath"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -27,4 +32,24 @@ func TestJoinsAFolderWhetherOrNotItsServerIsRunning(t *testing.T) {
 	require.NoError(t, leave())
 	_, err = run(t.Context(), url, "TABLE kept")
 	assert.Error(t, err, "its own Postgres is stopped")
+}
+
+func TestALookAtAPostgresThatNeverAnswersEnds(t *testing.T) {
+	t.Parallel()
+	socketDir, err := os.MkdirTemp("/tmp", "mute-") //nolint:usetesting // a test's own folder is too long for a socket
+	require.NoError(t, err)
+	defer os.RemoveAll(socketDir)
+	mute, err := net.Listen("unix", filepath.Join(socketDir, ".s.PGSQL."+port))
+	require.NoError(t, err)
+	defer mute.Close()
+	dir := t.TempDir()
+	cluster := filepath.Join(dir, homeName, clusterName)
+	require.NoError(t, os.MkdirAll(cluster, 0o700))
+	require.NoError(t, os.WriteFile(filepath.Join(cluster, pidFileName), []byte("0\n\n\n\n"+socketDir+"\n"), 0o600))
+
+	ctx, cancel := context.WithTimeout(t.Context(), 30*time.Second)
+	defer cancel()
+	_, err = answeringURL(ctx, dir)
+	require.ErrorContains(t, err, "timeout")
+	assert.NoError(t, ctx.Err(), "it gave up by itself")
 }

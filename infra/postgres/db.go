@@ -33,6 +33,7 @@ const (
 type DB struct {
 	sql      *sql.DB
 	gorm     *gorm.DB
+	config   *pgx.ConnConfig
 	pulse    *pulse
 	timeouts timeouts
 	// enter is the statement that opens a team to a transaction.
@@ -49,7 +50,7 @@ func Open(ctx context.Context, url string) (*DB, error) {
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = connectTimeout
 	}
-	db := &DB{pulse: startPulse(&config.Config)}
+	db := &DB{config: config, pulse: startPulse(&config.Config)}
 	db.setTimeouts(defaultTimeouts)
 	db.sql = stdlib.OpenDB(*config, stdlib.OptionAfterConnect(prepareConnection))
 	db.sql.SetMaxOpenConns(maxConnections)
@@ -91,6 +92,15 @@ func (db *DB) Close() error {
 
 // Pool is the login's own pool, outside row-level security. It is for the job queue, which has no team.
 func (db *DB) Pool() *sql.DB { return db.sql }
+
+// Connect opens a connection of the login's outside the pool. It too fails if Postgres stops answering.
+func (db *DB) Connect(ctx context.Context) (*pgx.Conn, error) {
+	conn, err := pgx.ConnectConfig(ctx, db.config)
+	if err != nil {
+		return nil, fmt.Errorf("reach Postgres: %w", err)
+	}
+	return conn, askForKeepAlives(ctx, conn)
+}
 
 // Transact runs body in a transaction that sees only what access opens.
 // After an [op.Unavailable] failure it may have committed all the same.
