@@ -59,13 +59,25 @@ func (c *serveCommand) Validate() error {
 	if c.RateLimit < 0 {
 		return fmt.Errorf("--rate-limit must be 0 or more; got %d", c.RateLimit)
 	}
-	if c.PublicURL = strings.TrimRight(c.PublicURL, "/"); c.PublicURL != "" {
-		public, err := url.Parse(c.PublicURL)
-		if err != nil || (public.Scheme != "http" && public.Scheme != "https") || public.Host == "" || c.PublicURL != public.Scheme+"://"+public.Host {
-			return fmt.Errorf("--public-url must be a scheme and a host, such as https://ballast.example.com; got %q", c.PublicURL)
-		}
+	var err error
+	if c.PublicURL != "" {
+		c.PublicURL, err = cleanPublicURL(c.PublicURL)
 	}
-	return nil
+	return err
+}
+
+func cleanPublicURL(given string) (string, error) {
+	address := strings.TrimRight(given, "/")
+	if parsed, ok := parseWebURL(address); !ok || address != parsed.Scheme+"://"+parsed.Host {
+		return "", fmt.Errorf("--public-url must be a scheme and a host, such as https://ballast.example.com; got %q", given)
+	}
+	return address, nil
+}
+
+// parseWebURL accepts an http or https address that has a host.
+func parseWebURL(address string) (parsed *url.URL, ok bool) {
+	parsed, err := url.Parse(address)
+	return parsed, err == nil && (parsed.Scheme == "http" || parsed.Scheme == "https") && parsed.Host != ""
 }
 
 // publicURL is the address that clients use to reach the listener.

@@ -4,8 +4,6 @@ import (
 	"context"
 	"fmt"
 	"io"
-	"net/url"
-	"strings"
 	"time"
 
 	"github.com/ballast-desk/ballast/api/cli"
@@ -32,9 +30,9 @@ type resetLinkCommand struct {
 }
 
 func (c *resetLinkCommand) Run(ctx context.Context, stdout io.Writer) error {
-	publicURL := strings.TrimRight(c.PublicURL, "/")
-	if parsed, err := url.Parse(publicURL); err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") || parsed.Host == "" {
-		return fmt.Errorf("--public-url must be a scheme and a host, such as https://ballast.example.com; got %q", c.PublicURL)
+	publicURL, err := cleanPublicURL(c.PublicURL)
+	if err != nil {
+		return err
 	}
 	return c.withInstallation(ctx, func(ctx context.Context, in installation) error {
 		accounts, err := in.accounts(publicURL)

@@ -3,7 +3,6 @@ package main
 import (
 	"cmp"
 	"errors"
-	"net/url"
 	"strings"
 
 	"github.com/ballast-desk/ballast/domain/lab/market"
@@ -23,8 +22,7 @@ func (f marketFlags) binanceURL(offline bool) (string, error) {
 	}
 	address := strings.TrimRight(cmp.Or(f.BinanceURL, binance.DefaultURL), "/")
 	// The address names the cache's rows and Redis keys, so it may hold no secret. Nor is it quoted back.
-	parsed, err := url.Parse(address)
-	if err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") || parsed.Host == "" || parsed.User != nil || strings.ContainsAny(address, "?#") {
+	if parsed, ok := parseWebURL(address); !ok || parsed.User != nil || strings.ContainsAny(address, "?#") {
 		return "", errors.New("--binance-url must be an http or https address with no login or query, such as " + binance.DefaultURL)
 	}
 	return address, nil

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"log/slog"
-	"net/url"
 	"os"
 	"strings"
 
@@ -25,7 +24,7 @@ type modelFlags struct {
 // model is nil without a key or an endpoint.
 func (f modelFlags) model(offline bool, logger *slog.Logger) (llm.Model, error) {
 	// The value is not quoted back: it may hold a password.
-	if parsed, err := url.Parse(f.LLMURL); f.LLMURL != "" && (err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") || parsed.Host == "") {
+	if _, ok := parseWebURL(f.LLMURL); f.LLMURL != "" && !ok {
 		return nil, errors.New("--llm-url must be an http or https address, such as " + claude.DefaultURL)
 	}
 	switch key := strings.TrimSpace(os.Getenv("ANTHROPIC_API_KEY")); {

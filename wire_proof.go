@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"net/url"
 
 	"github.com/ballast-desk/ballast/domain/audit"
 	"github.com/ballast-desk/ballast/domain/audit/trail"
@@ -42,7 +41,7 @@ func (f proofFlags) proofSettings(offline bool) (settings proofSettings, err err
 	if settings.checker, err = tsa.NewChecker(f.TSARoots); err != nil {
 		return settings, err
 	}
-	settings.former, err = formerSecrets(retiredSecrets, archivedSecrets)
+	settings.former, err = formerSecrets(formerKinds...)
 	return settings, err
 }
 
@@ -55,7 +54,7 @@ func (f proofFlags) authorityURL(offline bool) (string, error) {
 		return defaultAuthority, nil
 	}
 	// The value is not quoted back: it may hold a password.
-	if parsed, err := url.Parse(f.TSAURL); err != nil || (parsed.Scheme != "http" && parsed.Scheme != "https") || parsed.Host == "" {
+	if _, ok := parseWebURL(f.TSAURL); !ok {
 		return "", fmt.Errorf("--tsa-url must be off, or an http or https address such as %s", defaultAuthority)
 	}
 	return f.TSAURL, nil
