@@ -67,7 +67,8 @@ func (s *Service) verify(signed string, now time.Time) (claims, error) {
 	return parsed, nil
 }
 
-var errNotAToken = op.Errorf(op.Unauthenticated, "the token is not one that this server issued: send it whole, as Authorization: Bearer TOKEN")
+var errNotAToken = op.Errorf(op.Unauthenticated,
+	"the token is not one that this server issued, or is from before a change of its secret: send it whole, as Authorization: Bearer TOKEN, or get a new one")
 
 // SlugOf reads the team that a token names, without checking the token.
 func SlugOf(token string) (string, error) {
