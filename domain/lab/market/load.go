@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/ballast-desk/ballast/domain/lab/bars"
 	"github.com/ballast-desk/ballast/domain/lab/feature"
@@ -19,14 +18,6 @@ type Loaded struct {
 	// Bars are those of the period, and WithWarmUp the same after WarmUpBars earlier ones.
 	Bars, WithWarmUp *bars.Series
 	Warnings         []string
-}
-
-// Window asks for exactly these bars again. Compare the hashes: an upload may have changed them since.
-func (l Loaded) Window() Window {
-	return Window{
-		Timeframe: string(l.Timeframe),
-		Start:     l.StartDate.Format(time.RFC3339Nano), End: l.EndDate.Add(time.Millisecond).Format(time.RFC3339Nano),
-	}
 }
 
 // Load gives a team the bars that it uploaded for the symbol and timeframe or, if it uploaded none, Binance's.
@@ -92,11 +83,26 @@ func (h history) loaded(q query) (Loaded, error) {
 	if h.source == Synthetic {
 		loaded.Warnings = append(loaded.Warnings, syntheticWarning)
 	}
-	if bar := q.timeframe.Duration(); h.has.Start.Sub(h.asked.Start) >= bar || h.asked.End.Sub(h.has.End) >= bar {
+	// The history may end within the period, or have a hole at either end of it, which is not among its gaps.
+	if h.has.shortOf(h.asked) >= q.timeframe.Duration() || loaded.span().shortOf(h.asked) > longestClosure {
 		loaded.Warnings = append(loaded.Warnings, fmt.Sprintf("The history is shorter than asked: it runs from %s, not from %s.", loaded.span(), h.asked))
 	}
-	loaded.Warnings = append(loaded.Warnings, gapWarnings(period.Gaps())...)
+	loaded.Warnings = slices.Concat(loaded.Warnings, gapWarnings(period.Gaps()), loaded.warmUpWarnings(), jumpWarnings(period))
 	return loaded, nil
+}
+
+// longestClosure is beyond a weekend with its holidays. A longer stretch with no bars is missing data.
+const longestClosure = 7 * day
+
+// warmUpWarnings names the latest hole before the period's first bar.
+func (l Loaded) warmUpWarnings() []string {
+	for _, gap := range slices.Backward(l.WithWarmUp.Slice(0, l.WarmUpBars+1).Gaps()) {
+		if gap.End.Sub(gap.Start) > longestClosure {
+			return []string{fmt.Sprintf("The warm-up has no bars from %s. Indicators take the move across that for one bar's, which can make false signals after it.",
+				Span{gap.Start, gap.End})}
+		}
+	}
+	return nil
 }
 
 const syntheticWarning = "These bars are synthetic: their prices are invented, and results on them say nothing about a market."

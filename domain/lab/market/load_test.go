@@ -28,7 +28,6 @@ func TestAWindowCountsBackFromTheNewestBarUnlessItHasDates(t *testing.T) {
 		loaded := d.load(c.window)
 		assert.Equal(t, want, extent(loaded.Summary))
 		assert.Equal(t, c.short, len(loaded.Warnings) > 0, "%s: %v", want, loaded.Warnings)
-		assert.Equal(t, loaded.Summary, d.load(loaded.Window()).Summary)
 	}
 	_, err := d.fetch("btc/usdt", market.Window{Start: "2025-06-01"})
 	assert.ErrorContains(t, err, "run from 2025-01-01 00:00Z to 2025-01-11 00:00Z, and none is in the period")
@@ -49,7 +48,7 @@ func TestAPeriodComesWithTheEarlierBarsThereAreAndItsHashCoversThem(t *testing.T
 		assert.Equal(t, "24: "+start+" 00:00 to "+start+" 23:00", extent(loaded.Summary))
 		assert.Equal(t, want.bars, loaded.WarmUpBars, start)
 		assert.Equal(t, at(want.first), loaded.WithWarmUp.OpenTime(0))
-		assert.Empty(t, loaded.Warnings, start)
+		assert.Equal(t, start == "2025-02-01", len(loaded.Warnings) > 0, start)
 	}
 
 	window := market.Window{Start: "2024-06-30", End: "2024-06-30"}
@@ -58,6 +57,25 @@ func TestAPeriodComesWithTheEarlierBarsThereAreAndItsHashCoversThem(t *testing.T
 	assert.Equal(t, before, d.load(window).BarsHash, "bars before the warm-up")
 	d.upload(headings + rows("2024-01-31 23:00", time.Hour, 2, 105))
 	assert.NotEqual(t, before, d.load(window).BarsHash, "its first bar")
+}
+
+func TestAHoleBesideAPeriodIsWarnedOfButAWeekendIsNot(t *testing.T) {
+	d := newDesk(t)
+	d.upload(hours("2025-01-06 00:00", 5*24) + rows("2025-01-13 00:00", time.Hour, 5*24, 101) + rows("2025-06-02 00:00", time.Hour, 5*24, 101))
+	assert.Empty(t, d.load(market.Window{Start: "2025-01-11", End: "2025-01-19"}).Warnings)
+
+	assert.Regexp(t, "^The history is shorter than asked: it runs from 2025-01-13 00:00Z to 2025-01-18 00:00Z,",
+		joined(d.load(market.Window{Start: "2025-01-13", End: "2025-03-01"}).Warnings))
+	assert.Regexp(t, "^The history is shorter than asked: it runs from 2025-06-02.*\nThe warm-up has no bars from 2025-01-18 00:00Z to 2025-06-02 00:00Z",
+		joined(d.load(market.Window{}).Warnings))
+	assert.Regexp(t, "^The warm-up has no bars", joined(d.load(market.Window{Days: 2}).Warnings))
+}
+
+func TestASplitIsWarnedOfInEveryPeriodThatHoldsIt(t *testing.T) {
+	d := newDesk(t)
+	d.upload(hours("2025-01-01 00:00", 47) + "2025-01-02T23:00:00Z,50,51,49,50,5\n")
+	assert.Contains(t, joined(d.load(market.Window{Days: 1}).Warnings), "jumps from 101 to 50 at 2025-01-02 23:00Z")
+	assert.Empty(t, d.load(market.Window{End: "2025-01-01", Days: 1}).Warnings)
 }
 
 func TestAnUploadStandsInForBinanceOnlyInItsOwnTeamAndUntilItIsDeleted(t *testing.T) {

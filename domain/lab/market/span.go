@@ -17,6 +17,11 @@ func (s Span) Of(series *bars.Series) *bars.Series {
 
 func (s Span) isEmpty() bool { return !s.Start.Before(s.End) }
 
+// shortOf is the most by which either end falls inside another span.
+func (s Span) shortOf(other Span) time.Duration {
+	return max(s.Start.Sub(other.Start), other.End.Sub(s.End))
+}
+
 func (s Span) String() string { return stamp(s.Start) + " to " + stamp(s.End) }
 
 // without is what is left of the span outside others, which are in order.
