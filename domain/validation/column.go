@@ -22,6 +22,8 @@ const (
 	leastMovesToJudge = 10
 	// runningTotalCorrelation is the autocorrelation of a level. That of real returns is far lower.
 	runningTotalCorrelation = 0.95
+	// A short level shows less: 19 in 20 random walks of n rows have over 1 - walkShortfall/n.
+	walkShortfall = 14
 	// largestGrowth keeps compounded equity, and its square, finite.
 	largestGrowth = 1e100
 )
@@ -193,10 +195,18 @@ func (s *Series) checkLikely(returns []Row) error {
 			return notReturns("the usual row would be a move of %.0f%% in one period", 100*usual)
 		}
 	}
-	if moments, err := stats.MomentsOf(s.Values); err == nil && moments.Autocorrelation > runningTotalCorrelation {
+	if moments, err := stats.MomentsOf(s.Values); err == nil && moments.Autocorrelation > levelCorrelation(moments.N) {
 		return notReturns("each row is nearly the one before it, as in a running total or a price")
 	}
 	return nil
+}
+
+// levelCorrelation is the autocorrelation from which so many rows look like a level. It is wary only of those that could pass.
+func levelCorrelation(rows int) float64 {
+	if rows < leastToSplit {
+		return runningTotalCorrelation
+	}
+	return min(1-walkShortfall/float64(rows), runningTotalCorrelation)
 }
 
 func (s *Series) checkGrowth() error {

@@ -84,6 +84,24 @@ func TestWhatCannotBeFractionalReturnsIsRefused(t *testing.T) {
 	}
 }
 
+func TestAShortRunningTotalOfNoiseSeldomPasses(t *testing.T) {
+	t.Parallel()
+	random := rand.New(rand.NewPCG(7, 8))
+	for _, rows := range []int{60, 120, 250} {
+		passes := 0
+		for range 500 {
+			steps := noise(random, rows, 0)
+			_, err := validation.FromColumn(undated(steps...), "", 0)
+			require.NoError(t, err, "the steps themselves are returns")
+			series, err := validation.FromColumn(undated(stats.Accumulate(steps)...), "", 0)
+			if err == nil && validation.Judge(series, 1, nil).Verdict == validation.Pass {
+				passes++
+			}
+		}
+		assert.LessOrEqual(t, passes, 30, "of 500 with %d rows", rows)
+	}
+}
+
 func TestStatingTheValuesAllowsTheUnlikelyAndNeverTheImpossible(t *testing.T) {
 	t.Parallel()
 	_, err := validation.FromColumn(undated(zigzag(100, 0, 0.4)...), validation.Fractions, 0)

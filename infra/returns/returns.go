@@ -169,6 +169,8 @@ func (c *cellReader) interpret(column *validation.Column, heading string, stated
 	switch {
 	case c.percentLine > 0 && c.bareLine+c.moneyLine > 0:
 		return tabular.Refuse("has a percent sign on line %d and none on line %d: write them all alike", c.percentLine, cmp.Or(c.bareLine, c.moneyLine))
+	case stated == validation.Amounts && cumulativeWords.MatchString(tabular.Fold(heading)):
+		return op.Invalid("values", "cannot be pnl, since column %s is a running total: send each row's own P&L, or add the starting equity to every row and give equity", column.Name)
 	case c.moneyLine > 0 && !inMoney:
 		return op.Invalid("values", "must be equity or pnl, because line %d has an amount of money, which is not a fractional return", c.moneyLine)
 	case c.percentLine > 0:

@@ -141,6 +141,14 @@ func TestAFileThatWouldBeMisreadIsRefused(t *testing.T) {
 	}
 }
 
+func TestARunningTotalOfMoneyIsNotTakenForEachTradesPnL(t *testing.T) {
+	t.Parallel()
+	for _, heading := range []string{"cum_pnl", "Cumulative P&L"} {
+		_, _, err := read(t, "date,"+heading+"\n2026-03-16,120\n2026-03-17,95\n", validation.Options{Values: validation.Amounts})
+		assert.ErrorContains(t, err, "is a running total", heading)
+	}
+}
+
 func FuzzAnyFileIsJudgedOrRefused(f *testing.F) {
 	for _, file := range datedFiles {
 		f.Add(file)
