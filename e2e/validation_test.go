@@ -99,6 +99,17 @@ func TestAColumnOfMoneyIsRefusedAsReturnsAndTakenAsPnL(t *testing.T) {
 	assert.Equal(t, 4, result.Stats.DailyObservations)
 }
 
+func TestCurrencyChoosesAmongALogsTrades(t *testing.T) {
+	session := connect(t, newAgent(t, newTeam(t, shared)).Client)
+	in := validation.StrategyInput{CSV: "symbol,side,quantity,entry time,exit time,entry price,exit price,net pnl,currency\n" +
+		"IBM,long,1,2025-03-13 10:00,2025-03-13 11:00,10,12,2,USD\nSAP,long,1,2025-03-14 10:00,2025-03-14 11:00,10,40,30,EUR\n"}
+	assert.Equal(t, "2", call[validation.Result](t, session, "validate_strategy", in).Stats.TotalPnL.String())
+	in.Currency = "eur"
+	assert.Equal(t, "30", call[validation.Result](t, session, "validate_strategy", in).Stats.TotalPnL.String())
+	in.Currency = "GBP"
+	assert.Equal(t, "currency", refusedValidation(t, session, in).Field)
+}
+
 func TestABooksTradesAreJudgedByTheirBestEvidence(t *testing.T) {
 	session := connect(t, newAgent(t, newTeam(t, shared)).Client)
 	name := plainTrade(1).StrategyName

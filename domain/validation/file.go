@@ -26,6 +26,8 @@ func (s *Service) readFile(ctx context.Context, book op.Book, file []byte, optio
 	if err != nil {
 		return record{}, err
 	}
+	// Nothing is added to the book, so the trades of any one currency will do.
+	answers.BookCurrency = cmp.Or(answers.Currency, book.Currency)
 	if options.Columns == "" {
 		if isLog, err := s.Statements.Recognises(ctx, file, answers); err != nil {
 			return record{}, err
@@ -36,6 +38,9 @@ func (s *Service) readFile(ctx context.Context, book op.Book, file []byte, optio
 	statement, err := s.Statements.Read(ctx, file, answers)
 	if err != nil {
 		return record{}, err
+	}
+	if answers.Currency != "" && statement.Foreign {
+		return record{}, op.Invalid("currency", "is %s, but the file has no trades in it: give %s, or leave it out", answers.Currency, statement.Currency)
 	}
 	return options.recordOf(statement, book)
 }
