@@ -107,6 +107,7 @@ func TestFillsFollowTheRulesOnBothSides(t *testing.T) {
 		"a gap through a target does too":         {afterCalm(50, ohlc{50, 50, 50, 50}, ohlc{55, 56, 54, 55}), target, 50, 55, backtest.TakeProfit, 2},
 		"an entry beyond its stop leaves at once": {afterCalm(50, ohlc{45, 49, 44, 49}), stop, 45, 45, backtest.StopLoss, 1},
 		"the stop comes before the target":        {afterCalm(100, ohlc{100, 105, 98, 104}), both, 100, 98, backtest.StopLoss, 1},
+		"even after a gap through the target":     {afterCalm(50, ohlc{50, 50, 50, 50}, ohlc{55, 56, 47, 49}), both, 50, 48, backtest.StopLoss, 2},
 		"a stop is tested before it trails":       {afterCalm(100, ohlc{100, 110, 97, 97}), trail, 100, 98, backtest.TrailingStop, 1},
 		"a trailing stop never falls back": {
 			afterCalm(100, ohlc{100, 110, 99, 110}, ohlc{109, 109, 108.5, 109}, ohlc{109, 109, 105, 105}), trail, 100, 108, backtest.TrailingStop, 3,

@@ -79,26 +79,25 @@ func periodOf(engine *backtest.Engine) Period {
 	return Period{Start: s.OpenTime(0), End: s.CloseTime(s.Len() - 1), Bars: s.Len(), BuyAndHold: engine.BuyAndHold()}
 }
 
-// Result is a run, finished or so far. It survives a round trip through JSON, and no list in it is nil.
+// Result is a run, finished or so far. No list in it is nil.
 type Result struct {
 	// Verdict is a sentence, which is blank until the run has finished.
-	Verdict   string `json:"verdict"`
-	Trials    int    `json:"trials" doc:"Every pattern that was backtested on the training bars."`
-	Finalists int    `json:"finalists" doc:"The patterns that were backtested on the held-out bars too."`
-	Backtests int    `json:"total_backtests" doc:"trials plus finalists."`
-	Tokens    int64  `json:"total_tokens"`
+	Verdict string
+	// Trials were backtested on the training bars, and Finalists on the held-out bars too. Backtests is their sum.
+	Trials, Finalists, Backtests int
+	Tokens                       int64
 
-	DeflatedSharpe *float64 `json:"deflated_sharpe" doc:"Of the best trial on the training bars, deflated for all of them: a probability."`
-	Overfitting    *float64 `json:"probability_of_overfitting" doc:"How often the best trial on half the training bars is no better than the median on the other half. Fees sink the median, so a low figure is no proof of an edge: read it with probability_of_loss."`
-	OverfitLoss    *float64 `json:"probability_of_loss" doc:"How often that trial loses money on the other half. Later generations were bred on both halves, so this too is flattered: only the held-out bars judge."`
+	// DeflatedSharpe is the best trial's on the training bars, deflated for all of them.
+	DeflatedSharpe *float64
+	// Overfitting and OverfitLoss are the Probability and Loss of all the trials: see stats.Overfit.
+	Overfitting, OverfitLoss *float64
 
-	Training Period  `json:"training"`
-	HoldOut  *Period `json:"holdout,omitempty"`
+	Training Period
+	HoldOut  *Period
 
-	Generations []Generation `json:"per_generation"`
+	Generations []Generation
 	// Survivors and Graduated are best first. Graveyard has the finalists first, then the rest oldest first.
-	Survivors []Hypothesis `json:"survivors"`
-	Graduated []Hypothesis `json:"graduated"`
-	Graveyard []Hypothesis `json:"graveyard"`
-	Errors    []string     `json:"errors" doc:"What the generator could not do, and why proposals were rejected."`
+	Survivors, Graduated, Graveyard []Hypothesis
+	// Errors say what the generator could not do, and why proposals were rejected.
+	Errors []string
 }
