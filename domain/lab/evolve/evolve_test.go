@@ -147,6 +147,7 @@ func TestEachEliminationOnTheTrainingBarsHasItsCause(t *testing.T) {
 	result := run(t, planted.Bars(6, synthetic.Year), proposing(
 		atHour("twin", 12, 3, anyPrice), atHour("edge", 12, 3), atHour("alike", 12, 4), atHour("third of a kind", 12, 8), atHour("loser", 2, 3),
 		atHour("weekly", 12, 3, pattern.Condition{Field: "day_of_week", Op: pattern.Equal, Value: 0}),
+		atHour("outgrown", 12, 3, pattern.Condition{Field: "timestamp", Op: pattern.Below, Value: "2024-07-01"}),
 		atHour("edge again", 12, 3), atHour("invalid", 25, 3),
 	), single)
 
@@ -156,9 +157,9 @@ func TestEachEliminationOnTheTrainingBarsHasItsCause(t *testing.T) {
 	}
 	assert.Equal(t, map[string]evolve.Cause{
 		"edge": "", "twin": evolve.Redundant, "alike": evolve.Redundant, "third of a kind": evolve.Redundant,
-		"loser": evolve.Unprofitable, "weekly": evolve.TooFewTrades,
+		"loser": evolve.Unprofitable, "weekly": evolve.TooFewTrades, "outgrown": evolve.TooFewTrades,
 	}, causes)
-	assert.Equal(t, []int{6, 2, 1}, []int{result.Trials, result.Generations[0].Rejected, result.Finalists})
+	assert.Equal(t, []int{7, 2, 1}, []int{result.Trials, result.Generations[0].Rejected, result.Finalists})
 	require.Len(t, result.Errors, 2)
 	assert.Contains(t, result.Errors[0], "same rules as "+result.Graduated[0].ID)
 	assert.Contains(t, result.Errors[1], "from 0 to 23")

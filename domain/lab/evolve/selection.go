@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/ballast-desk/ballast/domain/lab/pattern"
+	"github.com/ballast-desk/ballast/domain/stats"
 )
 
 const (
@@ -40,6 +41,8 @@ func selectSurvivors(candidates []*trial, population int) []*trial {
 		switch {
 		case m.TradeCount < MinTrainingTrades:
 			c.eliminate(TooFewTrades, "Too few trades on the training bars: %d, where %d are needed.", m.TradeCount, MinTrainingTrades)
+		case c.stoppedTrading():
+			c.eliminate(TooFewTrades, "No trade in the last fifth of the training bars: its conditions describe an earlier market.")
 		case m.SharpeRatio <= 0 || m.TotalReturnPct <= 0:
 			c.eliminate(Unprofitable, "No profit on the training bars after costs: a return of %.1f%% over %d trades.", m.TotalReturnPct, m.TradeCount)
 		case twin >= 0:
@@ -53,6 +56,13 @@ func selectSurvivors(candidates []*trial, population int) []*trial {
 		}
 	}
 	return survivors
+}
+
+// stoppedTrading catches a threshold that the price or the volume has outgrown. Such a pattern
+// would take a place in the final and then never trade.
+func (t *trial) stoppedTrading() bool {
+	lastFifth := t.blocks[len(t.blocks)*4/5:]
+	return !slices.ContainsFunc(lastFifth, func(block stats.Tally) bool { return block.Squares > 0 })
 }
 
 // familyOf is a pattern's side and fields.
