@@ -35,9 +35,6 @@ func (r *reading) keepOneCurrency() {
 		}
 	}
 	r.out.Currency, r.out.Foreign = kept, kept != r.BookCurrency
-	if r.out.Foreign {
-		r.warn("The file is in %s and the book in %s, so nothing of it can be added. Import it into a book in %[1]s.", kept, r.BookCurrency)
-	}
 	other := func(line int, currency string) bool {
 		if currency != kept {
 			r.out.Skipped = append(r.out.Skipped, imports.Skipped{Line: line, Reason: fmt.Sprintf("it is in %s, not %s", currency, kept)})

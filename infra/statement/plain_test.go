@@ -49,7 +49,7 @@ var plainExamples = map[string]example{
 	},
 	"pence": {
 		file:  "date;symbol;side;qty;price;currency\n2026-03-02;VOD;buy;100;250,5;GBX\n2026-03-03;VOD;sell;100;260,5;GBX\n",
-		about: "table GBP live", trades: []string{"VOD long 100 2.505>2.605 = 10"}, warning: "nothing of it can be added",
+		about: "table GBP live", trades: []string{"VOD long 100 2.505>2.605 = 10"},
 	},
 	"several currencies": {
 		file:  "date,symbol,side,qty,price\n2026-03-02,SAP,buy,1,€5\n2026-03-02,ABC,buy,1,$5\n2026-03-03,ABC,sell,1,$7\n2026-03-03,SAP,sell,1,€9\n",

@@ -44,10 +44,11 @@ func (s *Service) draft(ctx context.Context, call *op.Call, statement *imports.S
 	}
 
 	fresh := outcome.Trades
-	if !statement.Foreign {
-		if fresh, err = s.unheld(ctx, call.Book.ID, fresh); err != nil {
-			return nil, err
-		}
+	if statement.Foreign {
+		d.result.Warnings = append(d.result.Warnings, fmt.Sprintf(
+			"The file is in %s and the book in %s, so nothing of it can be added. Import it into a book in %[1]s.", statement.Currency, call.Book.Currency))
+	} else if fresh, err = s.unheld(ctx, call.Book.ID, fresh); err != nil {
+		return nil, err
 	}
 	d.trades = toTrades(fresh, call.Now)
 	if statement.Format == formatWithIDs {

@@ -132,6 +132,7 @@ func TestAFileInAnotherCurrencyIsOnlyPreviewed(t *testing.T) {
 	const pence = "date;symbol;side;qty;price;currency\n2026-03-02;VOD;buy;100;250,5;GBX\n2026-03-03;VOD;sell;100;260,5;GBX\n"
 	preview := d.importFile(pence, "dry_run=true")
 	assert.Equal(t, "GBP true 1 new, 0 duplicates, net 10, open []", fmt.Sprint(preview.Currency, " ", preview.Foreign, " ", figures(preview)))
+	assert.Contains(t, preview.Warnings, "The file is in GBP and the book in USD, so nothing of it can be added. Import it into a book in GBP.")
 	_, err := try(d, intake.ImportTrades, "", pence)
 	assert.ErrorContains(t, err, "book must be in the file's currency, GBP")
 	d.assertBook(0, 0)
