@@ -288,7 +288,7 @@ func recordedCheckPage(v *visit, decision memory.RecordedDecision, c memory.Chec
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
-			templ_7745c5c3_Err = ui.Fact("Legitimacy", describeScore(c.LegitimacyScore)+" of 1").Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Fact("Legitimacy", describeScore(c.LegitimacyScore)+" of 1, for experience and composure. It does not measure profit.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -397,7 +397,7 @@ func briefResult(v *visit, brief gate.Brief) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Section("Edge", "The next trade's mean result, estimated from live trades. A small sample is shrunk toward the wider record.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var15), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Section("Edge", "The next trade's mean result, estimated from live trades. A small sample is shrunk toward the wider record. Where trades state no R, 1R is the usual loss.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var15), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

@@ -152,7 +152,11 @@ func (s Setup) String() string {
 }
 
 func describeEdge(e edge.Estimate) string {
-	return fmt.Sprintf("about %+.2fR a trade, and the chance that it is above zero is %s", e.Mean, Chance(e.Positive()))
+	unit := ""
+	if e.ByUsualLoss {
+		unit = " (with no pnl_r, 1R is the usual loss)"
+	}
+	return fmt.Sprintf("about %+.2fR a trade%s, and the chance that it is above zero is %s", e.Mean, unit, Chance(e.Positive()))
 }
 
 // Chance writes a probability. It rounds down, so that it never reads as having reached a bar that it has not, and claims no certainty.

@@ -115,6 +115,19 @@ func TestAnOrdinarySizeThatIsOverKellyIsReduced(t *testing.T) {
 	assert.Equal(t, Full, s.Quality(Proposal{Setup: gold, Lot: 0.1}, s.now).Tier)
 }
 
+func TestAnEdgeInRSaysWhatStoodForRWhereNoTradeStatedIt(t *testing.T) {
+	const note = "R a trade (with no pnl_r, 1R is the usual loss), and the chance"
+	unstated := newStory()
+	for _, pnl := range slices.Repeat([]int64{-10, 20}, 20) {
+		unstated.now = unstated.now.Add(time.Minute)
+		unstated.Trade(memory.Trade{RecordedAt: unstated.now, Facts: memory.Facts{
+			Strategy: gold.Strategy, Symbol: gold.Symbol, Direction: gold.Direction, Provenance: memory.Live, PnL: decimal.NewFromInt(pnl),
+		}})
+	}
+	assert.Contains(t, unstated.judge().standing(gold).Recommendation, note)
+	assert.Contains(t, newStory().live(20, -1, 2).judge().standing(gold).Recommendation, "R a trade, and the chance")
+}
+
 func pick[T any](random *rand.Rand, from ...T) T { return from[random.IntN(len(from))] }
 
 func anySetup(random *rand.Rand) Setup {

@@ -27,7 +27,7 @@ func (r *Record) Assess(cell Cell, side Side, now time.Time) Estimate {
 	}
 	return Estimate{
 		Mean: b.mean * u.spread, StandardError: math.Sqrt(b.variance) * u.spread, Spread: u.spread,
-		Trades: s.all.count.Trades, Weight: v.all.sums[long].weight,
+		Trades: s.all.count.Trades, Weight: v.all.sums[long].weight, ByUsualLoss: u.perMoney > 0,
 	}
 }
 

@@ -42,6 +42,8 @@ type Estimate struct {
 	// Trades counts the strategy's trades, and Weight is how many they are worth after fading.
 	Trades int
 	Weight float64
+	// ByUsualLoss means that some of them had no R, and nothing but the strategy's usual loss to stand for 1R.
+	ByUsualLoss bool
 }
 
 // Positive is the probability that the edge is above zero.
