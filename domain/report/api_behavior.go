@@ -20,6 +20,7 @@ var GetBehavior = op.Define[Input, Behavior](op.Definition{
 type Behavior struct {
 	Coverage
 	Findings    []Finding        `json:"findings" doc:"Each needs 30 trades over 10 days on each side, and a difference beyond chance."`
+	Tested      []Topic          `json:"tested" doc:"The topics that had enough trades and days. Of any other, having no finding says nothing."`
 	Holds       Holds            `json:"holds"`
 	AfterLosses []AfterLosses    `json:"after_losses" doc:"For 0, 1, 2, and 3 or more losses in a row."`
 	Timing      Timing           `json:"timing"`

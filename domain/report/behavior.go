@@ -3,11 +3,13 @@ package report
 import (
 	"context"
 	"math"
+	"slices"
 	"strconv"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
+	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -19,19 +21,22 @@ func (s *Service) behavior(ctx context.Context, call *op.Call, in Input) (Behavi
 	if err != nil {
 		return Behavior{}, err
 	}
-	return chosen.behavior(chosen.equity(call.Book)), nil
+	return chosen.behavior(chosen.journal.equityBefore(call.Book)), nil
 }
 
-func (s selection) behavior(equity float64) Behavior {
+func (s selection) behavior(equityBefore func(moment int64) float64) Behavior {
 	found := &findings{Printer: message.NewPrinter(language.English), currency: s.coverage.Currency}
 	out := Behavior{Coverage: s.coverage}
 	out.Holds = s.holds(found)
 	out.AfterLosses = s.afterLosses(found)
-	s.sizeAgainstKelly(found, equity)
+	// Only live trades were risked out of the book's equity.
+	if s.coverage.Provenance == memory.Live {
+		s.sizeAgainstKelly(found, equityBefore)
+	}
 	out.Timing = s.timing(found)
 	out.Excursions = s.excursions(found)
 	out.Confidence = s.confidence(found)
-	out.Findings = found.list
+	out.Findings, out.Tested = found.list, found.topics
 	return out
 }
 
@@ -40,6 +45,20 @@ type findings struct {
 	*message.Printer
 	currency string
 	list     []Finding
+	topics   []Topic
+}
+
+// tested notes a question that has enough trades to be put to the test, whatever comes of it.
+func (f *findings) tested(topic Topic, enough bool) {
+	if enough && !slices.Contains(f.topics, topic) {
+		f.topics = append(f.topics, topic)
+	}
+}
+
+// differ tests the gap between two means.
+func (f *findings) differ(topic Topic, a, b sample) bool {
+	f.tested(topic, a.enough() && b.enough())
+	return beyondChance(chanceOfGap(a, b), 1)
 }
 
 func (f *findings) add(topic Topic, sampleSize int, format string, args ...any) {
@@ -93,7 +112,7 @@ func (s selection) holds(found *findings) Holds {
 	if holds.Losers > 0 {
 		holds.AvgHoldLosers = new(round(losers.seconds / losers.logs.n))
 	}
-	if !beyondChance(chanceOfGap(winners.logs, losers.logs), 1) || *holds.AvgHoldWinners == 0 || *holds.AvgHoldLosers == 0 {
+	if !found.differ(HoldTimes, winners.logs, losers.logs) || *holds.AvgHoldWinners == 0 || *holds.AvgHoldLosers == 0 {
 		return holds
 	}
 	longer, shorter, ratio := "Losers", "winners", *holds.AvgHoldLosers / *holds.AvgHoldWinners

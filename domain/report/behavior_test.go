@@ -14,20 +14,21 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/op"
 )
 
 var monday = time.Date(2026, 1, 5, 0, 0, 0, 0, time.UTC)
 
 // behaviorOf reports on n trades, each of which starts out as a flat one that states nothing.
 func behaviorOf(n int, fill func(i int, t *memory.Trade)) Behavior {
-	chosen := selection{journal: journal{setups: []setup{{Cell: memory.Cell{Strategy: "Breakout", Symbol: "XAUUSD"}}}}, coverage: Coverage{Currency: "USD"}}
+	chosen := selection{journal: journal{setups: []setup{{Cell: memory.Cell{Strategy: "Breakout", Symbol: "XAUUSD"}}}}, coverage: Coverage{Provenance: memory.Live, Currency: "USD"}}
 	for i := range n {
 		t := memory.Trade{ID: strconv.Itoa(i), RecordedAt: monday.Add(time.Duration(i) * time.Second), Facts: memory.Facts{Confidence: 0.5}}
 		fill(i, &t)
 		chosen.trades = append(chosen.trades, new(tradeOf(t, 0, time.UTC)))
 	}
 	slices.SortFunc(chosen.trades, func(a, b *trade) int { return inClosingOrder(*a, *b) })
-	return chosen.behavior(10_000)
+	return chosen.behavior(func(int64) float64 { return 10_000 })
 }
 
 func hold(t *memory.Trade, day int, from, length time.Duration) {
@@ -57,6 +58,8 @@ func TestHabitsAreFoundOnlyWithEnoughTrades(t *testing.T) {
 		}
 	}
 	assert.Empty(t, behaviorOf(29, habits).Findings)
+	assert.Empty(t, behaviorOf(5*9, habits).Tested, "45 trades, but on 9 days")
+	assert.Equal(t, []Topic{Calibration}, behaviorOf(5*10, habits).Tested)
 
 	b := behaviorOf(5*42, habits)
 	assert.Equal(t, map[Topic]string{
@@ -122,6 +125,23 @@ func TestRiskBeyondKellyIsNamedOnlyWhenTheRecordShowsIt(t *testing.T) {
 	assert.Empty(t, kelly(1000, 2000))
 	assert.Empty(t, kelly(1000, 100), "trading small is no fault")
 	assert.Empty(t, kelly(50, 4000))
+}
+
+func TestRiskIsAShareOfTheEquityThatEachTradeOpenedOn(t *testing.T) {
+	// Each trade risks 2% of what the book then holds, and two in three lose.
+	book, equity := op.Book{StartingEquity: exact(10_000)}, 10_000.0
+	chosen := selection{coverage: Coverage{Provenance: memory.Live}}
+	chosen.journal.setups = []setup{{Cell: memory.Cell{Provenance: memory.Live, Strategy: "Fade", Symbol: "ES"}}}
+	for i := range 300 {
+		r := []float64{-1, 1, -1}[i%3]
+		made := memory.Trade{ID: strconv.Itoa(i), Facts: memory.Facts{PnL: exact(0.02 * equity * r), PnLR: &r}}
+		hold(&made, i, time.Hour, time.Hour)
+		chosen.journal.trades, equity = append(chosen.journal.trades, tradeOf(made, 0, time.UTC)), equity+made.PnL.InexactFloat64()
+	}
+	for i := range chosen.journal.trades {
+		chosen.trades = append(chosen.trades, &chosen.journal.trades[i])
+	}
+	assert.Contains(t, sentences(chosen.behavior(chosen.journal.equityBefore(book)))[SizeAgainstKelly], "usually risks 2.00% of equity")
 }
 
 var books = flag.Int("books", 100, "the books in each simulation of chance")

@@ -47,6 +47,7 @@ func (s selection) confidence(found *findings) (rows []ConfidenceBand) {
 		}
 	}
 
+	found.tested(Calibration, surprise.enough())
 	if n := surprise.n; surprise.enough() && math.Abs(surprise.mean()) >= leastMiscalibration {
 		// A run of wins has no spread of its own, so the error is at least what the confidences imply, widened for days that go one way.
 		if own := surprise.deviations(); own > roundingError {
@@ -57,7 +58,7 @@ func (s selection) confidence(found *findings) (rows []ConfidenceBand) {
 				100*(winners.sum+others.sum)/n, 100*winners.n/n, surprise.count())
 		}
 	}
-	if beyondChance(chanceOfGap(winners, others), 1) && math.Abs(winners.mean()-others.mean()) >= leastMiscalibration {
+	if found.differ(Foresight, winners, others) && math.Abs(winners.mean()-others.mean()) >= leastMiscalibration {
 		found.add(Foresight, surprise.count(), "Winners were entered with %.0f%% confidence on average, and the rest with %.0f%% (%d and %d trades).",
 			100*winners.mean(), 100*others.mean(), winners.count(), others.count())
 	}

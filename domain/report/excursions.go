@@ -37,7 +37,7 @@ func (s selection) excursions(found *findings) (rows []Excursion) {
 	var clearest Excursion
 	least := 1.0
 	for _, cell := range cells[:min(len(cells), mostExcursions)] {
-		row, chance := cell.measure()
+		row, chance := cell.measure(found)
 		if rows = append(rows, row); chance < least {
 			clearest, least = row, chance
 		}
@@ -51,7 +51,7 @@ func (s selection) excursions(found *findings) (rows []Excursion) {
 }
 
 // measure also gives the chance that losers pass the winners' ninth decile this much more often by luck.
-func (a adversity) measure() (row Excursion, chance float64) {
+func (a adversity) measure(found *findings) (row Excursion, chance float64) {
 	var winners, losers []float64
 	for _, t := range a.trades {
 		if t.pnl.negative() {
@@ -77,6 +77,7 @@ func (a adversity) measure() (row Excursion, chance float64) {
 		}
 		side.add(t.localClose.day, oneIf(t.excursion > *row.WinnersP90))
 	}
+	found.tested(AdverseExcursion, winnersBeyond.enough() && losersBeyond.enough())
 	if row.LosersBeyond = new(round(losersBeyond.mean())); losersBeyond.mean() <= winnersBeyond.mean() {
 		return row, 1
 	}

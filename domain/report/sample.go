@@ -117,14 +117,16 @@ func allBut(groups []group, index int) (rest group) {
 }
 
 // outlier finds the group whose mean P&L stands furthest from that of the rest, if that is beyond chance.
-func outlier(groups []group) (index int, found bool) {
+func (f *findings) outlier(topic Topic, groups []group) (index int, found bool) {
 	least, comparisons := 1.0, 0
 	for i, g := range groups {
 		if !g.pnl.enough() {
 			continue
 		}
 		comparisons++
-		if chance := chanceOfGap(g.pnl, allBut(groups, i).pnl); chance < least {
+		rest := allBut(groups, i).pnl
+		f.tested(topic, rest.enough())
+		if chance := chanceOfGap(g.pnl, rest); chance < least {
 			index, least = i, chance
 		}
 	}

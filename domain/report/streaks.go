@@ -49,10 +49,10 @@ func (s selection) afterLosses(found *findings) []AfterLosses {
 		}
 	}
 	subject := found.Sprintf("Trades opened after %d or more losses in a row", LosingStreak)
-	if shaken, rest := results[LosingStreak], allBut(results[:], LosingStreak); beyondChance(chanceOfGap(shaken.pnl, rest.pnl), 1) {
+	if shaken, rest := results[LosingStreak], allBut(results[:], LosingStreak); found.differ(ResultsAfterLosses, shaken.pnl, rest.pnl) {
 		found.addGap(ResultsAfterLosses, subject, shaken, rest)
 	}
-	if shaken, calm := sizes[LosingStreak], sizes[0]; beyondChance(chanceOfGap(shaken, calm), 1) {
+	if shaken, calm := sizes[LosingStreak], sizes[0]; found.differ(SizeAfterLosses, shaken, calm) {
 		if ratio := math.Exp(shaken.mean() - calm.mean()); max(ratio, 1/ratio) >= leastRatio {
 			found.add(SizeAfterLosses, shaken.count()+calm.count(), "%s are %.2f times the size of those after a win (%d and %d trades).",
 				subject, ratio, shaken.count(), calm.count())

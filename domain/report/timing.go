@@ -30,10 +30,10 @@ func (s selection) timing(found *findings) Timing {
 	})
 	timing.Hours, timing.Weekdays = totalsOf(hours[:]), totalsOf(weekdays[:])
 
-	if hour, ok := outlier(hours[:]); ok {
+	if hour, ok := found.outlier(HourOfDay, hours[:]); ok {
 		found.addGap(HourOfDay, fmt.Sprintf("Trades %s from %02d:00 to %02[2]d:59", timing.Basis, hour), hours[hour], allBut(hours[:], hour))
 	}
-	if weekday, ok := outlier(weekdays[:]); ok {
+	if weekday, ok := found.outlier(DayOfWeek, weekdays[:]); ok {
 		found.addGap(DayOfWeek, fmt.Sprintf("Trades %s on a %s", timing.Basis, time.Weekday((weekday+1)%7)), weekdays[weekday], allBut(weekdays[:], weekday))
 	}
 	return timing

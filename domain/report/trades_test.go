@@ -75,14 +75,16 @@ func bound(edge *op.Decimal) string {
 	return edge.String()
 }
 
-func TestKellysFindingIsOfTheWholeBooksEquity(t *testing.T) {
+func TestKellysFindingIsOfTheWholeBooksEquityAtEachTrade(t *testing.T) {
 	d := newDesk(t)
 	for day := range 30 {
 		d.remember(`"pnl":-100,"pnl_r":-1,"timestamp":%q`, today.AddDate(0, 0, -1-day).Format(time.DateOnly))
 	}
-	d.remember(`"pnl":500,"strategy_name":"Other"`)
-	d.remember(`"pnl":9000,"provenance":"paper"`)
-	must(d, memory.RecordCashMovement, `"kind":"withdrawal","amount":2500,"reason":"r"`)
+	d.remember(`"pnl":500,"strategy_name":"Other","timestamp":"2026-01-01"`)
+	d.remember(`"pnl":9000,"provenance":"paper","timestamp":"2026-01-01"`)
+	must(d, memory.RecordCashMovement, `"kind":"withdrawal","amount":4050,"reason":"r","timestamp":"2026-01-02"`)
+	must(d, memory.RecordCashMovement, `"kind":"deposit","amount":90000,"reason":"r"`)
+	// The trades open on 6,450, 6,350 and so on down to 3,550, which is 5,000 on average. Today's deposit came after them all.
 	findings := must(d, report.GetBehavior, `"strategy_name":"Breakout"`).Findings
 	require.Len(t, findings, 1)
 	assert.Equal(t, "Breakout in XAUUSD usually risks 2.00% of equity, more than Kelly allows for a record that averages -1.00R (30 trades).", findings[0].Sentence)
