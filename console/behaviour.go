@@ -2,9 +2,11 @@ package console
 
 import (
 	"fmt"
+	"maps"
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/ballast-desk/ballast/console/chart"
 	"github.com/ballast-desk/ballast/console/format"
@@ -47,6 +49,18 @@ var topicSections = map[report.Topic]ui.Link{
 	report.AdverseExcursion:   {Title: "Adverse excursion", URL: "#excursion"},
 	report.Calibration:        {Title: "Confidence", URL: "#confidence"},
 	report.Foresight:          {Title: "Confidence", URL: "#confidence"},
+}
+
+// untested names the sections in which no question could be tested, or is blank.
+func untested(tested []report.Topic) string {
+	sections := map[string]bool{}
+	for _, section := range topicSections {
+		sections[section.Title] = true
+	}
+	for _, topic := range tested {
+		delete(sections, topicSections[topic].Title)
+	}
+	return strings.Join(slices.Sorted(maps.Keys(sections)), ", ")
 }
 
 func streakLabel(losses int) string {

@@ -18,6 +18,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/audit/trail"
 	"github.com/ballast-desk/ballast/domain/constitution"
 	"github.com/ballast-desk/ballast/domain/gate"
+	"github.com/ballast-desk/ballast/domain/limit"
 	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/plan"
@@ -28,6 +29,9 @@ import (
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
+
+// storageBytes is the limit that a desk shows. Nothing holds it to that.
+const storageBytes = 10_000
 
 // desk is a fresh team behind a running console.
 type desk struct {
@@ -51,6 +55,8 @@ func newDesk(t *testing.T, options ...func(*console.Config)) *desk {
 	plans.Register(replica.Runner)
 	gate.NewService(gate.Ports{Store: postgres.Checks{}, Decisions: postgres.Memory{}, Memory: memories, Plans: plans, Lessons: lessons}).Register(replica.Runner)
 	report.NewService(postgres.Reports{}).Register(replica.Runner)
+
+	limit.NewService(limit.Ports{Store: postgres.Usage{}, Clock: replica.Clock}, limit.Limits{StorageBytes: storageBytes}, limit.Policy{}).Register(replica.Runner)
 
 	proofs := newTrail(replica)
 	addOverview(t, replica, memories, proofs)

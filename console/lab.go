@@ -115,6 +115,14 @@ func windowOf(s market.Summary) []string {
 	return []string{"symbol", s.Symbol, "timeframe", string(s.Timeframe), "start", start.Format(layout), "end", end.Format(layout)}
 }
 
+// dayOrText is the type of a window's field. A date picker would drop a bound that lies within a day, and so change the bars.
+func dayOrText(bound string) string {
+	if _, err := time.Parse(time.DateOnly, bound); bound != "" && err != nil {
+		return "text"
+	}
+	return "date"
+}
+
 func (v *visit) onBars(path string, s market.Summary) string { return v.url(path, windowOf(s)...) }
 
 // firstWindow starts a form on the bars that the address names, else on the team's newest series.

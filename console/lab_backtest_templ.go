@@ -337,9 +337,9 @@ func backtestResult(r lab.Backtested) templ.Component {
 					}
 					ctx = templ.InitializeContext(ctx)
 					var templ_7745c5c3_Var18 string
-					templ_7745c5c3_Var18, templ_7745c5c3_Err = templ.JoinStringErrs(format.Number(r.SharpeRatio, 2))
+					templ_7745c5c3_Var18, templ_7745c5c3_Err = templ.JoinStringErrs(format.Ratio(r.SharpeRatio))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `console/lab_backtest.templ`, Line: 57, Col: 37}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `console/lab_backtest.templ`, Line: 57, Col: 33}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var18))
 					if templ_7745c5c3_Err != nil {
@@ -347,7 +347,7 @@ func backtestResult(r lab.Backtested) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = ui.Stat("Sharpe ratio", "buy and hold "+format.Number(r.BuyAndHold.SharpeRatio, 2)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var17), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Stat("Sharpe ratio", "buy and hold "+format.Ratio(r.BuyAndHold.SharpeRatio)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var17), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -401,7 +401,7 @@ func backtestResult(r lab.Backtested) templ.Component {
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = ui.Stat("Win rate", "of "+format.Plural(r.TradeCount, "trade", "trades")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var21), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Stat("Win rate", "of "+tradeCount(r.TradeCount)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var21), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
@@ -509,7 +509,7 @@ func backtestWinRate(m backtest.Metrics) string {
 	if m.TradeCount == 0 {
 		return format.None
 	}
-	return format.Percent(m.WinRate)
+	return format.Rate(m.WinRate)
 }
 
 func backtestTrades(trades []backtest.Trade) templ.Component {

@@ -142,10 +142,3 @@ func generationsChart(generations []evolve.Generation) chart.Bars {
 	}
 	return drawn
 }
-
-func sharpeText(ratio float64) string { return format.Number(ratio, 2) }
-
-// chanceText rounds down, so that a probability never seems to reach a mark that it missed.
-func chanceText(probability *float64) string {
-	return format.Optional(probability, func(p float64) string { return format.Score(math.Floor(p*1000) / 1000) })
-}

@@ -73,6 +73,13 @@ func TestThePatternEditorPutsAFaultWhereItWasTyped(t *testing.T) {
 	assert.Contains(t, result, "960 of WALK 1h, 1 Jan 2024 to 9 Feb 2024")
 }
 
+func TestAWindowsBoundsArePickedAsDatesUnlessTheyLieWithinADay(t *testing.T) {
+	d := newLabDesk(t)
+	editor := d.owner().get(d.home + "/lab/backtest?symbol=WALK&timeframe=1h&start=2024-01-05&end=2024-02-01T06:00:00Z").mustBeOK()
+	assert.Regexp(t, `<input type="date"[^>]* value="2024-01-05"`, editor.source)
+	assert.Regexp(t, `<input type="text"[^>]* value="2024-02-01T06:00:00Z"`, editor.source)
+}
+
 func TestAnAuditorPagesThroughAGraveyardAndChangesNothing(t *testing.T) {
 	d := newLabDesk(t)
 	in := lab.EvolveInput{}

@@ -477,7 +477,7 @@ func overviewEquity(v *visit, equity report.EquityReport, state memory.StateOutp
 					}
 					return nil
 				})
-				templ_7745c5c3_Err = ui.Stat("Net P&L", "From "+format.Plural(equity.TradeCount, kind+" trade", kind+" trades")).Render(templ.WithChildren(ctx, templ_7745c5c3_Var18), templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Stat("Net P&L", "From "+countOf(equity.TradeCount, kind)).Render(templ.WithChildren(ctx, templ_7745c5c3_Var18), templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

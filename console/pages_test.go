@@ -69,6 +69,22 @@ func TestFiltersAndTheBookSurvivePaging(t *testing.T) {
 	assert.Contains(t, b.get(d.home+"/trades?start=soon").problemAt("start"), "ISO 8601")
 }
 
+func TestAListWhoseSumLeavesOutSomeTradesLeadsToTheirs(t *testing.T) {
+	d := newDesk(t)
+	d.remember("provenance", "paper", "pnl", "-7")
+	d.remember("provenance", "paper", "symbol", "EURUSD")
+	paper := d.owner().get(d.home + "/trades?symbol=XAUUSD").follow("Sum the paper trades instead").mustBeOK().text()
+	assert.Contains(t, paper, "1 trade · net paper P&L -7.00 USD")
+	assert.NotContains(t, paper, "instead")
+}
+
+func TestATradesBeliefIsNotToldAsAChanceOfProfit(t *testing.T) {
+	d := newDesk(t)
+	d.remember("pnl_r", "2")
+	d.remember("trade_id", "second")
+	assert.Contains(t, d.owner().get(d.home+"/trades/view?trade_id=second").text(), "75% of the evidence says that Breakout is profitable in XAUUSD, from 1 trade")
+}
+
 func TestOnlySendingTheFormRecordsARecall(t *testing.T) {
 	d := newDesk(t)
 	d.remember("pnl", "-50", "pnl_r", "-1")
@@ -195,4 +211,17 @@ func TestANewBookLeadsBackToThePageThatNeededIt(t *testing.T) {
 	assert.Equal(t, d.home+"/trades?book=fx&symbol=ES", back.address)
 	assert.Contains(t, back.text(), "Equity (EUR)")
 	assert.Equal(t, d.home+"/settings?book=other", form("https://ballast.test/trades").send("/books/new", "name", "other").address)
+}
+
+func TestSettingsShowsTheTeamsStorageAndSaysWhenItIsFull(t *testing.T) {
+	d := newDesk(t)
+	auditor := d.guest(op.Auditor)
+	roomy := auditor.get(d.home + "/settings").mustBeOK().text()
+	assert.Regexp(t, `Used0\.00\d+ MBOf 0\.01 MB`, roomy)
+	assert.NotContains(t, roomy, "storage is full")
+
+	for range 5 {
+		d.remember("reflection", strings.Repeat("x", storageBytes/5))
+	}
+	assert.Contains(t, auditor.get(d.home+"/settings").text(), "The team's storage is full")
 }

@@ -10,7 +10,7 @@ import (
 )
 
 var policyLabels = map[string]string{
-	"max_position_pct": "One order, % of equity", "max_symbol_pct": "One symbol, % of equity", "max_exposure_pct": "All positions, % of equity",
+	"max_position_pct": "One order, %", "max_symbol_pct": "One symbol, %", "max_exposure_pct": "All positions, %",
 	"require_stop": "Stop", "max_orders_per_day": "Orders a day", "cooling_list": "Cooling list",
 }
 

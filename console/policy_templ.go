@@ -459,7 +459,7 @@ func policyForm(f *ui.Form) templ.Component {
 			}
 			return nil
 		})
-		templ_7745c5c3_Err = ui.Section("Change the limits", "Each open intent then needs a new preflight. One that is already held stays held.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var19), templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Section("Change the limits", "Percentages are of paper equity. Each open intent then needs a new preflight. One that is already held stays held.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var19), templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

@@ -18,15 +18,30 @@ func showReplay(v *visit) error {
 	return r.renderReport("Replay", replayPage(r, replay))
 }
 
+// replayAnswer leads with whichever side was the larger.
 func replayAnswer(all report.Effect, currency string) string {
-	outcome := "made no difference"
-	if size := format.Money(op.Dec(all.Difference.Abs())) + " " + currency; all.Difference.IsPositive() {
-		outcome = "left the book " + size + " better off"
-	} else if all.Difference.IsNegative() {
-		outcome = "left the book " + size + " worse off"
+	opening := "Over " + tradeCount(all.TradeCount) + ", following the gate would have "
+	size, avoided, missed := format.Money(op.Dec(all.Difference.Abs()))+" "+currency, format.Money(all.LossAvoided), format.Money(all.ProfitMissed)
+	switch {
+	case all.Difference.IsPositive():
+		return opening + "left the book " + size + " better off: it would have avoided " + avoided + " of losses, and missed " + missed + " of profits."
+	case all.Difference.IsNegative():
+		return opening + "left the book " + size + " worse off: it would have missed " + missed + " of profits, and avoided only " + avoided + " of losses."
+	default:
+		return opening + "made no difference."
 	}
-	return "Over " + tradeCount(all.TradeCount) + ", following the gate would have " + outcome + ": it avoids " +
-		format.Money(all.LossAvoided) + " of losses and misses " + format.Money(all.ProfitMissed) + " of profits."
+}
+
+// choiceAnswer is what the gate made over trading smaller throughout, which helps any losing book.
+func choiceAnswer(replay report.Replay) string {
+	switch excess := replay.All.GatedPnL.Sub(replay.EvenSizePnL.Decimal); {
+	case excess.IsPositive():
+		return "added " + format.Money(op.Dec(excess))
+	case excess.IsNegative():
+		return "cost " + format.Money(op.Dec(excess.Neg()))
+	default:
+		return "made no difference"
+	}
 }
 
 // cutForDrawdown counts the trades whose size the book's drawdown decided.

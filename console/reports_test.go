@@ -52,8 +52,11 @@ func TestAReportsFigureOpensTheTradesBehindIt(t *testing.T) {
 	assert.Contains(t, strategies.follow("+65.00").text(), "2 trades · net live P&L +130.00 EUR")
 	assert.Contains(t, strategies.source, "/validate?book=fx&amp;strategy_name=Fade")
 
+	assert.Contains(t, b.get(d.home+"/strategies?book=fx&provenance=paper").source, "/validate?book=fx&amp;provenance=paper&amp;strategy_name=Breakout")
+
 	replay := b.get(d.home + "/replay?book=fx").mustBeOK()
-	assert.Contains(t, replay.text(), "left the book 58.00 EUR worse off: it avoids 9.50 of losses and misses 67.50 of profits.")
+	assert.Contains(t, replay.text(), "left the book 58.00 EUR worse off: it would have missed 67.50 of profits, and avoided only 9.50 of losses.")
+	assert.Contains(t, replay.text(), "would have come to +58.00, so its choice of which trades to cut made no difference.")
 	assert.Contains(t, replay.follow("+116.00").text(), "5 trades · net live P&L +116.00 EUR")
 
 	assert.Contains(t, b.get(d.home+"/strategies?book=fx&symbol=none").mustBeOK().text(), "No trades match")
@@ -97,6 +100,8 @@ func TestStrategiesRanksTheSymbolsAndKeepsBothEndsOfMany(t *testing.T) {
 	strategies := d.owner().get(d.home + "/strategies").mustBeOK()
 	assert.Regexp(t, `SYMQ.*SYMJ.*SYMH.*SYMA.*8 best and worst of 17`, strategies.text())
 	assert.NotContains(t, strategies.text(), "SYMI")
+	assert.Regexp(t, `<td class="num"><a [^>]*><span [^>]*>-38.00<`, strategies.source, "a phone must show the P&L that ranks them")
+	assert.Contains(t, d.owner().get(d.home+"/strategies?strategy_name=Breakout").text(), "It did worst in SYMA, with -8.00 USD over 1 trade.")
 	assert.Contains(t, strategies.follow("-38.00").text(), "2 trades · net live P&L -38.00")
 }
 
@@ -116,9 +121,19 @@ func TestBehaviourSaysWhatTheTradesDoNotState(t *testing.T) {
 	}
 	text := d.owner().get(d.home + "/behaviour").mustBeOK().text()
 	for _, sentence := range []string{
-		"Nothing stands out from chance in 3 live trades.", "None of these trades states when it was made.",
+		"too few days with trades, to test any habit yet.", "None of these trades states when it was made.",
 		"None of these trades states a confidence other than the default", "This needs 30 trades",
 	} {
 		assert.Contains(t, text, sentence)
 	}
+}
+
+func TestBehaviourClearsOnlyTheHabitsThatItCouldTest(t *testing.T) {
+	d := newDesk(t)
+	for i := range 30 {
+		d.remember("pnl", fmt.Sprint(i%5-1), "confidence", "0.6", "timestamp", fmt.Sprintf("2025-03-%02d", 1+i))
+	}
+	text := d.owner().get(d.home + "/behaviour").mustBeOK().text()
+	assert.Contains(t, text, "Nothing stands out from chance in 30 live trades.")
+	assert.Contains(t, text, "for lack of data: Adverse excursion, After losses, Hold times, Hour, Size against Kelly, Weekday.")
 }

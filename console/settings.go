@@ -5,7 +5,9 @@ import (
 	"net/url"
 
 	"github.com/ballast-desk/ballast/console/format"
+	"github.com/ballast-desk/ballast/domain/limit"
 	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/team"
 )
 
@@ -18,7 +20,11 @@ func showSettings(v *visit) error {
 	if err != nil {
 		return err
 	}
-	return v.render("Settings", settingsPage(v, history, members))
+	usage, err := call(v, limit.GetUsage, op.None{})
+	if err != nil {
+		return err
+	}
+	return v.render("Settings", settingsPage(v, history, members, usage))
 }
 
 func updateBook(v *visit) error {

@@ -47,19 +47,24 @@ func (s standings) of(strategy, regime string) (gate.Standing, bool) {
 	return standing, found
 }
 
-// strategiesAnswer names the best and the worst of strategies that are in order of P&L.
-func strategiesAnswer(strategies []report.Strategy, currency string) string {
+// strategiesAnswer names the best and the worst strategy. Of only one, as a broker's statement gives, it names the worst symbol.
+func strategiesAnswer(results report.Strategies) string {
+	strategies, currency := results.Strategies, results.Currency
 	best, worst := strategies[0], strategies[len(strategies)-1]
-	result := func(s report.Strategy) string {
-		return format.SignedMoney(s.NetPnL) + " " + currency + " over " + tradeCount(s.TradeCount)
+	result := func(t report.Totals) string {
+		return format.SignedMoney(t.NetPnL) + " " + currency + " over " + tradeCount(t.TradeCount)
 	}
 	switch {
 	case len(strategies) == 1:
-		return best.Name + " stands at " + result(best) + "."
+		answer := "The strategy " + best.Name + " stands at " + result(best.Totals) + "."
+		if n := len(results.Symbols); n > 1 {
+			answer += " It did worst in " + results.Symbols[n-1].Symbol + ", with " + result(results.Symbols[n-1].Totals) + "."
+		}
+		return answer
 	case best.NetPnL.Equal(worst.NetPnL.Decimal):
 		return "Every strategy stands at " + format.SignedMoney(best.NetPnL) + " " + currency + "."
 	default:
-		return best.Name + " did best, with " + result(best) + ". " + worst.Name + " did worst, with " + result(worst) + "."
+		return best.Name + " did best, with " + result(best.Totals) + ". " + worst.Name + " did worst, with " + result(worst.Totals) + "."
 	}
 }
 

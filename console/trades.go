@@ -40,6 +40,24 @@ func showTrades(v *visit) error {
 	return page(&list)(v)
 }
 
+// uncounted finds a kind of trade that the page lists and its sum leaves out, since real and simulated money are never added.
+func uncounted(list memory.ListTradesOutput) (kind memory.Provenance, found bool) {
+	for _, trade := range list.Trades {
+		if trade.Provenance != list.NetPnLProvenance {
+			return trade.Provenance, true
+		}
+	}
+	return "", false
+}
+
+// sameTradesURL is this listing, of one kind of trade and from its start.
+func (v *visit) sameTradesURL(kind memory.Provenance) string {
+	query := v.request().URL.Query()
+	query.Set("provenance", string(kind))
+	query.Del("cursor")
+	return withQuery(v.request().URL.Path, query)
+}
+
 // liveStrategies are offered wherever a strategy's name must be typed exactly.
 func (v *visit) liveStrategies() ([]string, error) {
 	performance, err := call(v, memory.GetStrategyPerformance, memory.ReportInput{InBook: v.inBook()})

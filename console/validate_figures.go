@@ -65,13 +65,6 @@ func (j judged) drawdownNote() string {
 	}
 }
 
-func twoPlaces(figure float64) string { return format.Number(figure, 2) }
-
-// deflatedFigure rounds down, so that a ratio that just misses is not shown as one that passes.
-func deflatedFigure(probability float64) string {
-	return format.Score(validation.RoundDown(probability))
-}
-
 // curve draws one value for each period. Dates are drawn as they were written, whatever their zone.
 func (j judged) curve(title string, shape chart.Shape, tone ui.Tone, values []float64, sign float64) chart.Lines {
 	lines := chart.Lines{Title: title, X: chart.Number("Period", 0), Y: chart.Percent("Of equity"), Short: shape == chart.Area}

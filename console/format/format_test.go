@@ -44,6 +44,16 @@ func TestStatisticsNeverRoundToZero(t *testing.T) {
 	}
 }
 
+func TestAChanceNeverRoundsUpToAMark(t *testing.T) {
+	assert.Equal(t, "0.949", format.Chance(0.9499))
+}
+
+func TestStorageIsInMegabytesAndALittleIsNotNone(t *testing.T) {
+	for given, want := range map[int64]string{0: "0 MB", 1234: "0.0012 MB", 12_340_000: "12.3 MB", 5_000_000_000: "5,000 MB"} {
+		assert.Equal(t, want, format.Megabytes(given))
+	}
+}
+
 func TestADurationHasItsTwoLargestUnits(t *testing.T) {
 	for given, want := range map[float64]string{0.25: "0.3s", 59.6: "1m", 3725: "1h 2m", 90000: "1d 1h"} {
 		assert.Equal(t, want, format.Duration(given))

@@ -65,6 +65,12 @@ func Number(value float64, decimals int) string {
 // Score is a weight or a probability from 0 to 1.
 func Score(value float64) string { return Number(value, 3) }
 
+// Chance is a [Score] that is held against a mark. It rounds down, so that it never seems to reach one that it missed.
+func Chance(probability float64) string { return Score(math.Floor(probability*1000) / 1000) }
+
+// Ratio is a figure with no unit, such as a Sharpe ratio or a profit factor.
+func Ratio(value float64) string { return Number(value, 2) }
+
 // R is a multiple of the amount risked.
 func R(multiple float64) string { return plus(multiple > 0) + Number(multiple, 2) + "R" }
 
@@ -85,6 +91,11 @@ func Times(ratio float64) string { return Number(ratio, 2) + "×" }
 
 // Count is a whole number.
 func Count[N int | int64](n N) string { return write(decimal.NewFromInt(int64(n)), 0) }
+
+// Megabytes is an amount of storage, in millions of bytes.
+func Megabytes(bytes int64) string {
+	return strings.TrimSuffix(Number(float64(bytes)/1e6, 1), ".0") + " MB"
+}
 
 // Plural counts things: "1 trade", "1,200 trades".
 func Plural(n int, one, many string) string {

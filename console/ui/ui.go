@@ -4,7 +4,7 @@
 // Besides the components, pages may use these classes of the style sheet:
 // stack (a column), row (a line that wraps), split (a main and a side column),
 // muted, mono and prose (a user's text, with its line breaks); and on a table's
-// cell num (aligned right), wide (left out on a phone), wrap and actions.
+// cell num (aligned right), wide (left out on a phone), wrap, name (room beside a sentence) and actions.
 // A small line in a cell with the class narrow shows only on a phone,
 // and one with the class clamp is cut after two lines.
 package ui
