@@ -36,7 +36,7 @@ func TestJoinsAFolderWhetherOrNotItsServerIsRunning(t *testing.T) {
 
 func TestALookAtAPostgresThatNeverAnswersEnds(t *testing.T) {
 	t.Parallel()
-	socketDir, err := os.MkdirTemp("/tmp", "mute-") //nolint:usetesting // a test's own folder is too long for a socket
+	socketDir, err := os.MkdirTemp("/tmp", "mute-") // a test's own folder is too long for a socket
 	require.NoError(t, err)
 	defer os.RemoveAll(socketDir)
 	mute, err := net.Listen("unix", filepath.Join(socketDir, ".s.PGSQL."+port))
