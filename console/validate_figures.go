@@ -38,6 +38,14 @@ func (j judged) annual(ratio *float64) float64 {
 	return stats.Annualise(*ratio, j.Stats.PeriodsPerYear)
 }
 
+// sharpe is withheld from a record too short to judge, where it would only mislead.
+func (j judged) sharpe() string {
+	if j.Verdict == validation.Insufficient {
+		return format.None
+	}
+	return format.Optional(j.Stats.SharpeAnnual, format.Ratio)
+}
+
 func (j judged) span() string {
 	if j.Stats.FirstDate == nil {
 		return format.Plural(j.Stats.Observations, "period", "periods")

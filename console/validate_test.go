@@ -10,6 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/ballast-desk/ballast/console"
+	"github.com/ballast-desk/ballast/console/format"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/validation"
 	"github.com/ballast-desk/ballast/infra/postgres"
@@ -32,6 +33,10 @@ func TestAnUploadedFileGetsItsVerdictAndPlots(t *testing.T) {
 		assert.Contains(t, result.text(), shown)
 	}
 	assert.Contains(t, form.upload("/validate/file", map[string]string{"file": "0.01\n"}).mustBeOK().text(), "Too little data")
+
+	short := form.upload("/validate/file", map[string]string{"file": "date,return\n2026-03-02,0.01\n2026-03-03,-0.02\n2026-03-04,-0.015\n"}).mustBeOK().text()
+	assert.Contains(t, short, "Too little data")
+	assert.Regexp(t, `Annual Sharpe\s*`+format.None, short)
 }
 
 func TestARefusedUploadSaysWhyAtItsFieldAndKeepsWhatWasTyped(t *testing.T) {

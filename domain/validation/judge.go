@@ -100,15 +100,15 @@ func (s *Series) explainDeflated(sharpe stats.Sharpe, deflated stats.Deflated, t
 	if trials > 1 {
 		note += fmt.Sprintf(", and the luckiest of %d strategies with no edge would show about %.2f", trials, s.annual(deflated.Hurdle))
 	}
-	note += fmt.Sprintf(". The deflated ratio is %.3f; %.2f is needed.", RoundDown(deflated.Probability), Confidence)
+	note += fmt.Sprintf(". The deflated ratio is %.3f; %.2f is needed.", roundDown(deflated.Probability), Confidence)
 	if grade(deflated.Guarded, Confidence, failBelow) != grade(deflated.Probability, Confidence, failBelow) {
-		note += fmt.Sprintf(" But each result tends to follow the one before (autocorrelation %.2f), which lowers it to %.3f.", sharpe.Autocorrelation, RoundDown(deflated.Guarded))
+		note += fmt.Sprintf(" But each result tends to follow the one before (autocorrelation %.2f), which lowers it to %.3f.", sharpe.Autocorrelation, roundDown(deflated.Guarded))
 	}
 	return note
 }
 
-// RoundDown keeps a ratio that just misses from being written as the one that passes.
-func RoundDown(probability float64) float64 { return math.Floor(probability*1000) / 1000 }
+// roundDown keeps a ratio that just misses from being written as the one that passes.
+func roundDown(probability float64) float64 { return math.Floor(probability*1000) / 1000 }
 
 func grade(figure, passFrom, cautionFrom float64) Verdict {
 	switch {

@@ -13,11 +13,17 @@ import (
 	"github.com/ballast-desk/ballast/infra/redis"
 )
 
+// tries allow for a machine so busy that a first ping takes over a second.
+const tries = 10
+
 // New returns a client that shares no keys with any other, and closes it when
 // the test ends.
 func New(t testing.TB) *redis.Client {
 	t.Helper()
 	client, err := redis.Open(t.Context(), URL())
+	for try := 1; try < tries && redis.IsTransient(err); try++ {
+		client, err = redis.Open(t.Context(), URL())
+	}
 	require.NoError(t, err)
 	t.Cleanup(func() { _ = client.Close() }) // a test of a lost Redis closes it first
 	return client
