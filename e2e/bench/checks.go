@@ -3,9 +3,7 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"math/rand/v2"
-	"time"
 
 	"github.com/ballast-desk/ballast/domain/gate"
 	"github.com/ballast-desk/ballast/domain/memory"
@@ -13,46 +11,11 @@ import (
 )
 
 // measureChecks times the checks in a large book and a small one. It shares the memory scenario's data.
-func measureChecks(ctx context.Context, b *bench) (err error) {
-	server, err := b.serve("memory")
-	if err != nil {
-		return err
-	}
-	defer func() { err = errors.Join(err, server.Close()) }()
-	large, err := b.loadBook(ctx, server, b.keptAccount(), b.Trades)
-	if err != nil {
-		return err
-	}
-	small, err := b.loadBook(ctx, server, harness.NewAccount(), b.Baseline)
-	if err != nil {
-		return err
-	}
-
-	random := rand.New(rand.NewPCG(b.Seed, b.Seed))
-	var calls [2][]memoryCall
-	var cold [2]time.Duration
-	var probes []*probe
-	for i, book := range []book{large, small} {
-		session, err := book.agent.Connect(ctx)
-		if err != nil {
-			return err
-		}
-		defer session.Close()
-		if cold[i], err = legitimacyProbe(session, random, book.trades).once(ctx); err != nil {
-			return err
-		}
+func measureChecks(ctx context.Context, b *bench) error {
+	return b.compareBooks(ctx, "check_trade_legitimacy", func(session *harness.Session, trades int, random *rand.Rand) []memoryCall {
 		// The floor, and remember_trade, which gives the checks new trades to take in.
-		calls[i] = append(memoryCalls(session, book.trades, random)[:2], checkCalls(session, book.trades, random)...)
-		for _, call := range calls[i] {
-			probes = append(probes, call.probe)
-		}
-	}
-	if err := interleave(ctx, random, b.Rounds, probes); err != nil {
-		return err
-	}
-	b.reportCalls(calls[0], calls[1])
-	fmt.Printf("\nFirst check after a start: %s, and %s at %d trades.\n", ms(milliseconds(cold[0])), ms(milliseconds(cold[1])), b.Baseline)
-	return nil
+		return append(memoryCalls(session, trades, random)[:2], checkCalls(session, trades, random)...)
+	})
 }
 
 func checkCalls(session *harness.Session, trades int, random *rand.Rand) []memoryCall {

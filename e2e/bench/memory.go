@@ -26,7 +26,12 @@ type memoryCall struct {
 }
 
 // measureMemory times the memory tools in a large book and a small one.
-func measureMemory(ctx context.Context, b *bench) (err error) {
+func measureMemory(ctx context.Context, b *bench) error {
+	return b.compareBooks(ctx, "recall_memories", memoryCalls)
+}
+
+// compareBooks times the same calls in both books. The one named first must read a book whole, so its first time is given apart.
+func (b *bench) compareBooks(ctx context.Context, first string, callsOf func(*harness.Session, int, *rand.Rand) []memoryCall) (err error) {
 	server, err := b.serve("memory")
 	if err != nil {
 		return err
@@ -44,7 +49,7 @@ func measureMemory(ctx context.Context, b *bench) (err error) {
 	if err != nil {
 		return err
 	}
-	// After a restart, nothing that the load left in the server's memory can help the first recall.
+	// After a restart, nothing that the load left in the server's memory can help the first call.
 	if err := server.Restart(); err != nil {
 		return err
 	}
@@ -59,11 +64,13 @@ func measureMemory(ctx context.Context, b *bench) (err error) {
 			return err
 		}
 		defer session.Close()
-		if cold[i], err = recallProbe(session, random, book.trades).once(ctx); err != nil {
-			return err
-		}
-		calls[i] = memoryCalls(session, book.trades, random)
+		calls[i] = callsOf(session, book.trades, random)
 		for _, call := range calls[i] {
+			if call.name == first {
+				if cold[i], err = call.once(ctx); err != nil {
+					return err
+				}
+			}
 			probes = append(probes, call.probe)
 		}
 	}
@@ -76,7 +83,7 @@ func measureMemory(ctx context.Context, b *bench) (err error) {
 	}
 
 	b.reportCalls(calls[0], calls[1])
-	fmt.Printf("\nFirst recall after a restart: %s, and %s at %d trades.\n", ms(milliseconds(cold[0])), ms(milliseconds(cold[1])), b.Baseline)
+	fmt.Printf("\nThe first %s after a restart: %s, and %s at %d trades.\n", first, ms(milliseconds(cold[0])), ms(milliseconds(cold[1])), b.Baseline)
 	peak := float64(max(loading.Peak, serving.Peak)) / 1e6
 	fmt.Printf("The server's peak memory: %s.\n", b.atMost("the server's peak memory", peak, maxServerMB, "MB"))
 	return nil
