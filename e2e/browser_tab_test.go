@@ -17,8 +17,8 @@ import (
 	"github.com/ballast-desk/ballast/e2e/harness"
 )
 
-// tabLifetime turns a wait for something that never appears into a failure.
-const tabLifetime = 10 * time.Minute
+// stepLimit turns a wait for something that never appears into a failure.
+const stepLimit = 2 * time.Minute
 
 // tab is a page in a fresh Chromium. Any error in its console, a policy violation included, fails the test.
 type tab struct {
@@ -46,8 +46,7 @@ func newTab(t *testing.T) tab {
 	for _, flag := range []string{"disable-gpu", "disable-quic", "disable-background-networking", "disable-component-update", "disable-sync"} {
 		options = append(options, chromedp.Flag(flag, true))
 	}
-	ctx, stopWaiting := context.WithTimeout(context.WithoutCancel(t.Context()), tabLifetime)
-	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
+	ctx, stopBrowser := chromedp.NewExecAllocator(context.WithoutCancel(t.Context()), options...)
 	ctx, closeTab := chromedp.NewContext(ctx)
 
 	messages, finished := chromedp.Console(ctx), make(chan struct{})
@@ -66,22 +65,28 @@ func newTab(t *testing.T) tab {
 		closeTab()
 		<-finished
 		stopBrowser()
-		stopWaiting()
 	})
 	return tab{t, ctx}
 }
 
+// step returns the context of one action in the tab.
+func (b tab) step() context.Context {
+	ctx, cancel := context.WithTimeout(b.ctx, stepLimit)
+	b.t.Cleanup(cancel)
+	return ctx
+}
+
 func inTab[T any](b tab, action chromedp.Action[T]) T {
 	b.t.Helper()
-	result, err := chromedp.Run(b.ctx, action)
+	result, err := chromedp.Run(b.step(), action)
 	require.NoError(b.t, err)
 	return result
 }
 
-// load runs a step that leads to a page, which must be no error page.
-func (b tab) load(step chromedp.Action[chromedp.Void]) {
+// load runs an action that leads to a page, which must be no error page.
+func (b tab) load(action chromedp.Action[chromedp.Void]) {
 	b.t.Helper()
-	response, err := chromedp.RunResponse(b.ctx, step)
+	response, err := chromedp.RunResponse(b.step(), action)
 	require.NoError(b.t, err)
 	require.EqualValues(b.t, 200, response.Status, response.URL)
 }
@@ -129,7 +134,7 @@ func (b tab) inspect(name string) {
 // prefer chooses the colour scheme, light or dark.
 func (b tab) prefer(scheme string) {
 	b.t.Helper()
-	_, err := chromedp.Call(b.ctx, emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
+	_, err := chromedp.Call(b.step(), emulation.SetEmulatedMedia, emulation.SetEmulatedMediaParams{
 		Features: []*emulation.MediaFeature{{Name: "prefers-color-scheme", Value: scheme}},
 	})
 	require.NoError(b.t, err)

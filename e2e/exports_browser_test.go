@@ -35,7 +35,7 @@ func TestAnAuditorDownloadsFromTheConsole(t *testing.T) {
 func (b tab) download(button, pattern string) (path string) {
 	b.t.Helper()
 	folder := b.t.TempDir()
-	_, err := chromedp.Call(b.ctx, browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: folder})
+	_, err := chromedp.Call(b.step(), browser.SetDownloadBehavior, browser.SetDownloadBehaviorParams{Behavior: "allow", DownloadPath: folder})
 	require.NoError(b.t, err)
 	inTab(b, chromedp.Click(`//button[normalize-space()="`+button+`"]`))
 	require.Eventually(b.t, func() bool {
