@@ -42,7 +42,8 @@ func newTab(t *testing.T) tab {
 	t.Helper()
 	require.NoError(t, dependOnSource())
 	// chromedp adds --no-sandbox itself, and only for root.
-	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(findChromium(t)))
+	// The default window is narrow enough to hide columns, and a click waits for all that it matches to show.
+	options := append(chromedp.DefaultExecAllocatorOptions[:], chromedp.ExecPath(findChromium(t)), chromedp.WindowSize(1440, 900))
 	for _, flag := range []string{"disable-gpu", "disable-quic", "disable-background-networking", "disable-component-update", "disable-sync"} {
 		options = append(options, chromedp.Flag(flag, true))
 	}
