@@ -15,6 +15,9 @@ services:
       # These are passed on if they are set.
       BALLAST_RETIRED_SECRET:
       BALLAST_ARCHIVED_SECRET:
+      BALLAST_SIGNING_KEY:
+      BALLAST_TSA_URL:
+      BALLAST_OFFLINE:
       BALLAST_TRUSTED_PROXIES:
       BALLAST_SMTP_URL:
       BALLAST_MAIL_FROM:

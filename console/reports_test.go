@@ -43,6 +43,7 @@ func TestAReportsFigureOpensTheTradesBehindIt(t *testing.T) {
 	d.remember("book", "fx", "pnl", "999", "provenance", "paper", "timestamp", "2025-03-02T01:00:00Z")
 
 	march := b.get(d.home + "/calendar?book=fx&strategy_name=Breakout").mustBeOK()
+	assert.Equal(t, d.home+"/calendar?book=fx", march.follow("Clear").address)
 	assert.Contains(t, march.follow("+18.00").text(), "2 trades · net live P&L +18.00 EUR")
 	assert.Contains(t, march.follow("‹ Jan 2025").follow("+5.00").text(), "1 trade · net live P&L +5.00 EUR")
 

@@ -74,17 +74,15 @@ func readDataFile(path string) ([]byte, error) {
 		return nil, err
 	} else if !info.Mode().IsRegular() || !slices.Contains(dataExtensions, strings.ToLower(filepath.Ext(target))) {
 		return nil, fmt.Errorf("%s is not a data file: the bridge reads only %s", path, strings.Join(dataExtensions, ", "))
+	} else if info.Size() == 0 {
+		return nil, fmt.Errorf("%s is empty", path)
 	}
 	file, err := os.Open(target)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	content, err := validation.ValidateFile.Upload.Read(file)
-	if err == nil || len(content) > 0 {
-		return content, err
-	}
-	return nil, fmt.Errorf("%s is empty", path)
+	return validation.ValidateFile.Upload.Read(file)
 }
 
 // replaceMember sets the member at a path in a JSON object, and keeps all the others.

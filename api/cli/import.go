@@ -118,11 +118,7 @@ func describeImport(r intake.Result) string {
 		line("Warning", "%s", warning)
 	}
 	for _, skipped := range r.Skipped[:min(len(r.Skipped), mostListed)] {
-		if skipped.LastLine > 0 {
-			line("Skipped", "lines %d to %d: %s", skipped.Line, skipped.LastLine, skipped.Reason)
-		} else {
-			line("Skipped", "line %d: %s", skipped.Line, skipped.Reason)
-		}
+		line("Skipped", "%s", skipped)
 	}
 	if more := len(r.Skipped) - mostListed; more > 0 {
 		line("Skipped", "and %d more, which --json lists", more)

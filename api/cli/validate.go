@@ -151,7 +151,7 @@ func describeValidation(r validation.Result) string {
 		fmt.Fprintf(&text, "Warning: %s\n", inert(warning))
 	}
 	for _, skipped := range r.Skipped {
-		fmt.Fprintf(&text, "Skipped line %d: %s\n", skipped.Line, inert(skipped.Reason))
+		fmt.Fprintf(&text, "Skipped %s\n", inert(skipped.String()))
 	}
 	if more := r.SkippedCount - len(r.Skipped); more > 0 {
 		fmt.Fprintf(&text, "Skipped %d more.\n", more)

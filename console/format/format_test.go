@@ -46,6 +46,7 @@ func TestStatisticsNeverRoundToZero(t *testing.T) {
 
 func TestAChanceNeverRoundsUpToAMark(t *testing.T) {
 	assert.Equal(t, "0.949", format.Chance(0.9499))
+	assert.Equal(t, format.Score(0.0004), format.Chance(0.0004), "nor down to nothing")
 }
 
 func TestStorageIsInMegabytesAndALittleIsNotNone(t *testing.T) {

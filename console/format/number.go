@@ -4,6 +4,7 @@
 package format
 
 import (
+	"cmp"
 	"math"
 	"strconv"
 	"strings"
@@ -66,7 +67,9 @@ func Number(value float64, decimals int) string {
 func Score(value float64) string { return Number(value, 3) }
 
 // Chance is a [Score] that is held against a mark. It rounds down, so that it never seems to reach one that it missed.
-func Chance(probability float64) string { return Score(math.Floor(probability*1000) / 1000) }
+func Chance(probability float64) string {
+	return Score(cmp.Or(math.Floor(probability*1000)/1000, probability))
+}
 
 // Ratio is a figure with no unit, such as a Sharpe ratio or a profit factor.
 func Ratio(value float64) string { return Number(value, 2) }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"strings"
 
 	"github.com/ballast-desk/ballast/domain/op"
 )
@@ -37,7 +38,7 @@ var AddLesson = op.Define[AddLessonInput, AddedLesson](op.Definition{
 })
 
 func (s *Service) addLesson(ctx context.Context, call *op.Call, in AddLessonInput) (AddedLesson, error) {
-	origin, err := s.originOf(ctx, call, in.TradeID)
+	origin, err := s.originOf(ctx, call, strings.TrimSpace(in.TradeID))
 	if err != nil {
 		return AddedLesson{}, err
 	}

@@ -10,13 +10,13 @@ type Digest struct {
 	Bans []string
 }
 
-// Digest reads up to limit lessons, and as many bans, in the caller's open transaction.
-func (s *Service) Digest(ctx context.Context, limit int) (Digest, error) {
-	lessons, err := s.store.Lessons(ctx, LessonFilter{Status: Standing, BySeverity: true, Limit: limit})
+// Digest reads up to limit lessons outside one category, and as many bans, in the caller's open transaction.
+func (s *Service) Digest(ctx context.Context, limit int, exceptCategory string) (Digest, error) {
+	lessons, err := s.store.Lessons(ctx, LessonFilter{Status: Standing, ExceptCategory: exceptCategory, BySeverity: true, Limit: limit})
 	if err != nil {
 		return Digest{}, err
 	}
-	bans, err := s.banViews(ctx, BanFilter{Status: InForce, Limit: limit})
+	bans, err := s.store.Bans(ctx, BanFilter{Status: InForce, Limit: limit})
 	digest := Digest{Lessons: lessons}
 	for _, ban := range bans {
 		digest.Bans = append(digest.Bans, ban.Pattern)

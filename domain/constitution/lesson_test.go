@@ -167,5 +167,8 @@ func TestEachTradeLeadsToWhatItTaught(t *testing.T) {
 
 	must(d, constitution.Supersede, supersession(added.LessonID, "I was late."))
 	assert.Equal(t, []string{"I chased."}, d.descriptions(constitution.ListLessonsInput{TradeID: "t1"}))
+	assert.Equal(t, []string{"I chased."}, d.descriptions(constitution.ListLessonsInput{TradeID: "t1 "}))
+	_, err = from(" t1", "main")
+	require.NoError(t, err, "remember_trade trims an id too")
 	assert.Equal(t, []string{"I was late.", "I chased."}, d.descriptions(constitution.ListLessonsInput{TradeID: "t1", InBook: op.InBook{Book: "fx"}}))
 }

@@ -42,7 +42,7 @@ func (s *Service) listLessons(ctx context.Context, call *op.Call, in ListLessons
 	}
 	return s.listing(ctx, in.Limit, LessonFilter{
 		StrategyKey: fold(in.StrategyName), Category: normalCategory(in.Category), Severity: in.Severity, Status: in.Status,
-		Words: strings.Fields(in.Query), Origin: Origin{Source: FromTrade, ID: in.TradeID, BookID: call.Book.ID},
+		Words: strings.Fields(in.Query), Origin: Origin{Source: FromTrade, ID: strings.TrimSpace(in.TradeID), BookID: call.Book.ID},
 		Before: before,
 	})
 }

@@ -29,6 +29,7 @@ type LessonFilter struct {
 	IDs, Fingerprints []string
 	StrategyKey       string
 	Category          string
+	ExceptCategory    string
 	Severity          Severity
 	Status            LessonStatus
 	// Words must each be in the strategy, category, description or evidence, in any letter case.

@@ -2,6 +2,7 @@ package imports
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -134,6 +135,13 @@ type Skipped struct {
 	Line     int    `json:"line" doc:"The line of a text file, the row of a sheet, or the record of JSON or a database."`
 	LastLine int    `json:"last_line,omitempty" doc:"Present when a run of rows is skipped for one reason."`
 	Reason   string `json:"reason"`
+}
+
+func (s Skipped) String() string {
+	if s.LastLine > 0 {
+		return fmt.Sprintf("lines %d to %d: %s", s.Line, s.LastLine, s.Reason)
+	}
+	return fmt.Sprintf("line %d: %s", s.Line, s.Reason)
 }
 
 // Check compares one of a file's own totals with what was read.

@@ -43,7 +43,7 @@ func (s *Service) askModel(ctx context.Context, teamID string, brief evolve.Brie
 	}
 	var digest constitution.Digest
 	err = s.read(ctx, teamID, func(ctx context.Context) (err error) {
-		digest, err = s.Constitution.Digest(ctx, shownLessons)
+		digest, err = s.Constitution.Digest(ctx, shownLessons, holdOutCategory)
 		return err
 	})
 	if err != nil {

@@ -4,7 +4,6 @@ import (
 	"encoding/json"
 	"fmt"
 	"math"
-	"slices"
 
 	"github.com/ballast-desk/ballast/domain/constitution"
 	"github.com/ballast-desk/ballast/domain/lab/evolve"
@@ -114,7 +113,7 @@ func newPromptData(brief evolve.Brief, digest constitution.Digest) promptData {
 		Survivors: promptPatterns(brief.Survivors), Graveyard: promptPatterns(brief.Graveyard[max(0, len(brief.Graveyard)-shownGraves):]),
 	}
 	data.Constitution.Bans = digest.Bans
-	for _, lesson := range slices.DeleteFunc(digest.Lessons, func(l constitution.Lesson) bool { return l.Category == holdOutCategory }) {
+	for _, lesson := range digest.Lessons {
 		data.Constitution.Lessons = append(data.Constitution.Lessons, promptLesson{
 			Severity: lesson.Severity, Strategy: lesson.Strategy, Lesson: fmt.Sprintf("%.*s", shownLessonRunes, lesson.Description),
 		})

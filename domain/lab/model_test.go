@@ -2,6 +2,7 @@ package lab_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/http"
 	"strings"
 	"testing"
@@ -185,6 +186,12 @@ func TestAnEliminatedPatternBecomesALessonOnce(t *testing.T) {
 	_, err := lab.Learn.Call(t.Context(), d.Runner, d.Agent(team.CreateTokenInput{Scopes: []op.Scope{op.ScopeConstitution}}), from(early))
 	assert.True(t, op.Is(err, op.Forbidden))
 	must(d, lab.Learn, from(early))
+	// More than the model is shown, which must not crowd the other lesson out.
+	for i := range 40 {
+		must(d, constitution.AddLesson, constitution.AddLessonInput{
+			StrategyName: "Finalist", Category: lesson.Category, Severity: constitution.Critical, Description: fmt.Sprintf("Loser %d of the held-out bars.", i),
+		})
+	}
 
 	model.Queue(answer(atHour("long", 13)))
 	second := d.finish(d.start(1, 2))

@@ -84,7 +84,7 @@ type Market interface {
 
 // Constitution is that of the open transaction's team.
 type Constitution interface {
-	Digest(ctx context.Context, limit int) (constitution.Digest, error)
+	Digest(ctx context.Context, limit int, exceptCategory string) (constitution.Digest, error)
 	Learn(ctx context.Context, call *op.Call, draft constitution.Draft) (constitution.Learnt, error)
 }
 

@@ -127,6 +127,13 @@ func TestARetryGetsTheFirstAnswerAndOtherContentConflicts(t *testing.T) {
 	assert.True(t, trade.Record.Decision.Inferred)
 }
 
+func TestSplittingATagAtItsCommaIsACorrection(t *testing.T) {
+	d := newDesk(t)
+	d.remember(`"trade_id":"t","pnl":1,"tags":["a, b"]`)
+	must(d, memory.CorrectTrade, usual+`"trade_id":"t","pnl":1,"tags":["a","b"],"reason":"two tags"`)
+	assert.Equal(t, []string{"a", "b"}, must(d, memory.GetTradeReflection, `"trade_id":"t"`).Tags)
+}
+
 func TestABooksSettingsReachItsTradesAndState(t *testing.T) {
 	d := newDesk(t)
 	must(d, team.UpdateBook, `"timezone":"Europe/Berlin","reason":"r"`)

@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"fmt"
 	"reflect"
+	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/ballast-desk/ballast/domain/audit"
@@ -98,6 +100,12 @@ func fieldText(field reflect.Value) string {
 		return ""
 	}
 	if tags, ok := field.Interface().([]string); ok {
+		tags = slices.Clone(tags)
+		for i, tag := range tags {
+			if strings.Contains(tag, ",") {
+				tags[i] = strconv.Quote(tag) // or it would read as two
+			}
+		}
 		return strings.Join(tags, ", ")
 	}
 	return fmt.Sprint(field.Interface())

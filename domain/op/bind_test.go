@@ -173,6 +173,17 @@ func TestATimeThatTheClocksSkippedMovesForward(t *testing.T) {
 	}
 }
 
+func TestAPeriodEndsWithItsLastDayWhereTheClocksSkipMidnight(t *testing.T) {
+	t.Parallel()
+	zone, err := time.LoadLocation("America/Santiago")
+	require.NoError(t, err)
+	for last, want := range map[string]string{"2025-09-06": "2025-09-07 01:00:00", "2025-09-07": "2025-09-08 00:00:00"} {
+		_, end, err := op.ParsePeriod("", last, zone)
+		require.NoError(t, err)
+		assert.Equal(t, want, end.In(zone).Format(time.DateTime))
+	}
+}
+
 func marshal(t *testing.T, value any) string {
 	t.Helper()
 	document, err := json.Marshal(value)

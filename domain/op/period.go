@@ -15,7 +15,8 @@ func ParsePeriod(startText, endText string, zone *time.Location) (start, end *ti
 		return start, nil, err
 	}
 	if len(strings.TrimSpace(endText)) == len(time.DateOnly) {
-		end = new(end.In(zone).AddDate(0, 0, 1).UTC())
+		year, month, day := end.In(zone).Date()
+		end = new(InZone(time.Date(year, month, day+1, 0, 0, 0, 0, time.UTC), zone).UTC())
 	}
 	if start != nil && !end.After(*start) {
 		return nil, nil, Invalid("end", "must be after start (%s); got %s", startText, endText)

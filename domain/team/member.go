@@ -162,6 +162,10 @@ func (s *Service) memberToChange(ctx context.Context, actor op.Actor, id string,
 	if i < 0 {
 		return Member{}, op.Errorf(op.NotFound, "this team has no member %q", id)
 	}
+	// The actor's role was read before the lock, which a change of that role may have held.
+	if !slices.ContainsFunc(roster, func(m Member) bool { return m.ID == actor.MemberID && m.Role.AtLeast(actor.Role) }) {
+		return Member{}, op.Errorf(op.Forbidden, "you no longer have the role %s in this team", actor.Role)
+	}
 	member := roster[i]
 	if id != actor.MemberID && (!actor.Role.AtLeast(op.Admin) || !actor.Role.AtLeast(member.Role)) {
 		return Member{}, op.Errorf(op.Forbidden, "a member with the role %s cannot change one with the role %s", actor.Role, member.Role)

@@ -3,7 +3,6 @@ package team
 import (
 	"context"
 	"net/http"
-	"slices"
 
 	"github.com/ballast-desk/ballast/domain/op"
 )
@@ -28,19 +27,14 @@ func (s *Service) handOver(ctx context.Context, call *op.Call, heirID string) (M
 	if err != nil {
 		return Member{}, err
 	}
-	// The caller's role was read before the roster's lock, which another transfer may have held.
-	roster, err := s.currentMembers(ctx)
+	caller, err := s.memberToChange(ctx, call.Actor, call.Actor.MemberID, true)
 	if err != nil {
 		return Member{}, err
-	}
-	caller := slices.IndexFunc(roster, func(m Member) bool { return m.ID == call.Actor.MemberID && m.Role == op.Owner })
-	if caller < 0 {
-		return Member{}, op.Errorf(op.Forbidden, "you are no longer an owner of this team")
 	}
 	if err := s.changeRole(ctx, call, &heir, op.Owner); err != nil {
 		return Member{}, err
 	}
-	return heir, s.changeRole(ctx, call, &roster[caller], op.Admin)
+	return heir, s.changeRole(ctx, call, &caller, op.Admin)
 }
 
 // changeRole does nothing if the member has the role. The caller holds the roster's lock.

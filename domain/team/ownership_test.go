@@ -25,6 +25,8 @@ func TestAnOwnerHandsTheTeamOverOnce(t *testing.T) {
 	before := len(desk.Chain())
 	require.Empty(t, transfer(desk.Owner, heir.MemberID))
 	assert.Equal(t, op.Forbidden, transfer(desk.Owner, admin.MemberID), "a call that was authenticated before the transfer")
+	back := team.SetMemberRoleInput{ID: desk.Owner.MemberID, Role: op.Owner}
+	assert.Equal(t, op.Forbidden, codeOf(team.SetMemberRole.Call(t.Context(), desk.Runner, desk.Owner, back)), "nor can such a call take it back")
 	assert.Len(t, desk.Chain(), before+2)
 
 	list, err := team.ListMembers.Call(t.Context(), desk.Runner, heir, op.None{})

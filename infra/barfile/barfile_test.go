@@ -92,6 +92,13 @@ func TestEachPlatformsWayOfWritingABarIsRead(t *testing.T) {
 	}
 }
 
+func TestAMissingVolumeLosesNoBar(t *testing.T) {
+	for _, missing := range []string{"", "NaN", "null", "N/A", "NA", "#N/A", "None"} {
+		file := mustRead(t, "time,open,high,low,close,volume\n2025-03-14T13:00:00Z,2,3,1,2,5\n2025-03-14T14:00:00Z,2,3,1,2,"+missing, market.Hints{})
+		assert.Len(t, file.Rows, 2, missing)
+	}
+}
+
 func TestALeanMinuteFileTakesItsDayFromItsName(t *testing.T) {
 	const minutes = "34200000,1667000,1668000,1666000,1667500,90\n34260000,1667500,1668000,1666000,1667000,80\n"
 	file := mustRead(t, zipped(t, "20131007_spy_minute_trade.csv", minutes), market.Hints{})

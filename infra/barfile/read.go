@@ -132,7 +132,7 @@ var powers = map[byte]int32{'K': 3, 'M': 6, 'B': 9}
 
 func (r *rowReader) readVolume(row tabular.Row) (float64, error) {
 	cell := row.Cell(r.volume)
-	if tabular.IsBlank(cell) || strings.EqualFold(cell, "NaN") || strings.EqualFold(cell, "null") || strings.EqualFold(cell, "N/A") {
+	if tabular.IsMissing(cell) {
 		r.blankVolumes++
 		return 0, nil
 	}

@@ -106,6 +106,9 @@ func matchingLessons(ctx context.Context, filter constitution.LessonFilter) *gor
 	query := tx(ctx).Table("lessons l").Joins("LEFT JOIN supersessions s ON s.lesson_id = l.id").Scopes(
 		amongIDs("l.id", filter.IDs), amongIDs("l.fingerprint", filter.Fingerprints),
 		equalIfSet("l.strategy_key", filter.StrategyKey), equalIfSet("l.category", filter.Category), equalIfSet("l.severity", string(filter.Severity)))
+	if filter.ExceptCategory != "" {
+		query = query.Where("l.category <> ?", filter.ExceptCategory)
+	}
 	switch filter.Status {
 	case constitution.Standing:
 		query = query.Where("s.lesson_id IS NULL")

@@ -67,7 +67,7 @@ func (l *layout) classifyColumns() {
 			for _, row := range rows {
 				if cell := row.Cell(column); is(cell) {
 					found++
-				} else if found > 0 && !isMissing(cell) {
+				} else if found > 0 && !tabular.IsMissing(cell) {
 					others++
 				}
 			}
@@ -93,7 +93,9 @@ func (l *layout) isData(row tabular.Row) bool {
 	if l.date != tabular.None {
 		return hasNumber && isDate(row.Cell(l.date))
 	}
-	return hasNumber && !slices.ContainsFunc(l.numeric, func(column int) bool { return !tabular.IsNumber(row.Cell(column)) && !isMissing(row.Cell(column)) })
+	return hasNumber && !slices.ContainsFunc(l.numeric, func(column int) bool {
+		return !tabular.IsNumber(row.Cell(column)) && !tabular.IsMissing(row.Cell(column))
+	})
 }
 
 // findHeader takes the last row that names a column of values in a way that is known, else the last that names one at all.
@@ -102,7 +104,7 @@ func (l *layout) findHeader(preamble []tabular.Row) {
 	for i, row := range preamble {
 		score := 0
 		for _, column := range l.numeric {
-			if cell := row.Cell(column); !isMissing(cell) && !tabular.IsNumber(cell) && len(row.Cells) > l.date {
+			if cell := row.Cell(column); !tabular.IsMissing(cell) && !tabular.IsNumber(cell) && len(row.Cells) > l.date {
 				score = max(score, 1)
 				if rankOf(cell) != unknown && len(row.Cells) >= len(l.Rows[0].Cells) && len(l.Rows[0].Cells) > 1 {
 					score = 2

@@ -63,7 +63,7 @@ func chooseTable(tables []*tabular.Table, part string) (layout, error) {
 	switch {
 	case len(found) == 0:
 		return layout{}, tabular.Refuse("is not a trade log that Ballast knows, and has no column of numbers: send a date and a return on each line, such as 2026-03-02,0.004")
-	case len(found) > 1:
+	case len(found) > 1, part != "" && found[0].Table.Label() != "":
 		return layout{}, op.Invalid(string(imports.AskPart), "must name the table to read: %s", list(labels))
 	}
 	return found[0], nil
@@ -86,7 +86,7 @@ func (l layout) read(at int, options validation.Options) (validation.Column, err
 			continue
 		}
 		skipped := imports.Skipped{Line: row.Line, Reason: err.Error()}
-		if column.Skipped = append(column.Skipped, skipped); !isMissing(row.Cell(at)) {
+		if column.Skipped = append(column.Skipped, skipped); !tabular.IsMissing(row.Cell(at)) {
 			garbled = append(garbled, skipped)
 		}
 	}
@@ -134,7 +134,7 @@ func (l layout) newCellReader(at int, spelling imports.Spelling) (*cellReader, e
 }
 
 func (c *cellReader) read(row tabular.Row) (validation.Row, error) {
-	if isMissing(row.Cell(c.at)) {
+	if tabular.IsMissing(row.Cell(c.at)) {
 		return validation.Row{}, fmt.Errorf("column %s has no value", c.name(c.at))
 	}
 	number, err := c.numbers.Read(row, c.at)
@@ -213,10 +213,6 @@ func startsFromOne(column validation.Column) bool {
 		halfway = 50
 	}
 	return slices.MinFunc(column.Rows, func(a, b validation.Row) int { return a.Time.Compare(b.Time) }).Value > halfway
-}
-
-func isMissing(cell string) bool {
-	return tabular.IsBlank(cell) || slices.Contains([]string{"nan", "na", "n/a", "#n/a", "null", "none"}, strings.ToLower(cell))
 }
 
 // list joins as many names as are worth reading.

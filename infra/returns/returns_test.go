@@ -1,7 +1,10 @@
 package returns_test
 
 import (
+	"archive/zip"
 	"encoding/json"
+	"errors"
+	"io"
 	"strings"
 	"testing"
 	"time"
@@ -139,6 +142,21 @@ func TestAFileThatWouldBeMisreadIsRefused(t *testing.T) {
 		_, _, err := read(t, file, validation.Options{})
 		assert.ErrorContains(t, err, says)
 	}
+}
+
+func TestAPartThatTheFileLacksIsRefused(t *testing.T) {
+	t.Parallel()
+	var archive strings.Builder
+	members := zip.NewWriter(&archive)
+	member, err := members.Create("fast.csv")
+	require.NoError(t, err)
+	_, err = io.WriteString(member, "return\n0.01\n0.02\n")
+	require.NoError(t, errors.Join(err, members.Close()))
+
+	var options validation.Options
+	options.Part = "slow.csv"
+	_, _, err = read(t, archive.String(), options)
+	assert.ErrorContains(t, err, `must name the table to read: "fast.csv"`)
 }
 
 func TestARunningTotalOfMoneyIsNotTakenForEachTradesPnL(t *testing.T) {

@@ -157,6 +157,7 @@ func (r *reading) putInOrder() {
 		slices.Reverse(r.out.Fills)
 	}
 	imports.SortFills(r.out.Fills)
+	r.newestFirst = false // a second call must not turn them back
 }
 
 func (r *reading) nameSymbols() {

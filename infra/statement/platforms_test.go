@@ -139,6 +139,13 @@ NYSE:ABC,1,Entrada long,"2 de mar. de 2026, 15:42",11,11,50,10,500,19,4,1,19,0.1
 `,
 		about: "binance USDT live reconciled", trades: []string{"ETHUSDT short 1 3000>2950 = 47.025"}, skipped: []string{"4 no fill opened", "5 COIN-M"},
 	},
+	"Binance futures, opened and closed in one second": {
+		file: `Date(UTC),Symbol,Side,Price,Quantity,Amount,Fee,Realized Profit
+2026-03-03 09:00:00,ETHUSDT,BUY,2950,1,2950,1.475 USDT,50.00 USDT
+2026-03-03 09:00:00,ETHUSDT,SELL,3000,1,3000,1.5 USDT,0
+`,
+		about: "binance USDT live reconciled", trades: []string{"ETHUSDT short 1 3000>2950 = 47.025"},
+	},
 	"Flex XML, with an expiry, a cancellation and a split": {
 		file: `<FlexQueryResponse><FlexStatements><FlexStatement accountId="U1"><Trades>
 <Trade currency="USD" assetCategory="OPT" symbol="AA    260717C00054000" multiplier="100" tradeID="1" dateTime="20260716;100000" quantity="2" tradePrice="0.16" ibCommission="-1" openCloseIndicator="O" fifoPnlRealized="0"/>

@@ -56,8 +56,7 @@ func (d *Dates) Read(row Row, date, clock int) (time.Time, error) {
 	if zone == nil {
 		zone, d.ZoneAssumed = d.zone, true
 	}
-	hours, minutes, seconds := wall.Clock()
-	return time.Date(day.Year(), day.Month(), day.Day(), hours, minutes, seconds, wall.Nanosecond(), zone).UTC(), nil
+	return op.InZone(wall, zone).UTC(), nil
 }
 
 // withClock takes the time of day from another cell. If that has a date too, it is the one that counts.

@@ -2,6 +2,7 @@ package tabular
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -47,6 +48,11 @@ func ParseNumber(cell string, mark imports.DecimalMark) (Number, error) {
 func IsNumber(cell string) bool {
 	point, comma := readsWith(cell)
 	return point || comma
+}
+
+// IsMissing reports whether a cell is blank, or has a program's word for no value.
+func IsMissing(cell string) bool {
+	return IsBlank(cell) || slices.Contains([]string{"nan", "na", "n/a", "#n/a", "null", "none"}, strings.ToLower(cell))
 }
 
 // IsBlank reports whether a cell is empty, or has only the dash that reports put for nothing.

@@ -147,6 +147,17 @@ func TestATimeMayHaveItsOwnColumnAndItsHeadingsZone(t *testing.T) {
 	}
 }
 
+func TestADateWhoseMidnightWasSkippedStaysOnItsDay(t *testing.T) {
+	zone, err := time.LoadLocation("America/Santiago")
+	require.NoError(t, err)
+	section := oneCell("2025-09-07")
+	dates, err := section.Dates(tabular.DateRules{Zone: zone}, 0)
+	require.NoError(t, err)
+	read, err := dates.Read(section.Rows[0], 0, tabular.None)
+	require.NoError(t, err)
+	assert.Equal(t, "2025-09-07 01:00:00", read.In(zone).Format(time.DateTime))
+}
+
 func FuzzNumber(f *testing.F) {
 	for cell := range spelledNumbers {
 		f.Add(cell)

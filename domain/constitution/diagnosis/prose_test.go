@@ -85,6 +85,7 @@ func TestWhatOnlyLooksBadAddsNothing(t *testing.T) {
 			"max drawdown limit 50%", "Max allowed drawdown: 50%", "Target drawdown: 50%", "Max drawdown: 50% (limit)", "a 50% drawdown limit",
 			"Halt if the portfolio drawdown hits 50%.", "Keep drawdown under 50%", "Drawdown < 50%", "drawdown > 50%", "Drawdown never exceeded 50%.",
 			"Limits: drawdown 50%, zero rate 60%", "Probability of a 50% drawdown: 1%", "最大回撤限制：50%", "最大回撤控制在50%以内", "目標最大回撤50%",
+			"止损线：最大回撤50%", "止損線：最大回撤50%",
 			"## Risk limits\n\nMax drawdown: 50%\n\n## Results\nMax drawdown: 9%", "limits:\n  max_drawdown: 0.5\nmax_drawdown: 0.1",
 			"A 50% drawdown would end the test.", "We never saw a drawdown of 50%.", "There was no 50% drawdown.",
 		},

@@ -174,7 +174,7 @@ func indexPhrases() map[string]role {
 var simplified = func() *strings.Replacer {
 	const pairs = "檔档 淨净 虧亏 損损 結结 餘余 歸归 報报 潤润 計计 體体 組组 賬账 帳账 戶户 實实 際际 測测 樣样 準准 盤盘 買买 並并 " +
 		"標标 場场 數数 滬沪 證证 總总 積积 終终 週周 單单 筆笔 頭头 萬万 額额 絕绝 對对 個个 時时 點点 為为 達达 過过 負负 從从 " +
-		"權权 倉仓 約约 閾阈 預预 許许 內内 僅仅 佔占 風风 險险 現现 勝胜 動动"
+		"權权 倉仓 約约 閾阈 預预 許许 內内 僅仅 佔占 風风 險险 現现 勝胜 動动 線线"
 	var replacements []string
 	for pair := range strings.FieldsSeq(pairs) {
 		characters := []rune(pair)

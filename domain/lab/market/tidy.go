@@ -22,6 +22,11 @@ func (f *File) tidy(symbol string, timeframe bars.Timeframe, stampedAtClose bool
 	if err := f.dropUnsound(); err != nil {
 		return t, err
 	}
+	if stampedAtClose {
+		for i := range f.Rows {
+			f.Rows[i].Time = f.Rows[i].Time.Round(time.Minute) // Binance closes a bar at 59.999 seconds
+		}
+	}
 	f.sort()
 	if t.duplicates, err = f.dropDuplicates(); err != nil {
 		return t, err
@@ -31,8 +36,7 @@ func (f *File) tidy(symbol string, timeframe bars.Timeframe, stampedAtClose bool
 	}
 	if stampedAtClose {
 		for i := range f.Rows {
-			// Binance closes a bar at 59.999 seconds.
-			f.Rows[i].Time = f.Rows[i].Time.Round(time.Minute).Add(-timeframe.Duration())
+			f.Rows[i].Time = f.Rows[i].Time.Add(-timeframe.Duration())
 		}
 	}
 	lastOpen := now.Add(-timeframe.Duration())

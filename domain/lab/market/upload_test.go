@@ -133,6 +133,10 @@ func TestTimesThatMarkTheCloseAreMovedToTheOpen(t *testing.T) {
 	stored, err := d.try(file, market.UploadInput{TimeIs: "close"})
 	require.NoError(t, err)
 	assert.Equal(t, "2: 2025-01-01 00:00 to 2025-01-01 01:00", extent(stored.Summary))
+
+	again, err := d.try(file+"1735696800000,2,3,1,2\n", market.UploadInput{TimeIs: "close"})
+	require.NoError(t, err, "59.999 seconds and the next minute are one close")
+	assert.Equal(t, extent(stored.Summary), extent(again.Series.Summary))
 }
 
 func TestOverlappingUploadsMergeIntoWhatOneFileWouldGive(t *testing.T) {

@@ -2,7 +2,6 @@ package market
 
 import (
 	"regexp"
-	"strings"
 	"time"
 
 	"github.com/ballast-desk/ballast/domain/lab/bars"
@@ -59,18 +58,15 @@ func (q query) countsBackFromNewest() bool { return q.start == nil && q.end == n
 
 func (q query) String() string { return q.symbol + " " + string(q.timeframe) }
 
-var (
-	symbolForm = regexp.MustCompile(`^[\^/$]?[\p{L}0-9][\p{L}0-9 ./_:=!#&+-]{0,62}$`)
-	pairForm   = regexp.MustCompile(`^([A-Z0-9]{2,})/([A-Z]{3,})$`)
-)
+var symbolForm = regexp.MustCompile(`^[\^/$]?[\p{L}0-9][\p{L}0-9 ./_:=!#&+-]{0,62}$`)
 
-// ParseSymbol gives a symbol the one spelling under which its bars are kept: btc/usdt is BTCUSDT.
+// ParseSymbol is [bars.NormalSymbol] for a text that must be a ticker.
 func ParseSymbol(text string) (string, error) {
-	symbol := strings.ToUpper(strings.TrimSpace(text))
+	symbol := bars.NormalSymbol(text)
 	if !symbolForm.MatchString(symbol) {
 		return "", op.Invalid("symbol", "must be a ticker, such as BTCUSDT or BRK.B; got %.70q", text)
 	}
-	return pairForm.ReplaceAllString(symbol, "$1$2"), nil
+	return symbol, nil
 }
 
 func parseTimeframe(text string) (bars.Timeframe, error) {

@@ -53,6 +53,13 @@ func TestSpellingOrderAndNameDoNotChangeAPatternsIdentity(t *testing.T) {
 	assert.NotEqual(t, clean.Fingerprint(), loose.Fingerprint())
 }
 
+func TestAPairIsSpeltAsItsBarsAre(t *testing.T) {
+	of := func(symbol string) pattern.Pattern {
+		return parse(t, when(`{"field":"symbol","op":"eq","value":"`+symbol+`"}`))
+	}
+	assert.Equal(t, of("BTCUSDT"), of("btc/usdt"))
+}
+
 func TestAMistakeIsRefusedWithWhatWouldWork(t *testing.T) {
 	for document, want := range map[string]string{
 		`[1]`:                    "one JSON object, as in {",

@@ -39,7 +39,7 @@ type Range struct{ Low, High float64 }
 
 // AllowsSymbol judges a clause on the symbol.
 func (c Clause) AllowsSymbol(symbol string) bool {
-	return slices.Contains(c.symbols, any(normalSymbol(symbol))) != c.excludes
+	return slices.Contains(c.symbols, any(bars.NormalSymbol(symbol))) != c.excludes
 }
 
 // Compile checks a pattern as [Normalize] does, and that bars of the timeframe can give each of its fields.

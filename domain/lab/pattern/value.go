@@ -9,6 +9,7 @@ import (
 	"time"
 	"unicode"
 
+	"github.com/ballast-desk/ballast/domain/lab/bars"
 	"github.com/ballast-desk/ballast/domain/lab/feature"
 	"github.com/ballast-desk/ballast/domain/op"
 )
@@ -27,7 +28,7 @@ func readValue(path string, field *feature.Field, value any) (normal any, number
 		}
 		return field.Choices[index], float64(index), nil
 	case feature.Name:
-		symbol := normalSymbol(text)
+		symbol := bars.NormalSymbol(text)
 		if symbol == "" || len(symbol) > maxShown || strings.ContainsFunc(symbol, unicode.IsControl) {
 			return nil, 0, op.Invalid(path, `must be a symbol, such as "BTCUSDT"; got %s`, shown(value))
 		}
@@ -60,8 +61,6 @@ func numberForm(field *feature.Field) string {
 	}
 	return "a number, or under gt, gte, lt and lte one of " + strings.Join(peers, ", ")
 }
-
-func normalSymbol(symbol string) string { return strings.ToUpper(strings.TrimSpace(symbol)) }
 
 // numberOf also reads a number that a client put in a string.
 func numberOf(value any) (float64, bool) {
