@@ -166,7 +166,7 @@ func (r *release) brokenProofs() (findings []string) {
 
 // verify returns why a bundle is not intact and timestamped, or nothing.
 func (r *release) verify(file []byte, kept ...bundle.Kept) string {
-	verdict, err := bundle.Verify(bytes.NewReader(file), int64(len(file)), bundle.Trust{Tokens: r.timestamps, Kept: kept})
+	verdict, err := bundle.Verify(bytes.NewReader(file), int64(len(file)), bundle.Trust{Tokens: r.proof.checker, Kept: kept})
 	switch {
 	case err != nil:
 		return err.Error()

@@ -21,6 +21,7 @@ const (
 	// defaultDrainDelay lets a load balancer see /readyz fail before the listener closes.
 	defaultDrainDelay = 3 * time.Second
 	// drainTimeout ends, after that delay, within the 30 seconds that orchestrators allow before they kill.
+	// Cancelled jobs then get as long again to end, but are safe to kill.
 	drainTimeout = 25 * time.Second
 )
 

@@ -243,15 +243,5 @@ func fingerprint(t *testing.T, of tenant) map[string]string {
 // column runs a query as a superuser.
 func column(t *testing.T, query string, args ...any) []string {
 	t.Helper()
-	rows, err := pgtest.DB().Pool().QueryContext(t.Context(), query, args...)
-	require.NoError(t, err)
-	defer rows.Close()
-	var values []string
-	for rows.Next() {
-		var value string
-		require.NoError(t, rows.Scan(&value))
-		values = append(values, value)
-	}
-	require.NoError(t, rows.Err())
-	return values
+	return pgtest.Database{Superuser: pgtest.DB()}.Column(t, query, args...)
 }

@@ -69,10 +69,9 @@ type app struct {
 	handler http.Handler
 	metrics *metrics.Metrics
 
-	// keys sign checkpoints and manifests, and timestamps judges an authority's tokens.
-	keys       *audit.Keyring
-	timestamps audit.TokenChecker
-	trail      *trail.Service
+	// keys sign checkpoints and manifests.
+	keys  *audit.Keyring
+	trail *trail.Service
 }
 
 func wire(p parts) (*app, error) {

@@ -62,11 +62,10 @@ func (f proofFlags) authorityURL(offline bool) (string, error) {
 
 func (a *app) wireProof() {
 	a.keys = audit.NewKeyring(max(a.proof.generation, 1), a.secret.key(checkpointKeys), keysOf(a.proof.former, checkpointKeys)...)
-	a.timestamps = a.proof.checker
 
 	ports := trail.Ports{
 		Transactor: a.db, Clock: a.clock, Store: postgres.Chain{}, Trades: postgres.Memory{}, Books: postgres.Books{},
-		Keys: a.keys, Checker: a.timestamps, RootsGiven: a.proof.checker.Roots != nil,
+		Keys: a.keys, Checker: a.proof.checker, RootsGiven: a.proof.checker.Roots != nil,
 	}
 	if a.proof.authorityURL != "" {
 		ports.Authority = tsa.Client{URL: a.proof.authorityURL}

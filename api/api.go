@@ -20,8 +20,6 @@ import (
 const (
 	root     = "/api/v1"
 	teamRoot = root + "/teams/{team}"
-	// maxBodyBytes matches the MCP endpoint, so that an operation takes the same input on both.
-	maxBodyBytes = 4 << 20
 )
 
 // Config is what the API needs.
@@ -124,9 +122,9 @@ func bodyArgs(c echo.Context, definition *op.Definition) (op.Args, error) {
 		}
 		return op.Args{}, nil
 	}
-	body, err := io.ReadAll(http.MaxBytesReader(c.Response(), c.Request().Body, maxBodyBytes))
+	body, err := io.ReadAll(http.MaxBytesReader(c.Response(), c.Request().Body, op.MaxCallBytes))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return nil, op.Errorf(op.TooLarge, "the body may be at most %d MiB", maxBodyBytes>>20)
+		return nil, op.Errorf(op.TooLarge, "the body may be at most %d MiB", op.MaxCallBytes>>20)
 	} else if err != nil {
 		return nil, op.Errorf(op.InvalidArgument, "the body was cut short: send it again")
 	}

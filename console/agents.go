@@ -50,5 +50,5 @@ func revokeToken(v *visit) error {
 }
 
 func (v *visit) mayRevoke(token team.TokenView) bool {
-	return token.Status == team.TokenActive && (token.MemberID == v.actor.MemberID || v.actor.Role.AtLeast(op.Admin))
+	return token.Status == team.TokenActive && team.MayRevoke(v.actor, token.MemberID)
 }

@@ -116,7 +116,5 @@ func (v *visit) createGrant() (oauth.NewGrant, error) {
 	if err != nil {
 		return oauth.NewGrant{}, err
 	}
-	request := op.RequestFrom(v.ctx)
-	request.IdempotencyKey = v.idempotencyKey()
-	return oauth.CreateGrant.Call(op.WithRequest(v.ctx, request), v.Runner, v.actor, in)
+	return callOnce(v, oauth.CreateGrant, in)
 }

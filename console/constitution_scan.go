@@ -38,7 +38,7 @@ type codeRun struct {
 	marked bool
 }
 
-// markFindings returns the lines near a finding. A browser has made every line end in LF.
+// markFindings returns the lines near a finding. [bind] has made every line end in LF.
 func markFindings(code string, scanned constitution.Scanned) []codeLine {
 	marks := make([]bool, len(code)+1)
 	for _, violation := range scanned.Violations {

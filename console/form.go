@@ -41,6 +41,11 @@ func submit[In, Out any](v *visit, operation *op.Operation[In, Out]) (Out, error
 	if err != nil {
 		return none, err
 	}
+	return callOnce(v, operation, in)
+}
+
+// callOnce runs the operation under the form's idempotency key.
+func callOnce[In, Out any](v *visit, operation *op.Operation[In, Out], in In) (Out, error) {
 	request := op.RequestFrom(v.ctx)
 	request.IdempotencyKey = v.idempotencyKey()
 	return operation.Call(op.WithRequest(v.ctx, request), v.Runner, v.actor, in)
@@ -103,7 +108,11 @@ func (v *visit) idempotencyKey() string {
 
 // refuse shows a page again, with what was typed and why it was refused.
 func (v *visit) refuse(err error, page handler) error {
+	v.noteProblem(err)
+	return page(v)
+}
+
+func (v *visit) noteProblem(err error) {
 	failure := v.noteFailure(err)
 	v.problem = &ui.Problem{Field: failure.Field, Message: failure.Message}
-	return page(v)
 }

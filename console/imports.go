@@ -91,8 +91,7 @@ func showImportPreview(v *visit) error {
 	case len(op.AsError(err).Questions) > 0:
 		preview.questions = op.AsError(err).Questions
 	default:
-		failure := v.noteFailure(err)
-		v.problem = &ui.Problem{Field: failure.Field, Message: failure.Message}
+		v.noteProblem(err)
 	}
 	preview.settings = &ui.Form{Action: path + "/preview", Values: query, Problem: v.problem}
 	return v.render("Preview an import", importPreviewPage(v, preview))

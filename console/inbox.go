@@ -3,7 +3,6 @@ package console
 import (
 	"cmp"
 	"net/http"
-	"slices"
 	"strings"
 
 	"github.com/ballast-desk/ballast/console/format"
@@ -99,10 +98,6 @@ func (v *visit) afterIntentStep(result pause.Result, err error) error {
 	default:
 		return v.done(v.intentURL(result.IntentID), "", result.Message)
 	}
-}
-
-func intentIsOpen(status pause.Status) bool {
-	return !slices.Contains([]pause.Status{pause.StatusFilled, pause.StatusAbandoned, pause.StatusExpired}, status)
 }
 
 func intentTitle(intent pause.IntentView) string {

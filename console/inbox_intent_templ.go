@@ -85,7 +85,7 @@ func intentPage(v *visit, intent pause.IntentDetail, members roster) templ.Compo
 				return templ_7745c5c3_Err
 			}
 		}
-		if intentIsOpen(intent.Status) && v.may(pause.Confirm) {
+		if intent.Status.Open() && v.may(pause.Confirm) {
 			templ_7745c5c3_Err = intentDecision(v, intent).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

@@ -286,7 +286,7 @@ func backtestResult(r lab.Backtested) templ.Component {
 				}()
 			}
 			ctx = templ.InitializeContext(ctx)
-			templ_7745c5c3_Err = labWarnings(r.Warnings).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Warnings(r.Warnings).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}

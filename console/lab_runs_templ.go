@@ -482,7 +482,7 @@ func runPage(v *visit, run lab.RunView, graves graveyardPage) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = labWarnings(run.Warnings).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Warnings(run.Warnings).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -1526,7 +1526,7 @@ func hypothesisPage(v *visit, h lab.HypothesisView, document string, lesson *ui.
 				return templ_7745c5c3_Err
 			}
 		}
-		templ_7745c5c3_Err = labWarnings(h.Run.Warnings).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = ui.Warnings(h.Run.Warnings).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}

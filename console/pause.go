@@ -71,7 +71,7 @@ func (c conversation) suggestions() []string {
 	switch {
 	case c.subject == nil:
 		return []string{"Buy half my portfolio of BTC now.", "Buy $500 of ETH with a 5% stop"}
-	case intentIsOpen(c.subject.Status):
+	case c.subject.Status.Open():
 		return []string{"Confirm", "Abandon", "Review my last decision"}
 	default:
 		return []string{"Review my last decision", "List my intents"}

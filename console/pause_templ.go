@@ -470,7 +470,7 @@ func chatSubject(v *visit, intent pause.IntentDetail) templ.Component {
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		if failing := failingRules(intent.Preflight); failing != "" && intentIsOpen(intent.Status) {
+		if failing := failingRules(intent.Preflight); failing != "" && intent.Status.Open() {
 			templ_7745c5c3_Err = templruntime.WriteString(templ_7745c5c3_Buffer, 31, "<small>Fails: ")
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err

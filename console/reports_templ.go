@@ -250,7 +250,7 @@ func reportFilter(r reportView, f *ui.Form) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = filterButtons(r.url(r.section().path, "provenance", r.query("provenance"), "month", r.query("month")), r.filtered()).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = ui.FilterButtons(r.url(r.section().path, "provenance", r.query("provenance"), "month", r.query("month")), r.filtered()).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}

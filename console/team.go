@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	roles        = []op.Role{op.Auditor, op.Trader, op.Admin, op.Owner}
+	roles        = op.Roles()
 	roleMeanings = map[op.Role]string{
 		op.Auditor: "An auditor reads and exports.",
 		op.Trader:  "A trader records trades and plans.",
@@ -33,6 +33,14 @@ func (r roster) name(memberID string) string {
 		return r[i].Email
 	}
 	return memberID
+}
+
+// actor names a member, or an agent of theirs.
+func (r roster) actor(kind op.ActorKind, memberID string) string {
+	if kind == op.Agent {
+		return "An agent of " + r.name(memberID)
+	}
+	return r.name(memberID)
 }
 
 func showTeam(v *visit) error { return renderTeam(v, nil) }

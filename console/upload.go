@@ -128,7 +128,5 @@ func submitFile[In, Out any](v *visit, operation *op.Operation[In, Out], files m
 	if complete != nil {
 		complete(&in)
 	}
-	request := op.RequestFrom(v.ctx)
-	request.IdempotencyKey = v.idempotencyKey()
-	return operation.Call(op.WithRequest(v.ctx, request), v.Runner, v.actor, in)
+	return callOnce(v, operation, in)
 }

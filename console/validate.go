@@ -21,8 +21,7 @@ func showValidate(v *visit) error {
 		if err == nil {
 			result = &judged
 		} else {
-			failure := v.noteFailure(err)
-			v.problem = &ui.Problem{Field: failure.Field, Message: failure.Message}
+			v.noteProblem(err)
 		}
 	}
 	return v.render("Validate", validateBookPage(v, v.filter(), strategies, result))

@@ -345,7 +345,7 @@ func validateFileForm(f *ui.Form) templ.Component {
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
-					templ_7745c5c3_Err = f.Select(ui.Field{Name: "date_order", Label: "Date order"}, ui.OrAny("From the file", validateDateOrders)).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = f.Select(ui.Field{Name: "date_order", Label: "Date order"}, ui.OrAny("From the file", dateOrderOptions)).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -442,7 +442,7 @@ var valuesOptions = []ui.Option{
 	{Value: string(validation.Amounts), Label: "P&L in money"},
 }
 
-var validateDateOrders = []ui.Option{
+var dateOrderOptions = []ui.Option{
 	{Value: string(imports.DayFirst), Label: "Day first"},
 	{Value: string(imports.MonthFirst), Label: "Month first"},
 	{Value: string(imports.YearFirst), Label: "Year first"},

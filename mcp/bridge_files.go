@@ -50,8 +50,8 @@ func withFiles(line []byte, sent message) ([]byte, error) {
 		args.SetText(pair[1], validation.Inline(file))
 		delete(args, pair[0])
 	}
-	if line, err = replaceMember(line, args, "params", "arguments"); err == nil && len(line) > maxMessageBytes {
-		return nil, op.Errorf(op.TooLarge, "a call carries at most %d MiB, and this is more even when compressed: run ballast validate on the file instead", maxMessageBytes>>20)
+	if line, err = replaceMember(line, args, "params", "arguments"); err == nil && len(line) > op.MaxCallBytes {
+		return nil, op.Errorf(op.TooLarge, "a call carries at most %d MiB, and this is more even when compressed: run ballast validate on the file instead", op.MaxCallBytes>>20)
 	}
 	return line, err
 }

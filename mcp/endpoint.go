@@ -20,8 +20,6 @@ import (
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
-const maxMessageBytes = 4 << 20
-
 // Authenticator also remembers the name that a token's client declares.
 type Authenticator interface {
 	op.Authenticator
@@ -90,9 +88,9 @@ func (e endpoint) serve(c echo.Context) error {
 		return c.NoContent(http.StatusMethodNotAllowed)
 	}
 
-	body, err := io.ReadAll(http.MaxBytesReader(c.Response(), r.Body, maxMessageBytes))
+	body, err := io.ReadAll(http.MaxBytesReader(c.Response(), r.Body, op.MaxCallBytes))
 	if _, tooLarge := errors.AsType[*http.MaxBytesError](err); tooLarge {
-		return refuse(c, op.Errorf(op.TooLarge, "a message may be at most %d MiB", maxMessageBytes>>20))
+		return refuse(c, op.Errorf(op.TooLarge, "a message may be at most %d MiB", op.MaxCallBytes>>20))
 	} else if err != nil {
 		return refuse(c, op.Errorf(op.InvalidArgument, "the message was cut short: send it again"))
 	}

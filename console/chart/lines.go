@@ -28,8 +28,6 @@ const (
 	Step
 	// Area is a Step that is filled to zero, as for drawdown.
 	Area
-	// Dots marks the points alone.
-	Dots
 )
 
 // Point is a value and its place along the X axis.
@@ -103,7 +101,7 @@ func (l Lines) layOut() figure {
 
 func (f *figure) plot(series Series, across, up span) {
 	points := thin(series.Points, across)
-	if series.Shape == Dots || len(points) == 1 {
+	if len(points) == 1 {
 		for _, p := range points {
 			f.dots = append(f.dots, dot{x: across.fromLeft(p.X), y: up.fromTop(p.Y), tone: series.Tone})
 		}
@@ -184,7 +182,7 @@ func (f *figure) probeSeries(drawn []Series, across span) {
 // valueAt is a value that the series holds at x. Nothing is interpolated.
 func (s Series) valueAt(x float64) *float64 {
 	after := sort.Search(len(s.Points), func(i int) bool { return s.Points[i].X > x })
-	if after == 0 || s.Points[after-1].X != x && (s.Shape == Line || s.Shape == Dots) {
+	if after == 0 || s.Points[after-1].X != x && s.Shape == Line {
 		return nil
 	}
 	return &s.Points[after-1].Y

@@ -106,7 +106,7 @@ func (s *Service) ban(ctx context.Context, call *op.Call, pattern, lessonID stri
 	switch {
 	case banned && earlier.LessonID == "":
 		earlier.LessonID = lessonID
-		call.Record(banEvent("ban.explained", earlier))
+		call.Record(banEvent(BanExplained, earlier))
 		return earlier.ID, []string{earlier.Pattern + " was banned already, and this lesson now says why."}, s.store.ExplainBan(ctx, earlier.ID, lessonID)
 	case banned && earlier.LessonID == lessonID:
 		return earlier.ID, nil, nil
@@ -119,6 +119,6 @@ func (s *Service) ban(ctx context.Context, call *op.Call, pattern, lessonID stri
 	if err != nil {
 		return "", nil, err
 	}
-	call.Record(banEvent("ban.added", ban))
+	call.Record(banEvent(BanAdded, ban))
 	return ban.ID, ban.cautions(), s.store.AddBans(ctx, []Ban{ban})
 }

@@ -7,6 +7,15 @@ import (
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
+// The types of the events about lessons and bans.
+const (
+	LessonAdded      = "lesson.added"
+	LessonSuperseded = "lesson.superseded"
+	BanAdded         = "ban.added"
+	BanExplained     = "ban.explained"
+	BanLifted        = "ban.lifted"
+)
+
 // The types here are hashed into the chain: their JSON is a released format.
 
 type lessonValue struct {
@@ -29,7 +38,7 @@ func lessonValueOf(l Lesson) lessonValue {
 }
 
 func lessonAdded(l Lesson) op.Event {
-	return op.Event{Type: "lesson.added", SubjectID: l.ID, Value: lessonValueOf(l)}
+	return op.Event{Type: LessonAdded, SubjectID: l.ID, Value: lessonValueOf(l)}
 }
 
 type supersessionValue struct {
@@ -38,7 +47,7 @@ type supersessionValue struct {
 }
 
 func lessonSuperseded(lessonID string, s Supersession) op.Event {
-	return op.Event{Type: "lesson.superseded", SubjectID: lessonID, Value: supersessionValue{ReplacementID: s.ReplacementID, Reason: s.Reason}}
+	return op.Event{Type: LessonSuperseded, SubjectID: lessonID, Value: supersessionValue{ReplacementID: s.ReplacementID, Reason: s.Reason}}
 }
 
 type banValue struct {
@@ -57,7 +66,7 @@ func banEvent(eventType string, b Ban) op.Event {
 }
 
 func banLifted(b BanView, lift Lift) op.Event {
-	return op.Event{Type: "ban.lifted", SubjectID: b.BanID, Value: banValue{Pattern: b.Pattern, Revision: lift.Revision, LessonID: lift.LessonID}}
+	return op.Event{Type: BanLifted, SubjectID: b.BanID, Value: banValue{Pattern: b.Pattern, Revision: lift.Revision, LessonID: lift.LessonID}}
 }
 
 // seedValue holds all that a file added, so that the chain's head is held once.

@@ -26,8 +26,8 @@ type Learnt struct {
 }
 
 // Learn stores a lesson and records its event, in the caller's open
-// transaction, unless the team has it already. It is the one way by which
-// something becomes a lesson, in this package or another.
+// transaction, unless the team has it already. Every lesson but an
+// imported file's is added by it.
 func (s *Service) Learn(ctx context.Context, call *op.Call, draft Draft) (Learnt, error) {
 	all, err := s.learnAll(ctx, call, []Draft{draft})
 	if err != nil {

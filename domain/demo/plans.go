@@ -20,7 +20,7 @@ var syntheticPlans = []plan.CreateInput{
 	},
 }
 
-// addPlans leaves one plan armed, and triggers the other.
+// addPlans leaves one plan armed, and triggers the other. A start that is cut off just before that leaves both armed.
 func (s *seeder) addPlans(ctx context.Context, agent op.Actor) error {
 	listing, err := plan.List.Call(ctx, s.runner, agent, plan.ListInput{})
 	if err != nil || len(listing.Plans) >= len(syntheticPlans) {

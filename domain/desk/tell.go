@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ballast-desk/ballast/domain/audit"
+	"github.com/ballast-desk/ballast/domain/constitution"
 	"github.com/ballast-desk/ballast/domain/gate"
 	"github.com/ballast-desk/ballast/domain/gate/pause"
 	"github.com/ballast-desk/ballast/domain/memory"
@@ -147,15 +148,15 @@ func misgiving(t memory.TradeValue, cited *memory.Citation) string {
 
 func tellRule(event audit.Event, v ruleValue) Account {
 	switch event.Type {
-	case "lesson.added":
+	case constitution.LessonAdded:
 		return Account{Summary: "Added a lesson of " + v.Severity + " severity.", Details: []string{v.Description, v.Evidence}, strategy: v.Strategy}
-	case "lesson.superseded":
+	case constitution.LessonSuperseded:
 		return Account{Summary: "Superseded the lesson.", Details: []string{v.Reason}}
-	case "ban.lifted":
+	case constitution.BanLifted:
 		return Account{Summary: "Lifted the ban on " + v.Pattern + "."}
-	case "ban.explained":
+	case constitution.BanExplained:
 		return Account{Summary: "Gave a lesson as the reason for the ban on " + v.Pattern + "."}
-	case "ban.added":
+	case constitution.BanAdded:
 		return Account{Summary: "Banned " + v.Pattern + " from the team's code."}
 	default:
 		return Account{Summary: strings.ReplaceAll(event.Type, ".", " ") + "."}

@@ -34,7 +34,7 @@ func (a account) advice() Advice {
 		PositionMultiplier: a.verdict.Tier.Multiplier(), Recommendation: a.recommendation(),
 		LimitedBy: a.verdict.limitedBy(), WouldChange: a.wouldChange(),
 	}
-	for _, finding := range a.verdict.deciding() {
+	for _, finding := range a.verdict.Deciding() {
 		advice.Reasons = append(advice.Reasons, a.reason(finding))
 	}
 	for _, finding := range a.verdict.Findings {
@@ -47,7 +47,7 @@ func (a account) advice() Advice {
 
 func (a account) recommendation() string {
 	sentences := []string{headline(a.verdict.Tier)}
-	for _, finding := range a.verdict.deciding() {
+	for _, finding := range a.verdict.Deciding() {
 		sentences = append(sentences, a.reason(finding))
 	}
 	return strings.Join(sentences, " ")
@@ -128,10 +128,7 @@ func (a account) inSymbol() string {
 	return " in " + a.setup.Symbol
 }
 
-// drawdown is cut, not rounded, so that it never reads as having reached a limit that it has not.
-func (j judge) drawdown() string {
-	return decimal.NewFromFloat(j.state.Drawdown()).Shift(2).Truncate(2).String() + "%"
-}
+func (j judge) drawdown() string { return j.state.DrawdownPercent().String() + "%" }
 
 func (j judge) limit(share float64) string {
 	return j.book.DrawdownLimit.Mul(decimal.NewFromFloat(share)).Shift(2).String() + "%"

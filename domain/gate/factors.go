@@ -41,7 +41,7 @@ func describeSizing(p Proposal, s sizing) string {
 	case p.Lot == 0:
 		return "No proposed_lot_size was sent, so the size was not judged."
 	case !s.judged():
-		return fmt.Sprintf("Fewer than %d live trades in %s have a lot_size, so the size cannot be judged.", lotsForHabit, p.Symbol)
+		return fmt.Sprintf("Fewer than %d live trades in %s have a lot_size, so the size cannot be judged.", LotsForHabit, p.Symbol)
 	case s.elsewhere:
 		return s.describeTimes()
 	case s.risk == 0:

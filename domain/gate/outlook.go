@@ -14,7 +14,7 @@ const longestRun = 200
 // wouldChange says what stands between the verdict and the next tier up, or from full size, the next one down.
 func (a account) wouldChange() string {
 	var sentences []string
-	for _, finding := range a.verdict.deciding() {
+	for _, finding := range a.verdict.Deciding() {
 		sentences = append(sentences, a.remedy(finding))
 	}
 	return strings.Join(sentences, " ")
@@ -53,7 +53,7 @@ func (a account) remedy(finding Finding) string {
 	case LargeSize, ExtremeSize:
 		if a.sizing.elsewhere {
 			return fmt.Sprintf("Ask again with a proposed_lot_size under %d times %s, or once %d live trades in %s have a lot_size.",
-				extremeTimes, figure(a.sizing.usual), lotsForHabit, a.setup.Symbol)
+				extremeTimes, figure(a.sizing.usual), LotsForHabit, a.setup.Symbol)
 		}
 		return fmt.Sprintf("Ask again with a proposed_lot_size under %d times the usual %s.", largeTimes, figure(a.sizing.usual))
 	case OverKelly:

@@ -5,10 +5,10 @@ import (
 )
 
 const (
-	// habitKept makes about the last twenty trades say what is usual.
-	habitKept = 0.95
-	// lotsForHabit keeps one trial order from being called the usual size.
-	lotsForHabit = 3
+	// HabitKept makes about the last twenty trades say what is usual.
+	HabitKept = 0.95
+	// LotsForHabit keeps one trial order from being called the usual size.
+	LotsForHabit = 3
 
 	// Up to ordinaryTimes the usual size is nothing to remark on.
 	ordinaryTimes = 1.5
@@ -47,7 +47,7 @@ func (h habits) observe(t result) {
 }
 
 func (h habit) withLot(lot float64) habit {
-	h.lots, h.weight, h.logLots = h.lots+1, habitKept*h.weight+1, habitKept*h.logLots+math.Log(lot)
+	h.lots, h.weight, h.logLots = h.lots+1, HabitKept*h.weight+1, HabitKept*h.logLots+math.Log(lot)
 	h.largest = max(h.largest, lot)
 	return h
 }
@@ -61,7 +61,7 @@ func (h habit) withRisk(t result) habit {
 	case t.PnL >= 0:
 		return h
 	}
-	h.perLot, h.multiples = habitKept*h.perLot+math.Abs(t.PnL)/t.lot, habitKept*h.multiples+multiple
+	h.perLot, h.multiples = HabitKept*h.perLot+math.Abs(t.PnL)/t.lot, HabitKept*h.multiples+multiple
 	return h
 }
 
@@ -80,10 +80,10 @@ func (j judge) sizing(p Proposal, v Verdict) (s sizing) {
 		return s
 	}
 	h := j.record.habits[habitKey{p.Strategy, p.Symbol}]
-	if h.lots < lotsForHabit {
+	if h.lots < LotsForHabit {
 		h = j.record.habits[habitKey{symbol: p.Symbol}]
 	}
-	if h.lots < lotsForHabit {
+	if h.lots < LotsForHabit {
 		return j.sizingElsewhere(p)
 	}
 	s.usual = math.Exp(h.logLots / h.weight)
@@ -99,7 +99,7 @@ func (j judge) sizing(p Proposal, v Verdict) (s sizing) {
 // sizingElsewhere remarks only on a size far beyond all that the strategy has traded, since a lot is another thing in each symbol.
 func (j judge) sizingElsewhere(p Proposal) sizing {
 	h := j.record.habits[habitKey{strategy: p.Strategy}]
-	if h.lots < lotsForHabit || round(p.Lot/h.largest) <= extremeTimes {
+	if h.lots < LotsForHabit || round(p.Lot/h.largest) <= extremeTimes {
 		return sizing{}
 	}
 	return sizing{usual: h.largest, times: p.Lot / h.largest, elsewhere: true}

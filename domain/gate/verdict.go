@@ -121,8 +121,8 @@ func (v *Verdict) add(finding Finding) {
 	v.Findings = append(v.Findings, finding)
 }
 
-// deciding lists the findings that set the tier.
-func (v Verdict) deciding() []Finding {
+// Deciding lists the findings that set the tier.
+func (v Verdict) Deciding() []Finding {
 	return slices.DeleteFunc(slices.Clone(v.Findings), func(f Finding) bool { return f.Allows() != v.Tier })
 }
 
@@ -131,7 +131,7 @@ func (v Verdict) limitedBy() []Finding {
 	if v.Tier == Full {
 		return nil
 	}
-	return v.deciding()
+	return v.Deciding()
 }
 
 // simulated reports whether paper or backtest trades decided the finding on the evidence.

@@ -14,6 +14,9 @@
 // rows came before it in its file, so identical fills stay distinct, and a book
 // ends up with as many of them as the one file that had the most.
 //
+// There are two exceptions. A backtest's keys include its strategy, which the caller may name.
+// A trade with no exit price or no size is also known by its net P&L.
+//
 // # Storing
 //
 // Keys are unique within a book and provenance, among the imports that are not voided. Package intake does this:

@@ -142,7 +142,7 @@ func closeLots(lots *[]lot, exit *lot, keys *keyMaker) Trade {
 		Facts: memory.Facts{
 			Symbol: exit.Symbol, Direction: direction, Strategy: cmp.Or(first.Strategy, exit.Strategy),
 			EntryPrice: entryPrice, ExitPrice: exit.Price, PnL: gross.Sub(fees), LotSize: &size, Fees: &fees,
-			Confidence: UnstatedConfidence, MarketContext: first.Note, Reflection: exit.Note,
+			Confidence: memory.UnstatedConfidence, MarketContext: first.Note, Reflection: exit.Note,
 			EntryAt: new(first.At), ExitAt: new(exit.At),
 		},
 	}
@@ -157,19 +157,21 @@ func SortFills(fills []Fill) {
 		}
 		return 1
 	}
-	// Sorting places rather than fills keeps it quick: a fill is large to move.
-	order := make([]int, len(fills))
+	SortLarge(fills, func(a, b *Fill) int { return cmp.Or(a.At.Compare(b.At), rank(a)-rank(b)) })
+}
+
+// SortLarge is a stable sort that moves each item once, since a fill or a trade is large to move.
+func SortLarge[T any](items []T, compare func(a, b *T) int) {
+	order := make([]int, len(items))
 	for i := range order {
 		order[i] = i
 	}
-	slices.SortFunc(order, func(a, b int) int {
-		return cmp.Or(fills[a].At.Compare(fills[b].At), rank(&fills[a])-rank(&fills[b]), a-b)
-	})
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(compare(&items[a], &items[b]), a-b) })
 	if slices.IsSorted(order) {
 		return
 	}
-	unsorted := slices.Clone(fills)
+	unsorted := slices.Clone(items)
 	for i, from := range order {
-		fills[i] = unsorted[from]
+		items[i] = unsorted[from]
 	}
 }

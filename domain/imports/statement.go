@@ -38,8 +38,6 @@ type Statement struct {
 	Checks []Check
 	// Optional questions do not stop the import. Each has a warning that says what happens without its answer.
 	Optional []Question
-	// Mapping is how a plain table was read: the heading, or else the number, of each role's column.
-	Mapping map[Role]string
 }
 
 // ZoneUsed is the zone that a file's times were read in, and why.
@@ -70,9 +68,6 @@ type Trade struct {
 	Currency string
 	memory.Facts
 }
-
-// UnstatedConfidence is the confidence of a trade whose file gives none.
-const UnstatedConfidence = 0.5
 
 // Effect is what a fill may do to a position.
 type Effect string

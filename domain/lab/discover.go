@@ -17,7 +17,7 @@ import (
 const (
 	// A search for leads is one random generation and one bred from it: enough to beat chance, and quick enough to wait for.
 	discoveryGenerations, discoveryPopulation = 2, 100
-	// discoveryPatience for the model ends before a client's usual timeout of a minute does.
+	// discoveryPatience for the model is under a client's usual timeout of a minute. Any wait for a turn or for bars comes on top.
 	discoveryPatience = 55 * time.Second
 )
 

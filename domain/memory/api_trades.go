@@ -17,6 +17,9 @@ var RememberTrade = op.Define[RememberTradeInput, RememberTradeOutput](op.Defini
 	Method: http.MethodPost, Path: "/trades", Status: http.StatusCreated,
 })
 
+// UnstatedConfidence is the default of [TradeInput.Confidence]. A trade that has it cannot be taken to have stated one.
+const UnstatedConfidence = 0.5
+
 // TradeInput is what a caller says about a trade.
 type TradeInput struct {
 	Symbol              string      `json:"symbol" maxLength:"64" doc:"The instrument, such as XAUUSD. Stored in upper case."`

@@ -126,7 +126,7 @@ func (s *Service) listDecisions(ctx context.Context, call *op.Call, in ListDecis
 	}
 	filter := DecisionFilter{Kind: in.Kind, Symbol: NormalSymbol(in.Symbol)}
 	if in.Kind == "check" {
-		filter.Kind, filter.NotKind = "", recallKind
+		filter.Kind, filter.NotKind = "", RecallKind
 	}
 	decisions, err := s.store.PageDecisions(ctx, call.Book.ID, filter, before, in.Limit+1)
 	decisions, out.Page = op.CutPage(decisions, in.Limit, func(d Decision) string { return d.ID })

@@ -122,8 +122,8 @@ type StateValue struct {
 func (s State) Value(book op.Book) StateValue {
 	return StateValue{
 		Action: s.Action(book), Equity: s.Equity, Peak: s.Peak,
-		Drawdown: decimal.NewFromFloat(round(s.Drawdown())), DrawdownLimit: book.DrawdownLimit,
-		Confidence: decimal.NewFromFloat(round(s.Confidence)), RiskAppetite: decimal.NewFromFloat(round(s.RiskAppetite(book))),
+		Drawdown: decimal.NewFromFloat(Round(s.Drawdown())), DrawdownLimit: book.DrawdownLimit,
+		Confidence: decimal.NewFromFloat(Round(s.Confidence)), RiskAppetite: decimal.NewFromFloat(Round(s.RiskAppetite(book))),
 		ConsecutiveWins: s.ConsecutiveWins, ConsecutiveLosses: s.ConsecutiveLosses,
 		CutsWinnersEarly: s.Holds.CutsWinnersEarly(), Trades: s.Trades,
 	}

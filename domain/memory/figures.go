@@ -9,14 +9,19 @@ import (
 // amountPlaces is the precision of an average amount: a satoshi, for books kept in bitcoin.
 const amountPlaces = 8
 
-// round drops the digits of a statistic that would only cost a model tokens.
-func round(x float64) float64 { return math.Round(x*1e6) / 1e6 }
+// Round drops the digits of a statistic that would only cost a model tokens.
+func Round(x float64) float64 {
+	if x = math.Round(x*1e6) / 1e6; x == 0 {
+		return 0 // never -0
+	}
+	return x
+}
 
 func roundOptional(x *float64) *float64 {
 	if x == nil {
 		return nil
 	}
-	return new(round(*x))
+	return new(Round(*x))
 }
 
 // quotient divides in float64, and is nil where there is no answer.

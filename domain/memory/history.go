@@ -66,7 +66,7 @@ func (s *Service) getTrade(ctx context.Context, call *op.Call, in TradeRef) (Get
 func (r DecisionRecord) view() *RecordView {
 	view := &RecordView{State: r.State.view()}
 	if b := r.Belief; b != nil {
-		view.Belief = &BeliefView{b.Proposition, round(*quotient(b.Alpha, b.Alpha.Add(b.Beta))), b.SampleSize}
+		view.Belief = &BeliefView{b.Proposition, Round(*quotient(b.Alpha, b.Alpha.Add(b.Beta))), b.SampleSize}
 	}
 	if d := r.Decision; d != nil {
 		view.Decision = &DecisionView{DecisionID: d.DecisionID, Kind: d.Kind, MadeAt: d.MadeAt.Time, Inferred: d.Inferred, ShownView: d.Shown.view()}

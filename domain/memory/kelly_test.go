@@ -67,7 +67,7 @@ func TestTheHistogramOverstatesExactKellyByLittle(t *testing.T) {
 			var h Histogram
 			h.add(millionths(-1))
 			for range 29 + random.IntN(470) {
-				r := round(c.draw(random))
+				r := Round(c.draw(random))
 				multiples = append(multiples, r)
 				h.add(millionths(r))
 			}

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// recallKind is the kind of decision that a recall records.
-	recallKind = "recall"
+	// RecallKind is the kind of decision that a recall records.
+	RecallKind = "recall"
 	// mostWarnings is few enough that an agent reads them all.
 	mostWarnings = 5
 	// recallAttempts bounds the retries when a ranked trade is amended before it is fetched.
@@ -39,7 +39,7 @@ func (s *Service) recall(ctx context.Context, call *op.Call, in RecallInput) (Re
 		query.AsOf = op.OptionalAt(&r.query.Now)
 	}
 	call.Record(op.Event{Type: RecallAnswered, BookID: call.Book.ID, SubjectID: out.DecisionID, Value: RecallValue{Shown: shown, Query: query}})
-	decision := Decision{ID: out.DecisionID, Kind: recallKind, TokenID: call.Actor.TokenID, Symbol: r.query.Symbol, MadeAt: call.Now, Shown: shown}
+	decision := Decision{ID: out.DecisionID, Kind: RecallKind, TokenID: call.Actor.TokenID, Symbol: r.query.Symbol, MadeAt: call.Now, Shown: shown}
 	return out, s.store.InsertDecision(ctx, call.Book.ID, decision)
 }
 

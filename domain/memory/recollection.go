@@ -41,7 +41,7 @@ func (r *recollection) answer() (RecallOutput, Shown) {
 	out := RecallOutput{
 		QuerySymbol: r.query.Symbol, QueryRegime: op.OrNull(r.query.Regime), MatchesFound: len(r.result.Memories), TradesSearched: r.result.Searched,
 		QueryContext: r.query.Text, Order: r.order, MemoryTypesQueried: r.types,
-		AffectiveState: AffectiveState{round(r.query.Drawdown), r.query.ConsecutiveLosses}, BaseRate: rate,
+		AffectiveState: AffectiveState{Round(r.query.Drawdown), r.query.ConsecutiveLosses}, BaseRate: rate,
 	}
 	shown := NothingRecalled()
 	shown.BaseRate = ShownBaseRate{rate.N, rate.NWithR, op.Exact(rate.MeanR), op.Exact(rate.Low), op.Exact(rate.High)}
@@ -60,10 +60,10 @@ func (r *recollection) answer() (RecallOutput, Shown) {
 			shown.Beliefs = append(shown.Beliefs, ShownBelief{m.Proposition, r.otherBook(hit), m.Provenance, *op.Exact(&m.Confidence), m.SampleSize, m.Drifting, *op.Exact(&m.Score)})
 		}
 	}
-	out.DriftSummary.AvgDeltaS = round(out.DriftSummary.AvgDeltaS)
+	out.DriftSummary.AvgDeltaS = Round(out.DriftSummary.AvgDeltaS)
 	for _, hit := range r.result.Warnings {
 		m := r.memory(hit)
-		m.Severity = round(hit.Key)
+		m.Severity = Round(hit.Key)
 		out.Warnings, shown.Warnings = append(out.Warnings, m), append(shown.Warnings, r.shownTrade(hit, m))
 	}
 	return out, shown
@@ -83,21 +83,21 @@ func (r *recollection) otherBook(hit rank.Hit) string {
 func (r *recollection) memory(hit rank.Hit) Memory {
 	book := r.books[hit.Book]
 	m := Memory{
-		Score: round(hit.Score), Strategy: hit.Group.Strategy, Provenance: Provenance(hit.Group.Provenance),
-		Book: book.Name, Currency: book.Currency, ClosedAt: hit.ClosedAt, ContextDrift: driftAt(round(hit.Distance)),
-		Components: Components{Q: new(round(hit.Weight)), Sim: round(hit.Sim), Rec: round(hit.Rec), Conf: round(hit.Conf), Aff: hit.Aff},
+		Score: Round(hit.Score), Strategy: hit.Group.Strategy, Provenance: Provenance(hit.Group.Provenance),
+		Book: book.Name, Currency: book.Currency, ClosedAt: hit.ClosedAt, ContextDrift: driftAt(Round(hit.Distance)),
+		Components: Components{Q: new(Round(hit.Weight)), Sim: Round(hit.Sim), Rec: Round(hit.Rec), Conf: Round(hit.Conf), Aff: hit.Aff},
 	}
 	c := &m.Components
 	if r.query.LossesFirst {
 		c.Q, c.Loss = nil, c.Q
 	}
 	if r.hybrid {
-		c.VectorSim, c.OWMScore, c.Alpha = new(round(hit.Words)), new(round(hit.Product())), new(r.query.Alpha)
+		c.VectorSim, c.OWMScore, c.Alpha = new(Round(hit.Words)), new(Round(hit.Product())), new(r.query.Alpha)
 	}
 	if hit.TradeID == "" {
 		m.MemoryID = strings.Join([]string{"belief", book.Name, hit.Group.Provenance, r.query.Symbol, m.Strategy}, ":")
 		m.MemoryType, m.Proposition = Semantic, Cell{Strategy: m.Strategy, Symbol: r.query.Symbol}.proposition()
-		m.Confidence, m.SampleSize, m.Drifting = round(hit.Confidence), hit.SampleSize, hit.Drifting
+		m.Confidence, m.SampleSize, m.Drifting = Round(hit.Confidence), hit.SampleSize, hit.Drifting
 		return m
 	}
 	t := r.trades[bookTrade{hit.Book, hit.TradeID}]

@@ -49,7 +49,7 @@ func (r Results) performance() Performance {
 	net := r.net()
 	return Performance{
 		TradeCount: r.Trades, Wins: r.Wins, Losses: r.Losses,
-		WinRate:      round(100 * float64(r.Wins) / float64(r.Trades)),
+		WinRate:      Round(100 * float64(r.Wins) / float64(r.Trades)),
 		TotalPnL:     op.Dec(net),
 		AvgPnL:       op.Dec(meanAmount(net, r.Trades)),
 		AvgWinner:    op.Dec(meanAmount(r.GrossProfit, r.Wins)),
@@ -92,7 +92,7 @@ func (t Tally) behavior(equity decimal.Decimal) Behavior {
 	}
 	// Only live trades were risked out of this equity.
 	if risk := t.usualRisk(); t.Provenance == Live && risk != nil && kelly != nil && *kelly > 0 && equity.IsPositive() {
-		behavior.LotVsKellyRatio = new(round(*risk / equity.InexactFloat64() / *kelly))
+		behavior.LotVsKellyRatio = new(Round(*risk / equity.InexactFloat64() / *kelly))
 	}
 	return behavior
 }

@@ -156,7 +156,7 @@ func (s State) RiskAppetite(book op.Book) float64 {
 func (s State) reason(book op.Book) string {
 	limit := book.DrawdownLimit.Shift(2)
 	half := limit.Div(whole(2))
-	drawdown := decimal.NewFromFloat(s.Drawdown()).Shift(2).Truncate(2)
+	drawdown := s.DrawdownPercent()
 	switch action := s.Action(book); {
 	case !s.Equity.IsPositive():
 		return "The book has no equity left. A person must record a deposit before it trades again."
@@ -167,4 +167,9 @@ func (s State) reason(book op.Book) string {
 	default:
 		return fmt.Sprintf("Drawdown is %s%%. Reduce size from %s%%, and stop at %s%%.", drawdown, half, limit)
 	}
+}
+
+// DrawdownPercent is cut, not rounded, so that it never reads as having reached a limit that it has not.
+func (s State) DrawdownPercent() decimal.Decimal {
+	return decimal.NewFromFloat(s.Drawdown()).Shift(2).Truncate(2)
 }

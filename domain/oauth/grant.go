@@ -93,7 +93,7 @@ var (
 // end revokes a grant, and records why, with the grant itself as the actor.
 func (s *Service) end(ctx context.Context, grant held, why ending) error {
 	token := grant.token
-	events, err := s.Teams.RevokeGrant(ctx, token, grant.now)
+	events, err := s.Teams.Revoke(ctx, token, grant.now)
 	if err != nil || len(events) == 0 {
 		return err
 	}

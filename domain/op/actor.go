@@ -29,6 +29,9 @@ const (
 
 var roleOrder = []Role{Auditor, Trader, Admin, Owner}
 
+// Roles lists the roles, the least first.
+func Roles() []Role { return slices.Clone(roleOrder) }
+
 // AtLeast reports whether the role may do all that the other may.
 func (r Role) AtLeast(other Role) bool {
 	return slices.Index(roleOrder, r) >= slices.Index(roleOrder, other)

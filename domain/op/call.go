@@ -13,8 +13,8 @@ type Call struct {
 	Actor Actor
 	// Book is set, inside a transaction, if the input embeds InBook.
 	Book Book
-	// Now is the call's only reading of the clock. A write takes it once it
-	// holds its book, so that undated writes are in order.
+	// Now is the call's only reading of the clock. A write that is neither Staged nor
+	// LocksLate takes it once it holds its book, so that undated writes are in order.
 	Now time.Time
 
 	runner     *Runner

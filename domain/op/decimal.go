@@ -10,8 +10,9 @@ import (
 // Bounds on a decimal argument. They leave room for any price, and for the noise
 // in a binary float's digits, and stop 1e999999999 from ever being expanded.
 const (
-	maxDecimalText  = 80
-	maxWholeDigits  = 15
+	maxDecimalText = 80
+	// MaxWholeDigits bounds the digits before an amount's point.
+	MaxWholeDigits  = 15
 	maxDecimalScale = 40
 
 	decimalForm = "a finite number with a point for decimals and at most 15 digits before it and 40 after, such as -12.5"
@@ -52,7 +53,7 @@ func ParseDecimal(text string) (Decimal, error) {
 	if err != nil {
 		return Decimal{}, err
 	}
-	if exponent := int(amount.Exponent()); exponent < -maxDecimalScale || amount.NumDigits()+exponent > maxWholeDigits {
+	if exponent := int(amount.Exponent()); exponent < -maxDecimalScale || amount.NumDigits()+exponent > MaxWholeDigits {
 		return Decimal{}, errors.New("the number is out of range")
 	}
 	return Decimal{amount}, nil

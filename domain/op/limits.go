@@ -43,3 +43,6 @@ func (r *Runner) transact(ctx context.Context, access Access, lockedBook string,
 	defer leave()
 	return r.ports.Transactor.Transact(ctx, access, body)
 }
+
+// MaxCallBytes bounds the JSON of one call, so that an operation takes the same input on every surface.
+const MaxCallBytes = 4 << 20

@@ -107,10 +107,10 @@ func (s selection) holds(found *findings) Holds {
 	}
 	holds := Holds{Winners: winners.logs.count(), Losers: losers.logs.count()}
 	if holds.Winners > 0 {
-		holds.AvgHoldWinners = new(round(winners.seconds / winners.logs.n))
+		holds.AvgHoldWinners = new(memory.Round(winners.seconds / winners.logs.n))
 	}
 	if holds.Losers > 0 {
-		holds.AvgHoldLosers = new(round(losers.seconds / losers.logs.n))
+		holds.AvgHoldLosers = new(memory.Round(losers.seconds / losers.logs.n))
 	}
 	if !found.differ(HoldTimes, winners.logs, losers.logs) || *holds.AvgHoldWinners == 0 || *holds.AvgHoldLosers == 0 {
 		return holds

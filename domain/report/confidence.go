@@ -1,6 +1,10 @@
 package report
 
-import "math"
+import (
+	"math"
+
+	"github.com/ballast-desk/ballast/domain/memory"
+)
 
 const (
 	confidenceBands = 5
@@ -43,7 +47,7 @@ func (s selection) confidence(found *findings) (rows []ConfidenceBand) {
 	for i, band := range bands {
 		if band.trades > 0 {
 			from, to := boundsOf(i)
-			rows = append(rows, ConfidenceBand{From: from, To: to, AvgConfidence: round(band.confidence / float64(band.trades)), Totals: band.totals()})
+			rows = append(rows, ConfidenceBand{From: from, To: to, AvgConfidence: memory.Round(band.confidence / float64(band.trades)), Totals: band.totals()})
 		}
 	}
 

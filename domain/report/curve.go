@@ -139,11 +139,11 @@ func (s selection) curve(book op.Book, pnlOf sizing, kept []bool) Curve {
 	var last *balance
 	s.walk(book, pnlOf, func(b *balance) {
 		if last = b; kept[b.entries] {
-			curve.Points = append(curve.Points, CurvePoint{At: instant(b.at), Equity: b.equity.view(), NetPnL: b.pnl.view(), DrawdownPct: round(b.drawdown)})
-			curve.MaxDrawdownPct = max(curve.MaxDrawdownPct, round(b.drawdown))
+			curve.Points = append(curve.Points, CurvePoint{At: instant(b.at), Equity: b.equity.view(), NetPnL: b.pnl.view(), DrawdownPct: memory.Round(b.drawdown)})
+			curve.MaxDrawdownPct = max(curve.MaxDrawdownPct, memory.Round(b.drawdown))
 		}
 	})
 	curve.NetPnL, curve.NetDeposits = last.pnl.view(), last.equity.minus(amountOf(book.StartingEquity)).minus(last.pnl).view()
-	curve.CurrentEquity, curve.PeakEquity, curve.DrawdownPct = last.equity.view(), last.peak.view(), round(last.drawdown)
+	curve.CurrentEquity, curve.PeakEquity, curve.DrawdownPct = last.equity.view(), last.peak.view(), memory.Round(last.drawdown)
 	return curve
 }

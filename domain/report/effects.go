@@ -7,6 +7,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/ballast-desk/ballast/domain/gate"
+	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -84,7 +85,7 @@ func (s selection) effects(reasons []gate.Finding) Replay {
 
 	out.All, out.Avoided, out.Missed = all.view(), s.resized(avoided, reasons), s.resized(missed, reasons)
 	if n := len(s.trades); n > 0 {
-		out.AverageSize = round(sizes / float64(n))
+		out.AverageSize = memory.Round(sizes / float64(n))
 		out.EvenSizePnL = op.Dec(out.All.ActualPnL.Mul(decimal.NewFromFloat(sizes)).DivRound(decimal.NewFromInt(int64(n)), usualPlaces))
 	}
 	for reason, e := range byReason {

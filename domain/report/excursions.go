@@ -5,6 +5,8 @@ import (
 	"slices"
 
 	"gonum.org/v1/gonum/stat"
+
+	"github.com/ballast-desk/ballast/domain/memory"
 )
 
 // mostExcursions bounds the rows, and so the comparisons.
@@ -78,7 +80,7 @@ func (a adversity) measure(found *findings) (row Excursion, chance float64) {
 		side.add(t.localClose.day, oneIf(t.excursion > *row.WinnersP90))
 	}
 	found.tested(AdverseExcursion, winnersBeyond.enough() && losersBeyond.enough())
-	if row.LosersBeyond = new(round(losersBeyond.mean())); losersBeyond.mean() <= winnersBeyond.mean() {
+	if row.LosersBeyond = new(memory.Round(losersBeyond.mean())); losersBeyond.mean() <= winnersBeyond.mean() {
 		return row, 1
 	}
 	return row, chanceOfGap(winnersBeyond, losersBeyond)

@@ -1,10 +1,9 @@
 package report
 
 import (
-	"math"
-
 	"github.com/shopspring/decimal"
 
+	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -44,7 +43,7 @@ func (t *tally) net() amount { return t.profit.minus(t.loss) }
 func (t *tally) totals() Totals {
 	totals := Totals{TradeCount: t.trades, Wins: t.wins, Losses: t.losses, NetPnL: t.net().view()}
 	if t.trades > 0 {
-		totals.WinRate = new(round(100 * float64(t.wins) / float64(t.trades)))
+		totals.WinRate = new(memory.Round(100 * float64(t.wins) / float64(t.trades)))
 		totals.AvgPnL = new(average(t.net(), t.trades))
 	}
 	return totals
@@ -52,12 +51,4 @@ func (t *tally) totals() Totals {
 
 func average(sum amount, n int) op.Decimal {
 	return op.Dec(sum.decimal().DivRound(decimal.NewFromInt(int64(n)), usualPlaces))
-}
-
-// round keeps the six places that memory's statistics have.
-func round(x float64) float64 {
-	if x = math.Round(x*1e6) / 1e6; x == 0 {
-		return 0 // never -0
-	}
-	return x
 }

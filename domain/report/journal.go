@@ -43,9 +43,6 @@ type trade struct {
 	dated, hasEntry, held bool
 }
 
-// unstatedConfidence is what a trade gets when it gives none, so it cannot be taken as stated.
-const unstatedConfidence = 0.5
-
 func tradeOf(t memory.Trade, setup int32, zone *time.Location) trade {
 	closed := t.ClosedAt()
 	opened := *cmp.Or(t.EntryAt, t.Timestamp, &closed)
@@ -68,7 +65,7 @@ func tradeOf(t memory.Trade, setup int32, zone *time.Location) trade {
 	if t.MaxAdverseExcursion != nil {
 		kept.excursion = math.Abs(t.MaxAdverseExcursion.InexactFloat64())
 	}
-	if t.Confidence != unstatedConfidence {
+	if t.Confidence != memory.UnstatedConfidence {
 		kept.confidence = t.Confidence
 	}
 	return kept

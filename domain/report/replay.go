@@ -42,7 +42,7 @@ func (s selection) verdicts(ctx context.Context, book op.Book) ([]gate.Finding, 
 		t, setup := s.trades[i], s.setupOf(s.trades[i])
 		past.tellBefore(t.opened)
 		verdict := past.gate.Legitimacy(gate.Setup{Strategy: setup.Strategy, Symbol: setup.Symbol, Regime: setup.regime, Direction: setup.direction}, instant(t.opened))
-		reasons[i] = verdict.Findings[slices.IndexFunc(verdict.Findings, func(f gate.Finding) bool { return f.Allows() == verdict.Tier })]
+		reasons[i] = verdict.Deciding()[0]
 	}
 	return reasons, nil
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
+	"github.com/ballast-desk/ballast/domain/memory"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -79,18 +80,18 @@ func (o *outcomes) include(other outcomes) {
 func (o *outcomes) results() Results {
 	results := Results{Totals: o.totals(), TradesWithR: o.r.count()}
 	if o.losses > 0 {
-		results.ProfitFactor = new(round(o.profit.float() / o.loss.float()))
+		results.ProfitFactor = new(memory.Round(o.profit.float() / o.loss.float()))
 	}
 	if hasInterval(o.pnl) {
 		margin := decimal.NewFromFloat(o.pnl.margin()).Round(usualPlaces)
 		results.AvgPnLLow, results.AvgPnLHigh = new(op.Dec(results.AvgPnL.Sub(margin))), new(op.Dec(results.AvgPnL.Add(margin)))
 	}
 	if o.r.n > 0 {
-		results.AvgR = new(round(o.r.mean()))
+		results.AvgR = new(memory.Round(o.r.mean()))
 	}
 	if hasInterval(o.r) {
 		margin := o.r.margin()
-		results.AvgRLow, results.AvgRHigh = new(round(o.r.mean()-margin)), new(round(o.r.mean()+margin))
+		results.AvgRLow, results.AvgRHigh = new(memory.Round(o.r.mean()-margin)), new(memory.Round(o.r.mean()+margin))
 	}
 	return results
 }

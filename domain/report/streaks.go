@@ -3,13 +3,14 @@ package report
 import (
 	"math"
 	"slices"
+
+	"github.com/ballast-desk/ballast/domain/gate"
+	"github.com/ballast-desk/ballast/domain/memory"
 )
 
 const (
 	// LosingStreak is the first that the gate does not forgive.
 	LosingStreak = 3
-	// About the last twenty lots after a win say what is usual, and it takes lotsForHabit of them.
-	habitKept, lotsForHabit = 0.95, 3
 )
 
 // habit is a faded mean of log lots, so that a book's growth is not taken for a change of size.
@@ -33,11 +34,11 @@ func (s selection) afterLosses(found *findings) []AfterLosses {
 			continue
 		}
 		usual, size := &habits[habitOf[t.setup]], math.Log(t.lot)
-		if usual.lots >= lotsForHabit {
+		if usual.lots >= gate.LotsForHabit {
 			sizes[losses].add(t.localClose.day, size-usual.logs/usual.weight)
 		}
 		if losses == 0 {
-			*usual = habit{usual.lots + 1, habitKept*usual.weight + 1, habitKept*usual.logs + size}
+			*usual = habit{usual.lots + 1, gate.HabitKept*usual.weight + 1, gate.HabitKept*usual.logs + size}
 		}
 	}
 
@@ -45,7 +46,7 @@ func (s selection) afterLosses(found *findings) []AfterLosses {
 	for losses := range rows {
 		rows[losses] = AfterLosses{LossesBefore: losses, Totals: results[losses].totals(), SizedTrades: sizes[losses].count()}
 		if sizes[losses].n > 0 {
-			rows[losses].SizeRatio = new(round(math.Exp(sizes[losses].mean())))
+			rows[losses].SizeRatio = new(memory.Round(math.Exp(sizes[losses].mean())))
 		}
 	}
 	subject := found.Sprintf("Trades opened after %d or more losses in a row", LosingStreak)

@@ -31,13 +31,13 @@ func (s *Service) ReadAccess(accessToken string, now time.Time) (teamID, grantID
 	return claimed.TeamID, claimed.ID, err == nil && claimed.Purpose == forGrant
 }
 
-// RevokeGrant stops a grant in the open transaction. It returns the
-// event for the caller to append, or none if the grant was revoked before.
-func (s *Service) RevokeGrant(ctx context.Context, grant Token, now time.Time) ([]op.Event, error) {
-	revoked, err := s.Tokens.RevokeToken(ctx, grant.ID, now)
+// Revoke stops a token or a grant in the open transaction. It returns the
+// event for the caller to append, or none if it was revoked before.
+func (s *Service) Revoke(ctx context.Context, token Token, now time.Time) ([]op.Event, error) {
+	revoked, err := s.Tokens.RevokeToken(ctx, token.ID, now)
 	if err != nil || !revoked {
 		return nil, err
 	}
-	grant.RevokedAt = &now
-	return []op.Event{tokenEvent("token.revoked", grant)}, nil
+	token.RevokedAt = &now
+	return []op.Event{tokenEvent("token.revoked", token)}, nil
 }

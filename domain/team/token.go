@@ -201,18 +201,22 @@ var RevokeToken = op.Define[TokenRef, op.None](op.Definition{
 	Method: http.MethodDelete, Path: "/tokens/{id}", Status: http.StatusNoContent,
 })
 
+// MayRevoke reports whether the actor may revoke a token of the member's.
+func MayRevoke(actor op.Actor, memberID string) bool {
+	return memberID == actor.MemberID || actor.Role.AtLeast(op.Admin)
+}
+
 func (s *Service) revokeToken(ctx context.Context, call *op.Call, in TokenRef) (op.None, error) {
 	token, err := s.Tokens.TokenByID(ctx, in.ID)
 	if err != nil {
 		return op.None{}, err
 	}
-	if token.MemberID != call.Actor.MemberID && !call.Actor.Role.AtLeast(op.Admin) {
+	if !MayRevoke(call.Actor, token.MemberID) {
 		return op.None{}, op.Errorf(op.Forbidden, "only an admin may revoke another member's token")
 	}
-	revoked, err := s.Tokens.RevokeToken(ctx, token.ID, call.Now)
-	if revoked {
-		token.RevokedAt = &call.Now
-		call.Record(tokenEvent("token.revoked", token))
+	events, err := s.Revoke(ctx, token, call.Now)
+	for _, event := range events {
+		call.Record(event)
 	}
 	return op.None{}, err
 }

@@ -11,8 +11,8 @@ import (
 )
 
 const (
-	// MaxInlineBytes is the room for files in one call's JSON, which may be 4 MiB in all.
-	MaxInlineBytes = 4<<20 - 64<<10
+	// MaxInlineBytes is the room for files in one call's JSON.
+	MaxInlineBytes = op.MaxCallBytes - 64<<10
 	// largestPlainText stays within that room even as one of two files, with every character escaped.
 	largestPlainText = 256 << 10
 )

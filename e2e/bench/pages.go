@@ -36,11 +36,14 @@ func measurePages(ctx context.Context, b *bench) (err error) {
 	if err != nil {
 		return err
 	}
+	if err := server.Restart(); err != nil {
+		return err
+	}
 	owner, err := server.SignIn(ctx, b.keptAccount())
 	if err != nil {
 		return err
 	}
-	session, err := large.agent.Connect(ctx)
+	session, err := large.agent.On(server).Connect(ctx)
 	if err != nil {
 		return err
 	}
@@ -87,7 +90,7 @@ func measurePages(ctx context.Context, b *bench) (err error) {
 	if err != nil {
 		return err
 	}
-	fmt.Printf("\nThe server's peak memory: %s.\n", b.atMost("the server's peak memory", float64(used.Peak)/1e6, maxServerMB, "MB"))
+	fmt.Printf("\nThe server's peak memory: %s.\n", b.atMost("the server's peak memory", megabytes(used.Peak), maxServerMB, "MB"))
 	return nil
 }
 
@@ -99,7 +102,9 @@ func (p *probe) oneRoundIn(n int) *probe {
 			return 0, nil
 		}
 		took, err := p.once(ctx)
-		p.times = append(p.times, took)
+		if round > warmUpRounds {
+			p.times = append(p.times, took)
+		}
 		return took, err
 	}}
 }

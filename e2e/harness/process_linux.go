@@ -18,13 +18,10 @@ func memoryOf(pid int) (Memory, error) {
 	if err != nil {
 		return Memory{}, err
 	}
-	var memory Memory
-	for label, bytes := range map[string]*int64{"VmRSS:": &memory.Resident, "VmHWM:": &memory.Peak} {
-		_, figure, _ := strings.Cut(string(status), label)
-		if _, err := fmt.Sscanf(figure, "%d kB", bytes); err != nil {
-			return Memory{}, fmt.Errorf("read %s of process %d: %w", label, pid, err)
-		}
-		*bytes <<= 10
+	var kilobytes int64
+	_, figure, _ := strings.Cut(string(status), "VmHWM:")
+	if _, err := fmt.Sscanf(figure, "%d kB", &kilobytes); err != nil {
+		return Memory{}, fmt.Errorf("read the peak memory of process %d: %w", pid, err)
 	}
-	return memory, nil
+	return Memory{Peak: kilobytes << 10}, nil
 }

@@ -137,10 +137,9 @@ func (s *Server) admit(ctx context.Context, path string, account, body Account) 
 
 // TokenRequest describes an agent's token.
 type TokenRequest struct {
-	Name     string   `json:"name"`
-	Book     string   `json:"book,omitempty"`
-	Scopes   []string `json:"scopes,omitempty"`
-	ReadOnly bool     `json:"read_only,omitempty"`
+	Name   string   `json:"name"`
+	Book   string   `json:"book,omitempty"`
+	Scopes []string `json:"scopes,omitempty"`
 }
 
 // Agent holds an agent's token.

@@ -42,8 +42,8 @@ type Server struct {
 	exited  chan struct{}
 }
 
-// Memory is what the server's process holds, in bytes. Postgres is another process.
-type Memory struct{ Resident, Peak int64 }
+// Memory is the most that the server's process has held, in bytes. Postgres is another process.
+type Memory struct{ Peak int64 }
 
 // Serve starts a server on a free port and waits for its banner. The caller must Close it.
 func (b Binary) Serve(options Options) (*Server, error) {

@@ -2,7 +2,8 @@
 //
 // A store has no connection of its own. It uses the transaction in its context,
 // which [DB.Transact] opens as a role that row-level security binds. Queries
-// therefore need not name the team, and cannot reach another.
+// therefore need not name the team, and cannot reach another. Only under
+// [op.Access.Directory] must a query of accounts or members filter by team itself.
 package postgres
 
 import (

@@ -8,6 +8,7 @@ import (
 	"gorm.io/gorm"
 
 	"github.com/ballast-desk/ballast/domain/desk"
+	"github.com/ballast-desk/ballast/domain/memory"
 )
 
 // Desk reads across the features' tables. It is a [desk.LinkStore] and a [desk.SearchStore].
@@ -40,7 +41,7 @@ func momentsLike(ctx context.Context, bookID string, m desk.Moment) *gorm.DB {
 func scanMoment(rows *sql.Rows) (m desk.Moment, err error) {
 	var kind string
 	err = rows.Scan(&m.ID, &m.TokenID, &m.Symbol, &m.At, &kind)
-	m.Recall = kind == "recall"
+	m.Recall = kind == memory.RecallKind
 	return m, err
 }
 
@@ -51,7 +52,7 @@ func (Desk) Decision(ctx context.Context, bookID, id string) (*desk.Moment, erro
 
 // LastDecision finds the latest recall, or the latest check, up to a moment.
 func (Desk) LastDecision(ctx context.Context, bookID string, until desk.Moment, since time.Time, recall bool) (*desk.Moment, error) {
-	query := momentsLike(ctx, bookID, until).Where("made_at BETWEEN ? AND ? AND (kind = 'recall') = ?", since, until.At, recall)
+	query := momentsLike(ctx, bookID, until).Where("made_at BETWEEN ? AND ? AND (kind = ?) = ?", since, until.At, memory.RecallKind, recall)
 	return firstRow(query.Order("made_at DESC, id DESC"), scanMoment)
 }
 

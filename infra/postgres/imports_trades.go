@@ -2,7 +2,6 @@ package postgres
 
 import (
 	"context"
-	"database/sql"
 	"encoding/json"
 	"slices"
 	"time"
@@ -143,8 +142,5 @@ func (Imports) ReleaseKeysOf(ctx context.Context, importID string) ([]string, er
 
 func release(ctx context.Context, condition string, args ...any) ([]string, error) {
 	query := tx(ctx).Raw("UPDATE batched_trades SET key = NULL WHERE key IS NOT NULL AND "+condition+" RETURNING trade_id", args...)
-	return allRows(query, func(rows *sql.Rows) (id string, err error) {
-		err = rows.Scan(&id)
-		return id, err
-	})
+	return allRows(query, scanID)
 }

@@ -118,10 +118,7 @@ func matchingLessons(ctx context.Context, filter constitution.LessonFilter) *gor
 	if origin := filter.Origin; origin.ID != "" {
 		query = query.Where("l.source = ? AND l.source_id = ? AND l.source_id <> ''", origin.Source, origin.ID).Scopes(equalIfSet("l.book_id", origin.BookID))
 	}
-	for _, word := range filter.Words {
-		query = query.Where(`strpos(lower(concat_ws(' ', l.strategy, l.category, l.description, l.evidence) COLLATE "default"), lower(?)) > 0`, word)
-	}
-	return query
+	return withWords(query, "l.strategy, l.category, l.description, l.evidence", filter.Words)
 }
 
 // HasTrade reports whether the book has the trade.

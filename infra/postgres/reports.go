@@ -31,8 +31,5 @@ func (Reports) TradesByID(ctx context.Context, bookID string, ids ...string) ([]
 
 // Adjustments returns all of a book's adjustments, the earliest first.
 func (Reports) Adjustments(ctx context.Context, bookID string) ([]memory.Adjustment, error) {
-	return allRows(ofBook(ctx, "adjustments", adjustmentColumns, bookID).Order("occurred_at, id"), func(rows *sql.Rows) (a memory.Adjustment, err error) {
-		err = rows.Scan(adjustmentFields(&a)...)
-		return a, err
-	})
+	return allRows(ofBook(ctx, "adjustments", adjustmentColumns, bookID).Order("occurred_at, id"), scanAdjustment)
 }

@@ -102,9 +102,9 @@ func (Chain) CloseRequest(ctx context.Context, seal audit.Seal) error {
 
 // TeamsDue lists the teams that a sweep has work in.
 func (Chain) TeamsDue(ctx context.Context, midnight, now time.Time) ([]trail.Due, error) {
-	query := tx(ctx).Raw(`SELECT team, to_seal, to_anchor FROM teams_due(?, ?)`, midnight, now)
+	query := tx(ctx).Raw(`SELECT team, to_seal FROM teams_due(?, ?)`, midnight, now)
 	return allRows(query, func(rows *sql.Rows) (due trail.Due, err error) {
-		err = rows.Scan(&due.TeamID, &due.ToSeal, &due.ToAnchor)
+		err = rows.Scan(&due.TeamID, &due.ToSeal)
 		return due, err
 	})
 }

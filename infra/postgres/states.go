@@ -81,6 +81,11 @@ func adjustmentFields(a *memory.Adjustment) []any {
 	return []any{&a.At, &a.ID, &a.Kind, &a.Amount, &a.Reason, &a.MemberID, &a.RecordedAt}
 }
 
+func scanAdjustment(rows *sql.Rows) (a memory.Adjustment, err error) {
+	err = rows.Scan(adjustmentFields(&a)...)
+	return a, err
+}
+
 // InsertAdjustment stores a deposit, a withdrawal or a reset of the peak.
 func (Memory) InsertAdjustment(ctx context.Context, bookID string, a memory.Adjustment) error {
 	return tx(ctx).Exec("INSERT INTO adjustments ("+adjustmentColumns+", book_id) VALUES ?", append(adjustmentFields(&a), bookID)).Error
@@ -92,8 +97,5 @@ func (Memory) PageAdjustments(ctx context.Context, bookID string, before *memory
 	if before != nil {
 		query = query.Where("(occurred_at, id) < (?, ?)", before.At, before.ID)
 	}
-	return allRows(query.Order("occurred_at DESC, id DESC").Limit(limit), func(rows *sql.Rows) (a memory.Adjustment, err error) {
-		err = rows.Scan(adjustmentFields(&a)...)
-		return a, err
-	})
+	return allRows(query.Order("occurred_at DESC, id DESC").Limit(limit), scanAdjustment)
 }

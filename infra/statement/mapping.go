@@ -225,12 +225,10 @@ func (m *mapping) askFor(roles []imports.Role) error {
 
 // report says how the table was read, and what was left out of it.
 func (m *mapping) report(r *reading) {
-	r.out.Mapping = map[imports.Role]string{}
 	var used, unused []string
 	for _, role := range imports.Roles {
 		if m.has(role) {
-			r.out.Mapping[role] = columnName(m.Header, m.column(role))
-			used = append(used, fmt.Sprintf("%s=%s", role, r.out.Mapping[role]))
+			used = append(used, fmt.Sprintf("%s=%s", role, columnName(m.Header, m.column(role))))
 		}
 	}
 	for _, column := range m.moreFees {

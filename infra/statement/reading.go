@@ -14,6 +14,7 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/imports"
 	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/infra/tabular"
 )
 
@@ -21,7 +22,6 @@ import (
 const (
 	maxSymbol, maxStrategy, maxContext, maxReflection = 64, 200, 4000, 8000
 	maxTags, maxTag                                   = 20, 64
-	maxWholeDigits                                    = 15
 )
 
 // maxRemarks bounds warnings and questions, of which a strange file could raise one a row.
@@ -115,7 +115,7 @@ func (r *reading) addTrade(row *row, trade imports.Trade) {
 	if trade.EntryAt != nil && trade.ExitAt != nil && trade.ExitAt.Before(*trade.EntryAt) {
 		row.fail("the exit is before the entry")
 	}
-	if wholeDigits(trade.PnL) > maxWholeDigits {
+	if wholeDigits(trade.PnL) > op.MaxWholeDigits {
 		row.fail("the P&L is out of range")
 	}
 	if !row.ok() {
@@ -123,7 +123,7 @@ func (r *reading) addTrade(row *row, trade imports.Trade) {
 	}
 	trade.Strategy = clip(trade.Strategy, maxStrategy)
 	trade.MarketContext, trade.Reflection = clip(trade.MarketContext, maxContext), clip(trade.Reflection, maxReflection)
-	trade.Confidence = imports.UnstatedConfidence
+	trade.Confidence = memory.UnstatedConfidence
 	r.out.Trades = append(withRoom(r.out.Trades, r.table), trade)
 }
 
@@ -140,7 +140,7 @@ func (r *reading) addFill(row *row, fill imports.Fill) {
 		row.skip("its quantity is 0")
 	case !fill.Multiplier.IsPositive():
 		row.fail("the multiplier is not a positive number")
-	case wholeDigits(fill.Quantity)+wholeDigits(fill.Price)+wholeDigits(fill.Multiplier) > maxWholeDigits+1:
+	case wholeDigits(fill.Quantity)+wholeDigits(fill.Price)+wholeDigits(fill.Multiplier) > op.MaxWholeDigits+1:
 		row.fail("quantity times price is out of range")
 	}
 	if row.ok() {

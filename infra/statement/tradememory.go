@@ -162,7 +162,7 @@ func (tradeMemory) readTrade(r *reading, row *row) {
 	if confidence := float("confidence", 0, 1); confidence != nil {
 		r.out.Trades[len(r.out.Trades)-1].Confidence = *confidence
 	} else if text("confidence") != "" {
-		r.warn("A confidence that is not from 0 to 1 is stored as %v.", imports.UnstatedConfidence)
+		r.warn("A confidence that is not from 0 to 1 is stored as %v.", memory.UnstatedConfidence)
 	}
 }
 

@@ -66,8 +66,8 @@ type SealStore interface {
 
 // Due is a team with an unsealed event from before midnight, or a timestamp to ask for.
 type Due struct {
-	TeamID           string
-	ToSeal, ToAnchor bool
+	TeamID string
+	ToSeal bool
 }
 
 // AnchorStore holds timestamp tokens, and the queue of seals that wait for one.

@@ -10,7 +10,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/memory"
 )
 
-// This file alone knows what events say of trades. [audit.History] finds them, and [EventStore.UnvouchedTrade] their absence.
+// This file reads what events claim of trades, for the checks. [audit.History] finds them, and [EventStore.UnvouchedTrade] their absence.
 
 // claim is what one event says that a trade is.
 type claim struct {

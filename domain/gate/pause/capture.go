@@ -111,7 +111,7 @@ func readSymbol(field, text string) (string, error) {
 }
 
 // size fixes the order's side, quantity and stop, at the price when it was captured.
-// A quantity is rounded down, so that it never costs more than was said.
+// A quantity is rounded down, so that it never costs more than was said; a share of a position, to nearest.
 func (i *Intent) size(stated sentence.Order, account paper.Account) *sentence.Question {
 	i.Measure, i.Amount, i.ReduceOnly = stated.Measure, stated.Amount, stated.ReduceOnly
 	i.Price = paper.Price(stated.Symbol, i.CreatedAt)

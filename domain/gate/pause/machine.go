@@ -30,6 +30,9 @@ var machine = map[Status]map[move]Status{
 	StatusReady:    {pass: StatusCooling, fail: StatusCooling, abandon: StatusAbandoned, cool: StatusCooling, fill: StatusFilled},
 }
 
+// Open reports whether an intent of the status can still move.
+func (s Status) Open() bool { return machine[s] != nil }
+
 // obstacles is why each status allows no more than it does.
 var obstacles = map[Status]Reason{
 	StatusCaptured: PreflightRequired, StatusPassed: NotHeld, StatusHeld: CooldownNotStarted, StatusCooling: CooldownRunning,

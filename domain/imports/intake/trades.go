@@ -36,19 +36,7 @@ func sortByClose(trades []imports.Trade) {
 	if len(trades) > 0 && closedAt(&trades[0]).After(closedAt(&trades[len(trades)-1])) {
 		slices.Reverse(trades)
 	}
-	// Sorting places rather than trades keeps it quick: a trade is large to move.
-	order := make([]int, len(trades))
-	for i := range order {
-		order[i] = i
-	}
-	slices.SortFunc(order, func(a, b int) int { return cmp.Or(closedAt(&trades[a]).Compare(closedAt(&trades[b])), a-b) })
-	if slices.IsSorted(order) {
-		return
-	}
-	unsorted := slices.Clone(trades)
-	for i, from := range order {
-		trades[i] = unsorted[from]
-	}
+	imports.SortLarge(trades, func(a, b *imports.Trade) int { return closedAt(a).Compare(closedAt(b)) })
 }
 
 // unheld keeps, in place, the trades whose keys the book lacks.

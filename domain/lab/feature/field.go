@@ -36,11 +36,11 @@ const (
 
 // Field is something that a condition may name.
 type Field struct {
-	Name    string   `json:"name"`
-	Unit    Unit     `json:"unit"`
-	Doc     string   `json:"description"`
-	Choices []string `json:"choices,omitempty"`
-	Last    int      `json:"last,omitempty"`
+	Name    string
+	Unit    Unit
+	Doc     string
+	Choices []string
+	Last    int
 
 	// coarsest is the longest timeframe from which the field can be built, if there is a limit.
 	coarsest bars.Timeframe
