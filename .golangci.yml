@@ -51,11 +51,15 @@ linters:
         - name: time-equal
         - name: var-declaration
 
-    # Imports point inward (docs/architecture.md). Tests may wire up any layer.
+    # Imports point inward (docs/reference/architecture.md). Tests may wire up any layer.
     depguard:
       rules:
+        app:
+          files: ["$all", "!${base-path}/main.go", "!${base-path}/e2e/**"]
+          deny:
+            - { pkg: github.com/ballast-desk/ballast/app, desc: only main and the tests in e2e import app }
         domain:
-          files: ["${base-path}/domain/**", "!$test"]
+          files: ["${base-path}/domain/**", "!$test", "!${base-path}/domain/gate/gatetest/**"]
           deny:
             - { pkg: github.com/ballast-desk/ballast/api, desc: the domain knows no surface }
             - { pkg: github.com/ballast-desk/ballast/console, desc: the domain knows no surface }
@@ -69,27 +73,67 @@ linters:
             - { pkg: github.com/redis, desc: Redis belongs to infra/redis }
             - { pkg: github.com/go-redis, desc: Redis belongs to infra/redis }
             - { pkg: github.com/alicebob/miniredis, desc: Redis belongs to infra/redis }
+        ledger:
+          files: ["${base-path}/domain/ledger/**", "!$test"]
+          deny:
+            - { pkg: github.com/ballast-desk/ballast/domain/recall, desc: the ledger knows none of its readers }
+            - { pkg: github.com/ballast-desk/ballast/domain/gate, desc: the ledger knows none of its readers }
+            - { pkg: github.com/ballast-desk/ballast/domain/report, desc: the ledger knows none of its readers }
+            - { pkg: github.com/ballast-desk/ballast/domain/pause, desc: the ledger knows none of its readers }
+            - { pkg: github.com/ballast-desk/ballast/domain/risk, desc: the ledger knows none of its readers }
+            - { pkg: github.com/ballast-desk/ballast/domain/desk, desc: the ledger knows none of its readers }
+            - { pkg: github.com/ballast-desk/ballast/domain/tradememory, desc: the ledger knows none of its readers }
         api:
           files: ["${base-path}/api/**", "!$test"]
           deny:
             - { pkg: github.com/ballast-desk/ballast/console, desc: surfaces do not import each other }
             - { pkg: github.com/ballast-desk/ballast/mcp, desc: surfaces do not import each other }
-            - { pkg: github.com/ballast-desk/ballast/infra, desc: only package main wires infra in }
+            - { pkg: github.com/ballast-desk/ballast/infra, desc: only app wires infra in }
         console:
-          files: ["${base-path}/console/**", "!$test"]
+          files: ["${base-path}/console/**", "!$test", "!${base-path}/console/consoletest/**"]
           deny:
             - { pkg: github.com/ballast-desk/ballast/api, desc: surfaces do not import each other }
             - { pkg: github.com/ballast-desk/ballast/mcp, desc: surfaces do not import each other }
-            - { pkg: github.com/ballast-desk/ballast/infra, desc: only package main wires infra in }
+            - { pkg: github.com/ballast-desk/ballast/infra, desc: only app wires infra in }
+        console-sections:
+          files: ["${base-path}/console/pages/**", "!${base-path}/console/pages/overview/**", "!$test"]
+          deny:
+            - { pkg: github.com/ballast-desk/ballast/console/pages, desc: sections share code through console/parts }
+        console-shared:
+          files: ["${base-path}/console/web/**", "${base-path}/console/parts/**", "${base-path}/console/ui/**", "${base-path}/console/chart/**", "${base-path}/console/format/**", "!$test"]
+          deny:
+            - { pkg: github.com/ballast-desk/ballast/console/pages, desc: only the root of console lists the sections }
+            - { pkg: github.com/ballast-desk/ballast/console$, desc: only the root of console lists the sections }
+        console-web:
+          files: ["${base-path}/console/web/**", "!$test"]
+          deny:
+            - { pkg: github.com/ballast-desk/ballast/console/parts, desc: parts are built on web }
+        console-drawing:
+          files: ["${base-path}/console/ui/**", "${base-path}/console/chart/**", "${base-path}/console/format/**", "!$test"]
+          deny:
+            - { pkg: github.com/ballast-desk/ballast/console/web, desc: drawing knows nothing of requests }
+            - { pkg: github.com/ballast-desk/ballast/console/parts, desc: drawing knows nothing of requests }
         mcp:
           files: ["${base-path}/mcp/**", "!$test"]
           deny:
             - { pkg: github.com/ballast-desk/ballast/api, desc: surfaces do not import each other }
             - { pkg: github.com/ballast-desk/ballast/console, desc: surfaces do not import each other }
-            - { pkg: github.com/ballast-desk/ballast/infra, desc: only package main wires infra in }
+            - { pkg: github.com/ballast-desk/ballast/infra, desc: only app wires infra in }
         infra:
           files: ["${base-path}/infra/**", "!$test"]
           deny:
             - { pkg: github.com/ballast-desk/ballast/api, desc: infra knows no surface }
             - { pkg: github.com/ballast-desk/ballast/console, desc: infra knows no surface }
             - { pkg: github.com/ballast-desk/ballast/mcp, desc: infra knows no surface }
+        files:
+          files: ["${base-path}/infra/files/**", "!$test"]
+          deny:
+            - { pkg: github.com/ballast-desk/ballast/infra/postgres, desc: a reader of files knows no database }
+            - { pkg: github.com/ballast-desk/ballast/infra/localdb, desc: a reader of files knows no database }
+            - { pkg: github.com/ballast-desk/ballast/infra/redis, desc: a reader of files knows no database }
+            - { pkg: github.com/jackc, desc: a reader of files knows no database }
+            - { pkg: gorm.io, desc: a reader of files knows no database }
+        postgres:
+          files: ["${base-path}/infra/postgres/*.go", "!$test"]
+          deny:
+            - { pkg: github.com/ballast-desk/ballast/infra/postgres/, desc: the stores are built on this package }

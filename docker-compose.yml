@@ -1,4 +1,4 @@
-# Needs BALLAST_SECRET and BALLAST_DB_PASSWORD, in the environment or in .env: see docs/operating.md.
+# Needs BALLAST_SECRET and BALLAST_DB_PASSWORD, in the environment or in .env: see docs/hosting.md.
 name: ballast
 
 services:
@@ -21,6 +21,7 @@ services:
       BALLAST_TRUSTED_PROXIES:
       BALLAST_SMTP_URL:
       BALLAST_MAIL_FROM:
+      BALLAST_ALERT_HOSTS:
       ANTHROPIC_API_KEY:
     ports:
       - 127.0.0.1:8080:8080

@@ -10,6 +10,7 @@ import (
 	"net/url"
 	"reflect"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"github.com/labstack/echo/v4"
@@ -33,12 +34,16 @@ type Config struct {
 }
 
 // Mount adds a route for each of the Runner's operations.
-func Mount(e *echo.Echo, config Config) error {
-	document, err := openAPI(config)
-	if err != nil {
-		return fmt.Errorf("describe the API: %w", err)
-	}
-	e.GET("/openapi.json", func(c echo.Context) error { return c.JSONBlob(http.StatusOK, document) })
+func Mount(e *echo.Echo, config Config) {
+	// Describing every operation is most of the work of starting, so it waits until someone asks.
+	described := sync.OnceValues(func() ([]byte, error) { return openAPI(config) })
+	e.GET("/openapi.json", func(c echo.Context) error {
+		document, err := described()
+		if err != nil {
+			return fmt.Errorf("describe the API: %w", err)
+		}
+		return c.JSONBlob(http.StatusOK, document)
+	})
 	// Many uptime monitors probe with HEAD.
 	probes := []string{http.MethodGet, http.MethodHead}
 	e.Match(probes, "/healthz", alive)
@@ -51,7 +56,6 @@ func Mount(e *echo.Echo, config Config) error {
 	e.Any("/api/*", func(c echo.Context) error {
 		return writeProblem(c, op.Errorf(op.NotFound, "no operation has this method and path: /openapi.json lists them"))
 	})
-	return nil
 }
 
 // Route is an operation's whole path, with {name} for each argument in it.
@@ -93,13 +97,19 @@ func (config Config) call(c echo.Context, definition *op.Definition) (any, error
 	r := c.Request()
 	request := op.RequestFrom(r.Context())
 	request.Channel, request.Client = op.ChannelREST, op.ClientName(r.UserAgent())
-	request.IdempotencyKey = r.Header.Get("Idempotency-Key")
+	request.IdempotencyKey, request.Urgent = r.Header.Get("Idempotency-Key"), definition.Urgent
 	ctx := op.WithRequest(r.Context(), request)
 
 	var actor op.Actor
 	if definition.Audience != op.Anyone {
 		var err error
-		if actor, err = config.Auth.Authenticate(ctx, op.Bearer(r.Header.Get(echo.HeaderAuthorization)), c.Param("team")); err != nil {
+		bearer := op.Bearer(r.Header.Get(echo.HeaderAuthorization))
+		if actor, err = config.Auth.Authenticate(ctx, bearer, c.Param("team")); definition.Exits && op.Is(err, op.RateLimited) {
+			request.Throttled = err
+			ctx = op.WithRequest(ctx, request)
+			actor, err = config.Auth.Authenticate(op.Urgently(ctx), bearer, c.Param("team"))
+		}
+		if err != nil {
 			return nil, err
 		}
 	}

@@ -43,7 +43,7 @@ func newSite(t *testing.T, dependencies ...api.Dependency) site {
 		})
 	e := echo.New()
 	e.Use(api.Observe(slog.New(slog.DiscardHandler)))
-	require.NoError(t, api.Mount(e, api.Config{Runner: desk.Runner, Auth: desk.Teams, Dependencies: dependencies}))
+	api.Mount(e, api.Config{Runner: desk.Runner, Auth: desk.Teams, Dependencies: dependencies})
 	return site{desk, e}
 }
 

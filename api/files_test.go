@@ -61,7 +61,7 @@ func newFileSite(t *testing.T) (site, cli.Target) {
 	})
 	e := echo.New()
 	e.Use(api.Observe(slog.New(slog.DiscardHandler)))
-	require.NoError(t, api.Mount(e, api.Config{Runner: desk.Runner, Auth: desk.Teams}))
+	api.Mount(e, api.Config{Runner: desk.Runner, Auth: desk.Teams})
 	server := httptest.NewServer(e)
 	t.Cleanup(server.Close)
 	return site{desk, e}, cli.Target{Server: server.URL, Team: desk.Owner.TeamSlug, Token: desk.OwnerToken}
@@ -115,16 +115,16 @@ func TestADownloadIsSavedWholeOrNotAtAll(t *testing.T) {
 	_, target := newFileSite(t)
 	folder := t.TempDir()
 
-	_, err := cli.Download(t.Context(), target, getNoise, noise{Bytes: 10, Fail: true}, folder)
+	_, err := cli.Download(t.Context(), target, getNoise, noise{Bytes: 10, Fail: true}, folder, false)
 	assert.ErrorContains(t, err, "the server failed")
-	_, err = cli.Download(t.Context(), target, getNoise, noise{Bytes: 1 << 20, Fail: true}, folder)
+	_, err = cli.Download(t.Context(), target, getNoise, noise{Bytes: 1 << 20, Fail: true}, folder, false)
 	assert.ErrorContains(t, err, "cut short")
 	left, err := os.ReadDir(folder)
 	require.NoError(t, err)
 	assert.Empty(t, left)
 
 	for _, name := range []string{"noise é.au", "noise é-2.au"} {
-		saved, err := cli.Download(t.Context(), target, getNoise, noise{Bytes: 1 << 20}, folder)
+		saved, err := cli.Download(t.Context(), target, getNoise, noise{Bytes: 1 << 20}, folder, false)
 		require.NoError(t, err)
 		assert.Equal(t, cli.Saved{Path: filepath.Join(folder, name), Bytes: 1 << 20}, saved)
 		assert.FileExists(t, saved.Path)

@@ -3,10 +3,13 @@ package api
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"net/http"
 	"time"
 
 	"github.com/labstack/echo/v4"
+
+	"github.com/ballast-desk/ballast/domain/op"
 )
 
 // pingTimeout answers a probe before the probe itself gives up.
@@ -15,6 +18,7 @@ const pingTimeout = 2 * time.Second
 // Dependency is a server that Ballast needs.
 type Dependency struct {
 	Name string
+	// Ping's failure is shown only if it is an [op.Error]: any other may name a host or a login.
 	Ping func(context.Context) error
 	// Optional means that most calls work without it. Replicas share it, so being unready would only turn those away too.
 	Optional bool
@@ -23,6 +27,7 @@ type Dependency struct {
 type health struct {
 	Status string   `json:"status"`
 	Down   []string `json:"down,omitempty"`
+	Cause  string   `json:"cause,omitempty"`
 }
 
 func alive(c echo.Context) error { return c.JSON(http.StatusOK, health{Status: "ok"}) }
@@ -32,7 +37,10 @@ func ready(dependencies []Dependency) echo.HandlerFunc {
 		status, report := http.StatusOK, health{Status: "ok"}
 		for _, dependency := range dependencies {
 			ctx, cancel := context.WithTimeout(c.Request().Context(), pingTimeout)
-			if dependency.Ping(ctx) != nil {
+			if err := dependency.Ping(ctx); err != nil {
+				if coded, ok := errors.AsType[*op.Error](err); ok && report.Cause == "" {
+					report.Cause = coded.Message
+				}
 				report.Status, report.Down = "degraded", append(report.Down, dependency.Name)
 				if !dependency.Optional {
 					status = http.StatusServiceUnavailable

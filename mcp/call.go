@@ -39,7 +39,7 @@ func (config Config) callTool(ctx context.Context, call protocol.CallToolRequest
 	}
 
 	var out any
-	args, err := op.ParseArgs(call.Params.RawArguments)
+	args, err := op.ParseArgs(argumentsOf(ctx, call))
 	if err == nil {
 		out, err = config.Runner.Invoke(withProgress(ctx, call), actorFrom(ctx), call.Params.Name, args)
 	}

@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"net/url"
+	"strings"
 
 	"github.com/labstack/echo/v4"
 	protocol "github.com/mark3labs/mcp-go/mcp"
@@ -25,6 +26,10 @@ func (e endpoint) askForToken(c echo.Context, sent string) {
 // challenge tells a client where to begin OAuth, and which scopes to ask for.
 func (e endpoint) challenge(c echo.Context, problem string, scopes []op.Scope) {
 	metadata := e.public.String() + oauth.ResourceMetadataPath + Path(url.PathEscape(c.Param("team")))
+	// A client refuses metadata whose resource is not the very address that it called (RFC 9728, section 3.3).
+	if strings.HasSuffix(c.Path(), "/") {
+		metadata += "/"
+	}
 	header := fmt.Sprintf("Bearer resource_metadata=%q, scope=%q", metadata, oauth.JoinScopes(scopes))
 	if problem != "" {
 		header += fmt.Sprintf(", error=%q", problem)

@@ -11,13 +11,16 @@ import (
 	"log/slog"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 
 	"github.com/labstack/echo/v4"
 	protocol "github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
+	"github.com/tidwall/gjson"
 
 	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/team"
 )
 
 // Authenticator also remembers the name that a token's client declares.
@@ -36,7 +39,7 @@ type Config struct {
 }
 
 // Path is a team's endpoint.
-func Path(slug string) string { return "/t/" + slug + "/mcp" }
+func Path(slug string) string { return team.MCPPath(slug) }
 
 type endpoint struct {
 	auth      Authenticator
@@ -62,7 +65,10 @@ func Mount(e *echo.Echo, config Config) error {
 		server.WithDisableLocalhostProtection(true),
 		server.WithStreamableHTTPLogger(config.Logger),
 	)
-	e.Any(Path(":team"), endpoint{auth: config.Auth, runner: config.Runner, public: public, transport: transport}.serve)
+	serve := endpoint{auth: config.Auth, runner: config.Runner, public: public, transport: transport}.serve
+	e.Any(Path(":team"), serve)
+	// Some clients add a slash, and not all of them follow a redirect with their token.
+	e.Any(Path(":team")+"/", serve)
 	return nil
 }
 
@@ -76,6 +82,10 @@ func (e endpoint) serve(c echo.Context) error {
 	request.Channel = op.ChannelMCP
 	bearer := op.Bearer(r.Header.Get(echo.HeaderAuthorization))
 	actor, err := e.auth.Authenticate(op.WithRequest(r.Context(), request), bearer, c.Param("team"))
+	if op.Is(err, op.RateLimited) && e.mayExit(r) {
+		request.Throttled = err
+		actor, err = e.auth.Authenticate(op.Urgently(op.WithRequest(r.Context(), request)), bearer, c.Param("team"))
+	}
 	if err != nil {
 		if op.Is(err, op.Unauthenticated) {
 			e.askForToken(c, bearer)
@@ -94,6 +104,11 @@ func (e endpoint) serve(c echo.Context) error {
 	} else if err != nil {
 		return refuse(c, op.Errorf(op.InvalidArgument, "the message was cut short: send it again"))
 	}
+	// The transport decodes every key before an operation sees any.
+	if err := op.CheckShape(body, op.MaxCallValues); err != nil {
+		return refuse(c, err)
+	}
+	ctx, body := detachArguments(r.Context(), body)
 	if isCancellation(body) {
 		return c.NoContent(http.StatusAccepted)
 	}
@@ -103,10 +118,22 @@ func (e endpoint) serve(c echo.Context) error {
 	}
 
 	request.Client = cmp.Or(actor.LastClient, op.ClientName(r.UserAgent()))
-	r = r.WithContext(context.WithValue(op.WithRequest(r.Context(), request), actorKey{}, actor))
+	r = r.WithContext(context.WithValue(op.WithRequest(ctx, request), actorKey{}, actor))
 	r.Body = io.NopCloser(bytes.NewReader(body))
 	e.transport.ServeHTTP(c.Response(), r)
 	return nil
+}
+
+// longestExit is more than any order's message needs.
+const longestExit = 32 << 10
+
+// mayExit reports whether a request calls a tool with [op.Definition.Exits]. It leaves the body to be read again.
+func (e endpoint) mayExit(r *http.Request) bool {
+	message, err := io.ReadAll(io.LimitReader(r.Body, longestExit))
+	r.Body = io.NopCloser(io.MultiReader(bytes.NewReader(message), r.Body))
+	tool := gjson.GetBytes(message, "params.name").Str
+	return err == nil && gjson.GetBytes(message, "method").Str == string(protocol.MethodToolsCall) &&
+		slices.ContainsFunc(e.runner.Definitions(), func(d *op.Definition) bool { return d.Exits && d.Name == tool })
 }
 
 // isCancellation spots the notification by which mcp-go would stop any team's

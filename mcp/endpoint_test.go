@@ -220,3 +220,40 @@ func TestARequestThatCannotBeServedGetsItsHTTPStatus(t *testing.T) {
 	assert.Equal(t, http.StatusUnauthorized, status)
 	assert.Contains(t, body, "Authorization: Bearer")
 }
+
+func TestTheAddressWorksWithASlashAtItsEnd(t *testing.T) {
+	t.Parallel()
+	c := newSite(t).newCaller(t)
+	c.url += "/"
+	status, body := c.post(t, whoami)
+	assert.Equal(t, http.StatusOK, status)
+	assert.Contains(t, body, `"structuredContent"`)
+
+	request, err := http.NewRequestWithContext(t.Context(), http.MethodPost, c.url, strings.NewReader(whoami))
+	require.NoError(t, err)
+	refused, err := http.DefaultClient.Do(request)
+	require.NoError(t, err)
+	defer refused.Body.Close()
+	assert.Contains(t, refused.Header.Get("WWW-Authenticate"), "/.well-known/oauth-protected-resource"+request.URL.Path+`"`)
+}
+
+func TestAMessageOfTooManyValuesIsRefusedBeforeItIsDecoded(t *testing.T) {
+	t.Parallel()
+	tags := strings.Repeat(`"a",`, op.MaxCallValues) + `"a"`
+	status, body := newSite(t).newCaller(t).post(t, `{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"whoami","arguments":{"tags":[`+tags+`]}}}`)
+	assert.Equal(t, http.StatusBadRequest, status)
+	assert.Contains(t, body, "at most 32000 keys and values")
+}
+
+func TestArgumentsReachTheOperationWhereverTheMessageHasThem(t *testing.T) {
+	t.Parallel()
+	c := newSite(t).newCaller(t)
+	for _, message := range []string{
+		`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"whoami","arguments":{"odd":"}"}}}`,
+		` { "params" : { "arguments" : { "odd" : 1 } , "name" : "whoami" } , "jsonrpc":"2.0","id":2,"method":"tools/call"}`,
+		`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":"whoami","arguments":"{\"odd\":1}"}}`,
+	} {
+		_, body := c.post(t, message)
+		assert.Contains(t, body, "odd is not an argument", message)
+	}
+}

@@ -19,12 +19,14 @@ import (
 	"github.com/ballast-desk/ballast/domain/op/schema"
 )
 
-const instructions = `Ballast is this team's trading memory. It records and slows decisions; it never places an order or gives investment advice.
+const instructions = `Ballast is this team's trading memory and brakes. It can only say no: it never places an order or gives investment advice.
 
 The loop:
-1. Before a trade, call pre_trade_brief with the size that you plan, and multiply that size by position_multiplier. On skip, do not trade live; would_change says what would lift it. Read the reasons, triggered_plans, and the recall's warnings and base_rate: ranking by outcome favours winners. The brief includes check_trade_legitimacy, compute_dqs, recall_memories and get_agent_state. When you act on a plan, call check_active_plans to disarm it.
-2. When a trade closes, call remember_trade, losses too. Give a trade_id so that a retry is harmless, pnl net of fees, lot_size, context_regime, pnl_r if you know the risk, and the brief's decision_id. Record a trade that you only followed on paper with provenance paper: that is how a stopped strategy earns its way back.
-3. Review with get_strategy_performance and get_behavioral_analysis, and turn what you learn into create_trading_plan.
+1. pre_trade_brief, with your size, entry_price and stop_loss. Multiply the size by position_multiplier; on skip, do not trade live. Name any event in market_context. Read the reasons, memories, base_rate, plans and lessons. When you act on a plan, call check_active_plans.
+2. check_order before every real order, with price, stop_loss, strategy_name and a client_order_id. Place it only on allow. On reduce, ask again for max_quantity; on hold, ask again later with the same id and terms; on deny, stop. If you do not place an allowed order, call release_order. An order that only reduces a position is always allowed.
+3. record_fills for every fill, entries and exits, with the broker's fill_id and your client_order_id. Send moved stops and fresh marks there too. get_positions shows what is open.
+4. If you have no fills to send, remember_trade each closed trade instead, losses too: a trade_id, pnl net of fees, lot_size, the first stop_loss, and one position_id for the parts of a position. Trades followed only on paper take provenance paper: that is how a stopped strategy earns its way back.
+5. Review with get_strategy_performance and get_behavioral_analysis, and turn what you learn into create_trading_plan.
 
 Before writing strategy code, call get_context. Check new code with scan_code, and report each attempt with record_iteration.
 

@@ -20,6 +20,7 @@ type Export struct {
 	Book     string `help:"For csv and json: a book other than the token's."`
 	Strategy string `help:"For csv and json: only this strategy's trades."`
 	Out      string `short:"o" placeholder:"PATH" help:"The file or folder to save to. Defaults to the server's name for the file, in this folder."`
+	Force    bool   `help:"Replace the file that --out names, if it exists."`
 }
 
 // Run saves the file whole, or not at all.
@@ -32,11 +33,11 @@ func (c *Export) Run(ctx context.Context, stdout io.Writer) error {
 	switch {
 	case c.Format != "bundle":
 		in := export.RecordsInput{InBook: op.InBook{Book: c.Book}, Format: export.Format(c.Format), Strategy: c.Strategy, Start: c.Start, End: c.End}
-		saved, err = Download(ctx, target, export.Records, in, c.Out)
+		saved, err = Download(ctx, target, export.Records, in, c.Out, c.Force)
 	case c.Book != "" || c.Strategy != "":
 		err = errors.New("a bundle holds every event of its days: --book and --strategy go with --format csv or json")
 	default:
-		saved, err = Download(ctx, target, export.Bundle, export.BundleInput{Start: audit.Day(c.Start), End: audit.Day(c.End)}, c.Out)
+		saved, err = Download(ctx, target, export.Bundle, export.BundleInput{Start: audit.Day(c.Start), End: audit.Day(c.End)}, c.Out, c.Force)
 	}
 	if err != nil {
 		return err

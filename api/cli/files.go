@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"mime"
 	"os"
 	"path/filepath"
@@ -33,14 +34,17 @@ type Saved struct {
 	Bytes int64  `json:"bytes"`
 }
 
-// Download saves an operation's file at path, whole or not at all. If path is
-// empty or a folder, the file takes the server's name for it and replaces nothing.
-func Download[In any](ctx context.Context, target Target, operation *op.Operation[In, op.Download], in In, path string) (Saved, error) {
+// Download saves an operation's file at path, whole or not at all, and over an existing one only if asked to replace it.
+// If path is empty or a folder, the file takes the server's name for it and replaces nothing.
+func Download[In any](ctx context.Context, target Target, operation *op.Operation[In, op.Download], in In, path string, replace bool) (Saved, error) {
 	folder, name := filepath.Split(path)
 	if info, err := os.Stat(path); err == nil && info.IsDir() {
 		folder, name = path, ""
 	} else if err == nil && !info.Mode().IsRegular() {
 		return Saved{}, fmt.Errorf("%s is not an ordinary file: name a file or a folder", path)
+	}
+	if _, err := os.Lstat(path); err == nil && name != "" && !replace {
+		return Saved{}, nameTaken(path)
 	}
 	// The file comes first: a download is an event, and one that cannot be saved should not be made.
 	part, err := os.CreateTemp(filepath.Clean(folder), ".ballast-*.part")
@@ -57,10 +61,31 @@ func Download[In any](ctx context.Context, target Target, operation *op.Operatio
 	if err := errors.Join(part.Sync(), part.Close()); err != nil {
 		return Saved{}, err
 	}
-	if name == "" {
-		path = unusedPath(folder, offered)
+	switch {
+	case name == "":
+		path, err = reserveNumbered(folder, offered)
+	case !replace:
+		err = reserve(path)
+	}
+	if errors.Is(err, fs.ErrExist) {
+		return Saved{}, nameTaken(path)
+	} else if err != nil {
+		return Saved{}, err
 	}
 	return Saved{Path: path, Bytes: size}, os.Rename(part.Name(), path)
+}
+
+func nameTaken(path string) error {
+	return fmt.Errorf("%s exists: choose another name, or replace it with --force", path)
+}
+
+// reserve makes an empty file for a rename to replace. It fails with [fs.ErrExist] if the name is taken.
+func reserve(path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return err
+	}
+	return file.Close()
 }
 
 // fetch copies an operation's file to w, and returns the name that the server gave it.
@@ -81,13 +106,13 @@ func fetch[In any](ctx context.Context, target Target, operation *op.Operation[I
 	return name, size, nil
 }
 
-// unusedPath numbers a name that is taken, as a browser does.
-func unusedPath(folder, name string) string {
+// reserveNumbered numbers a name that is taken, as a browser does.
+func reserveNumbered(folder, name string) (string, error) {
 	extension := filepath.Ext(name)
 	path := filepath.Join(folder, name)
 	for n := 2; ; n++ {
-		if _, err := os.Lstat(path); err != nil {
-			return path
+		if err := reserve(path); !errors.Is(err, fs.ErrExist) {
+			return path, err
 		}
 		path = filepath.Join(folder, fmt.Sprintf("%s-%d%s", strings.TrimSuffix(name, extension), n, extension))
 	}

@@ -21,6 +21,7 @@ type RecordCommand struct {
 	Drawdown   string `placeholder:"0.55" help:"The deepest drawdown as a positive fraction: 0.55 is 55%."`
 	Code       string `xor:"code" placeholder:"FILE" help:"The code that was run. Only its hash is sent."`
 	CodeSHA256 string `xor:"code" name:"code-sha256" placeholder:"HASH" help:"The code's hash, as scan printed it."`
+	CodeEncoding
 }
 
 // Run succeeds once the attempt is recorded, however it ended.
@@ -53,7 +54,7 @@ func (c *RecordCommand) input() (constitution.IterationInput, error) {
 		in.Drawdown = &drawdown
 	}
 	if c.Code != "" {
-		code, err := readCode(c.Code)
+		code, err := c.readCode(c.Code)
 		if err != nil {
 			return in, err
 		}

@@ -35,7 +35,7 @@ func (r Remote) Target() (Target, error) {
 	if err != nil {
 		return Target{}, err
 	}
-	server := strings.TrimSuffix(strings.TrimRight(strings.TrimSpace(r.URL), "/"), "/t/"+slug+"/mcp")
+	server := strings.TrimSuffix(strings.TrimRight(strings.TrimSpace(r.URL), "/"), team.MCPPath(slug))
 	if parsed, err := url.Parse(server); err != nil || parsed.Host == "" || (parsed.Scheme != "http" && parsed.Scheme != "https") {
 		return Target{}, fmt.Errorf("--url must be an address such as http://127.0.0.1:8080; got %q", r.URL)
 	}

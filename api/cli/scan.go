@@ -16,12 +16,18 @@ import (
 // standardInput stands for a file's name.
 const standardInput = "-"
 
+// CodeEncoding is the flag of the commands that read code.
+type CodeEncoding struct {
+	Encoding string `help:"Such as windows-1252, for code that is not UTF-8 and has no byte order mark."`
+}
+
 // ScanCommand checks files against the team's bans.
 type ScanCommand struct {
 	Remote
 	Code     []string `sep:"none" placeholder:"FILE" help:"A file to scan, or - for standard input. It may be repeated."`
 	Files    []string `arg:"" optional:"" name:"file" help:"More files, as pre-commit passes them."`
 	Language string   `help:"python, csharp, mql, pine, javascript or go. The default follows each file's extension."`
+	CodeEncoding
 }
 
 type scannedFile struct {
@@ -66,7 +72,7 @@ func (c *ScanCommand) Run(ctx context.Context, out io.Writer) error {
 }
 
 func (c *ScanCommand) read(path string) (in constitution.ScanInput, err error) {
-	if in.Code, err = readCode(path); err != nil {
+	if in.Code, err = c.readCode(path); err != nil {
 		return in, err
 	}
 	if in.Language = scan.Language(c.Language); in.Language == "" {
@@ -88,8 +94,7 @@ func scanCode(ctx context.Context, target Target, in constitution.ScanInput) (co
 	}, nil
 }
 
-// readCode returns a file's text, whatever its encoding.
-func readCode(path string) (string, error) {
+func (e CodeEncoding) readCode(path string) (string, error) {
 	file := os.Stdin
 	if path != standardInput {
 		var err error
@@ -104,12 +109,12 @@ func readCode(path string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	code, err := scan.Decode(content)
-	if err != nil {
-		return "", fmt.Errorf("%s: %w", path, err)
-	}
+	code, err := scan.Decode(content, e.Encoding)
 	if len(content) > mostBytes || len(code) > scan.MaxBytes {
 		return "", fmt.Errorf("%s is over the limit of %d MiB for one scan", path, scan.MaxBytes>>20)
+	}
+	if err != nil {
+		return "", fmt.Errorf("%s: %w, with --encoding", path, err)
 	}
 	return code, nil
 }

@@ -12,7 +12,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/ballast-desk/ballast/domain/imports"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/validation"
 )
@@ -39,11 +39,12 @@ type Validate struct {
 	Symbol         string `group:"Trade logs" help:"The instrument of fills that name none."`
 	Multiplier     string `group:"Trade logs" help:"For fills of unknown contracts: /ES=50,/NQ=20."`
 	Rate           string `group:"Trade logs" help:"For fees in another asset: BNB=600."`
+	Rulings
 
 	Timezone    string `group:"Any file" help:"The zone of times that name none, and of a trade's day."`
 	DateOrder   string `group:"Any file" help:"How to read 03/04/2026: dmy, mdy or ymd."`
 	DecimalMark string `group:"Any file" help:"How to read 1,234: point or comma."`
-	Encoding    string `group:"Any file" help:"The code page of a file that is not Unicode."`
+	Encoding    string `group:"Any file" help:"The encoding of a file that is not UTF-8, such as windows-1250."`
 	Part        string `group:"Any file" help:"The sheet, archive member or strategy to read."`
 }
 
@@ -55,7 +56,7 @@ func (c *Validate) Run(ctx context.Context, w io.Writer) error {
 	}
 	result, err := c.call(ctx, target)
 	if err != nil {
-		return err
+		return c.explain(w, err, "validated")
 	}
 	if err := c.Print(w, result, describeValidation(result)); err != nil {
 		return err
@@ -79,7 +80,7 @@ func (c *Validate) call(ctx context.Context, target Target) (none validation.Res
 		return Call(ctx, target, validation.ValidateFile, validation.FileInput{File: file, Filename: filepath.Base(c.File), Options: options})
 	}
 	// A body holds one file, so two travel as arguments.
-	in := validation.StrategyInput{Options: options, Provenance: memory.Provenance(c.Provenance)}
+	in := validation.StrategyInput{Options: options, Provenance: ledger.Provenance(c.Provenance)}
 	if in.CSV, err = inlineFile(c.File); err != nil {
 		return none, err
 	}
@@ -109,6 +110,8 @@ func (c *Validate) options() (validation.Options, error) {
 		Column: c.Column, Values: validation.Values(c.Values), PeriodsPerYear: c.PeriodsPerYear,
 		Spelling: imports.Spelling{Timezone: c.Timezone, DateOrder: imports.DateOrder(c.DateOrder), DecimalMark: imports.DecimalMark(c.DecimalMark), Encoding: c.Encoding},
 		Part:     c.Part, Currency: c.Currency, Columns: c.Columns, PnLIs: imports.Basis(c.PnLIs), Symbol: c.Symbol, Multiplier: c.Multiplier, Rate: c.Rate,
+		Rows: c.Rows, Unbought: imports.Ruling(c.Unbought), Expired: imports.Ruling(c.Expired), Amounts: imports.Ruling(c.Amounts),
+		Totals: imports.Ruling(c.Totals), Unreadable: imports.Ruling(c.Unreadable),
 	}
 	// A zero would not be sent, and so would pass as the default.
 	if c.NumStrategies < 1 {

@@ -28,9 +28,17 @@ func Number(title string, decimals int) Axis {
 	return Axis{Title: title, whole: decimals == 0, write: func(value float64) string { return format.Number(value, decimals) }}
 }
 
-// Money is an axis of amounts. Its title names the currency.
-func Money(title string) Axis {
-	return Axis{Title: title, write: func(value float64) string { return format.Money(op.Dec(decimal.NewFromFloat(value))) }}
+// Money is an axis of amounts in a currency, which is its title.
+func Money(currency string) Axis {
+	return Axis{Title: currency, write: func(value float64) string {
+		return format.Currency(currency).Money(op.Dec(decimal.NewFromFloat(value)))
+	}}
+}
+
+// Titled is the axis under another title.
+func (a Axis) Titled(title string) Axis {
+	a.Title = title
+	return a
 }
 
 // Price is an axis of prices, with the decimals that they have.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"io"
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/ballast-desk/ballast/console/ui"
@@ -24,6 +25,16 @@ type Candles struct {
 	Title   string
 	Zone    *time.Location
 	Candles []Candle
+	Guides  []Guide
+	Marks   []Mark
+}
+
+// Mark is a labelled price, such as a trade's entry. It is drawn on the candle that holds its time.
+type Mark struct {
+	Label string
+	Time  time.Time
+	Price float64
+	Tone  ui.Tone
 }
 
 // Render implements templ.Component.
@@ -42,6 +53,12 @@ func (c Candles) layOut() figure {
 	for _, candle := range candles {
 		across.cover(At(candle.Time))
 		up.cover(candle.Low, candle.High)
+	}
+	for _, guide := range c.Guides {
+		up.cover(guide.Y)
+	}
+	for _, m := range c.Marks {
+		up.cover(m.Price)
 	}
 	margin := (across.high - across.low) / float64(max(1, len(candles)-1)) / 2
 	across.cover(across.low-margin, across.high+margin)
@@ -65,6 +82,14 @@ func (c Candles) layOut() figure {
 		})
 	}
 	spread(f.probes)
+	for _, guide := range c.Guides {
+		f.guides = append(f.guides, tick{at: up.fromTop(guide.Y), label: guide.Label})
+	}
+	for _, m := range c.Marks {
+		holder := &f.probes[max(0, sort.Search(len(candles), func(i int) bool { return candles[i].Time.After(m.Time) })-1)]
+		holder.label += " · " + m.Label + " " + f.y.write(m.Price)
+		f.pins = append(f.pins, pin{dot{holder.at, up.fromTop(m.Price), m.Tone}, m.Label})
+	}
 	f.marks = []mark{{class: "candle", tone: ui.Good, path: rising.String()}, {class: "candle solid", tone: ui.Bad, path: falling.String()}}
 	return f
 }

@@ -32,6 +32,7 @@ type figure struct {
 	xTicks, yTicks, guides []tick
 	marks                  []mark
 	dots                   []dot
+	pins                   []pin
 
 	// columns name the values of each probe.
 	columns []string
@@ -62,6 +63,12 @@ type mark struct {
 type dot struct {
 	x, y float64
 	tone ui.Tone
+}
+
+// pin is a larger dot with a label.
+type pin struct {
+	dot
+	label string
 }
 
 // probe is a strip of the plot that shows its values on hover, and a row of the table.

@@ -18,13 +18,13 @@ func TestMoneyHasCentsAndNeverHidesASmallAmount(t *testing.T) {
 		"0": "0.00", "0.5": "+0.50", "-0.242073": "-0.242073", "0.000000012345678": "+0.0000000123457",
 		"999.995": "+1,000.00", "-1234567.891": "-1,234,567.89", "1e3": "+1,000.00",
 	} {
-		assert.Equal(t, want, format.SignedMoney(amount(given)), given)
+		assert.Equal(t, want, format.Currency("USD").SignedMoney(amount(given)), given)
 	}
 }
 
 func TestAnAverageClaimsNoMoreThanCentsOrTwoDigits(t *testing.T) {
 	for given, want := range map[string]string{"0": "0.00", "-0.440946": "-0.44", "0.077264": "+0.077", "0.00001234": "+0.000012", "1234.567": "+1,234.57"} {
-		assert.Equal(t, want, format.Average(amount(given)), given)
+		assert.Equal(t, want, format.Currency("USD").Average(amount(given)), given)
 	}
 }
 
@@ -59,4 +59,13 @@ func TestADurationHasItsTwoLargestUnits(t *testing.T) {
 	for given, want := range map[float64]string{0.25: "0.3s", 59.6: "1m", 3725: "1h 2m", 90000: "1d 1h"} {
 		assert.Equal(t, want, format.Duration(given))
 	}
+}
+
+func TestMoneyHasItsCurrencysOwnPrecision(t *testing.T) {
+	for currency, want := range map[format.Currency]string{"BTC": "1.00400000", "KWD": "1.004", "USD": "1.00", "USDT": "1.00", "JPY": "1"} {
+		assert.Equal(t, want, currency.Money(amount("1.004")), currency)
+	}
+	assert.Equal(t, "+0.12345678", format.Currency("BTC").SignedMoney(amount("0.12345678")))
+	assert.Equal(t, "+0.33333333", format.Currency("BTC").Average(amount("0.3333333333")))
+	assert.Equal(t, "0.4", format.Currency("JPY").Money(amount("0.4")))
 }

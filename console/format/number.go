@@ -17,35 +17,17 @@ import (
 // None stands for a figure that is absent.
 const None = "—"
 
-const (
-	// smallMoneyDigits are the significant digits of an amount below 1, where cents would hide it.
-	smallMoneyDigits = 6
-	// priceDigits cover any venue's tick and drop the noise of a binary float.
-	priceDigits = 12
-)
-
-// Money is an amount to the cent, or to six significant digits if it is below 1.
-func Money(amount op.Decimal) string {
-	if amount.Abs().LessThan(decimal.NewFromInt(1)) {
-		return write(significant(amount.Decimal, smallMoneyDigits), 2)
-	}
-	return write(amount.Round(2), 2)
-}
-
-// SignedMoney is [Money] with a plus before a gain.
-func SignedMoney(amount op.Decimal) string { return plus(amount.IsPositive()) + Money(amount) }
-
-// Average is a mean or an estimate of money, to the cent unless that leaves fewer than two significant digits.
-func Average(amount op.Decimal) string {
-	rounded := amount.Round(2)
-	if amount.Abs().LessThan(decimal.New(1, -1)) {
-		rounded = significant(amount.Decimal, 2)
-	}
-	return plus(amount.IsPositive()) + write(rounded, 2)
-}
+// priceDigits cover any venue's tick and drop the noise of a binary float.
+const priceDigits = 12
 
 // Price is a price or a size, with the decimals that it has.
 func Price(price op.Decimal) string { return write(significant(price.Decimal, priceDigits), 0) }
+
+// meanDigits are enough for a mean of prices, whose further digits come only from the division.
+const meanDigits = 8
+
+// MeanPrice is [Price] for an average.
+func MeanPrice(price op.Decimal) string { return write(significant(price.Decimal, meanDigits), 0) }
 
 // Level is [Price] for a price that is kept as a float, such as an ATR.
 func Level(price float64) string { return Price(op.Dec(decimal.NewFromFloat(price))) }
@@ -130,8 +112,13 @@ func Words[S ~string](code S) string {
 
 // significant rounds to so many significant digits, but never the whole part.
 func significant(value decimal.Decimal, digits int) decimal.Decimal {
+	return value.Round(placesFor(value, digits))
+}
+
+// placesFor is the decimals that hold so many of a value's significant digits.
+func placesFor(value decimal.Decimal, digits int) int32 {
 	magnitude := len(value.Abs().Coefficient().String()) + int(value.Exponent())
-	return value.Round(int32(max(0, digits-magnitude)))
+	return int32(max(0, digits-magnitude))
 }
 
 // write groups thousands and pads to at least so many decimals.

@@ -2,6 +2,7 @@ package ui
 
 import (
 	"cmp"
+	"context"
 	"crypto/rand"
 	"net/url"
 	"slices"
@@ -92,12 +93,12 @@ func (f *Form) atFault(name string) bool {
 }
 
 // takeProblem returns the problem in the label's words, and notes that it was shown.
-func (f *Form) takeProblem(field Field) string {
+func (f *Form) takeProblem(ctx context.Context, field Field) string {
 	f.Problem.Shown = true
 	if rest, ok := strings.CutPrefix(f.Problem.Message, f.Problem.Field+" "); ok {
-		return field.Label + " " + rest
+		return field.Label + " " + Say(ctx, rest)
 	}
-	return f.Problem.Message
+	return Say(ctx, f.Problem.Message)
 }
 
 func (f *Form) attributes(field Field) templ.Attributes {

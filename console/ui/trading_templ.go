@@ -11,11 +11,11 @@ import templruntime "github.com/a-h/templ/runtime"
 
 import (
 	"github.com/ballast-desk/ballast/console/format"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 )
 
 // Provenance marks whatever had no real money at stake.
-func Provenance(provenance memory.Provenance) templ.Component {
+func Provenance(provenance ledger.Provenance) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -33,8 +33,8 @@ func Provenance(provenance memory.Provenance) templ.Component {
 		ctx = templ.InitializeContext(ctx)
 		ctx = templ.ClearChildren(ctx)
 		switch provenance {
-		case memory.Live:
-		case memory.Mock:
+		case ledger.Live:
+		case ledger.Mock:
 			templ_7745c5c3_Err = Badge(Warn, format.Words(provenance)).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
@@ -50,11 +50,11 @@ func Provenance(provenance memory.Provenance) templ.Component {
 }
 
 // ActionTone is the colour of what a book's drawdown calls for.
-func ActionTone(action memory.Action) Tone {
+func ActionTone(action ledger.Action) Tone {
 	switch action {
-	case memory.StopTrading:
+	case ledger.StopTrading:
 		return Bad
-	case memory.ReduceSize:
+	case ledger.ReduceSize:
 		return Warn
 	default:
 		return Good

@@ -4,8 +4,8 @@ import "time"
 
 // Anchor is a seal's timestamp, or how the attempts to get one have gone.
 type Anchor struct {
-	// Token is the authority's whole DER TimeStampResp (RFC 3161), as `openssl ts -verify -in` reads it, or nil.
-	// Its imprint is SHA-256 by name, and the raw 32 bytes of the checkpoint's root by value.
+	// Token is the authority's whole DER TimeStampResp (RFC 3161), as `openssl ts -verify -in` reads it, or nil. Its message
+	// imprint names SHA-256 as the algorithm, and holds the raw 32 bytes of the checkpoint's root.
 	Token []byte
 	// Attempts counts the requests made, and Failure says why the last one gave no token.
 	Attempts int

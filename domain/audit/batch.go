@@ -12,15 +12,28 @@ import (
 	"github.com/transparency-dev/merkle/rfc6962"
 )
 
-// The events that stand for many trades, so that the head is held as briefly for a million as for one. Each value
-// has a [Commitment] to a batch of records, which are shaped as the value of trade.recorded and of trade.voided.
+// These events each stand for many trades, so that the chain's head is locked as briefly for a
+// million trades as for one. Each value has a [Commitment] to a batch of records, which have the
+// shape of the value of trade.recorded if the event adds trades, and otherwise that of trade.corrected or trade.voided.
 const (
 	TradesImported = "trades.imported"
 	TradesVoided   = "trades.voided"
+	// FillsRecorded adds the trades that its fills close, and TradesAdded those that follow from any other change of sources.
+	FillsRecorded = "fills.recorded"
+	TradesAdded   = "trades.added"
+	// TradesRevised gives trades the values that their sources now support.
+	TradesRevised = "trades.revised"
 )
 
+// AddsTrades reports whether events of the type commit to a batch of new trades.
+func AddsTrades(eventType string) bool {
+	return eventType == TradesImported || eventType == FillsRecorded || eventType == TradesAdded
+}
+
 // HasBatch reports whether events of the type commit to a batch. Its id is their subject.
-func HasBatch(eventType string) bool { return eventType == TradesImported || eventType == TradesVoided }
+func HasBatch(eventType string) bool {
+	return AddsTrades(eventType) || eventType == TradesRevised || eventType == TradesVoided
+}
 
 // Commitment is the [Tree] of a batch's records, as their exact bytes.
 type Commitment struct {
@@ -28,8 +41,8 @@ type Commitment struct {
 	Root  string `json:"records_root"`
 }
 
-// PageSize is a power of two, so that each page is a subtree of its batch's tree, and one record is
-// proven from its page and the others' roots. Stored pages depend on it.
+// PageSize is a power of two, so that each page is a subtree of its batch's tree. One record can then be proven from
+// its own page and the roots of the others. Stored pages depend on it, so it must not change.
 const PageSize = 64
 
 // Page is a run of a batch's records. All but the last are full.
@@ -100,7 +113,8 @@ func EachPage(read func(from, limit int) ([]Page, error), visit func(Page) error
 	}
 }
 
-// With is the event's bytes with one of its records in the place of its value, which is how a record is read.
+// With returns the event's bytes with one of its records in place of its
+// value, so that the record can be read like an event.
 func (l Link) With(record []byte) []byte {
 	// In canonical order the value comes last but for the version, and no string can hold these unescaped quotes.
 	const valueName, versionName = `,"value":`, `,"version":`
@@ -111,7 +125,7 @@ func (l Link) With(record []byte) []byte {
 	return slices.Concat(l.Body[:start+len(valueName)], record, l.Body[end:])
 }
 
-// Voucher is an event that says what a trade is: in its value, or in one record of its batch.
+// Voucher is an event that recorded, corrected or voided a trade. The trade is in its value, or in one record of its batch.
 type Voucher struct {
 	Link
 	// Page is nil unless the event has a batch. Line is the record's place in it.

@@ -21,7 +21,7 @@ type Head struct {
 	NotBefore time.Time
 }
 
-// Link is a stored event: its exact bytes, its hashes, and the copies of its fields that find it.
+// Link is a stored event: its exact bytes, its hashes, and copies of the fields by which it is looked up.
 type Link struct {
 	Seq       int64
 	Type      string

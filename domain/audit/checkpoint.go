@@ -66,7 +66,8 @@ func ParseCheckpoint(body []byte) (Checkpoint, error) {
 	return c, nil
 }
 
-// Seal is a stored checkpoint: its exact bytes, its signature, its timestamp, and the copies of its fields that find it.
+// Seal is a stored checkpoint: its exact bytes, its signature, its timestamp,
+// and copies of the fields by which it is looked up.
 type Seal struct {
 	// Day, LastSeq and Final identify the seal within its team.
 	Day     Day

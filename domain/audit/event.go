@@ -1,4 +1,4 @@
-// Package audit keeps each team's hash chain of events. docs/audit.md is the format's specification.
+// Package audit keeps each team's hash chain of events. docs/reference/audit-format.md is the format's specification.
 package audit
 
 import (

@@ -91,7 +91,7 @@ func (r *Keyring) Key(id string) (PublicKey, bool) {
 	return PublicKey{}, false
 }
 
-// deriveKey is permanent: a change would disown every checkpoint.
+// deriveKey must never change, or no existing checkpoint could be verified.
 func deriveKey(secret []byte, generation int) (ed25519.PrivateKey, PublicKey) {
 	seed, err := hkdf.Key(sha256.New, secret, nil, fmt.Sprintf("ballast signing key %d", generation), ed25519.SeedSize)
 	if err != nil {

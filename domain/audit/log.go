@@ -14,7 +14,7 @@ type Log interface {
 	SeqsOfDays(ctx context.Context, first, last Day) (firstSeq, lastSeq int64, err error)
 	// Seals returns those of the days, inclusive, by day and then last seq, an interim one before a final.
 	Seals(ctx context.Context, first, last Day) ([]Seal, error)
-	// PublicKeys lists every key that a server has started with, oldest first. They are for
-	// handing out, since whoever can write to the database can add one: trust [Keyring.Key].
+	// PublicKeys lists every key that a server has started with, oldest first. They are only for publishing. Anyone
+	// who can write to the database can add one, so verify with [Keyring.Key] instead.
 	PublicKeys(ctx context.Context) ([]PublicKey, error)
 }

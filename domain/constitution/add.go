@@ -16,7 +16,7 @@ type AddLessonInput struct {
 	Description  string   `json:"description" maxLength:"4000" doc:"What was learnt, so that another agent can act on it."`
 	Evidence     string   `json:"evidence,omitempty" maxLength:"4000" doc:"The figures that show it."`
 	Severity     Severity `json:"severity,omitempty" default:"medium" enum:"critical,high,medium,low" doc:"It can never be changed."`
-	NewBan       string   `json:"new_ban,omitempty" doc:"A name or a phrase of code that scan_code must flag from now on, such as SetHoldings. Only a person can lift it."`
+	NewBan       string   `json:"new_ban,omitempty" doc:"A name or a phrase of code that scan_code must flag from now on, such as SetHoldings. Only an admin can lift it."`
 	TradeID      string   `json:"trade_id,omitempty" doc:"The trade that taught it."`
 	op.InBook
 }
@@ -33,7 +33,7 @@ type AddedLesson struct {
 var AddLesson = op.Define[AddLessonInput, AddedLesson](op.Definition{
 	Name: "add_lesson", Title: "Add a lesson",
 	Description: "Record for good what the team learnt about a strategy, and optionally ban the code behind it. The same lesson sent twice is stored once.",
-	Scope:       op.ScopeConstitution, Effect: op.Writes, Tool: true, Idempotent: true,
+	Scope:       op.ScopeConstitution, Effect: op.Writes, Tool: true, Idempotent: true, AllowedWhenFull: true,
 	Method: http.MethodPost, Path: "/lessons", Status: http.StatusCreated,
 })
 

@@ -85,7 +85,7 @@ func (s *Service) lockBans(ctx context.Context) (*banList, error) {
 // add returns a new ban for the caller to store.
 func (l *banList) add(key, pattern, lessonID string, now time.Time) (Ban, error) {
 	if len(l.inForce) >= maxBans {
-		return Ban{}, op.Errorf(op.Conflict, "a team may have %d bans in force, so nothing was stored: a person must lift some first", maxBans)
+		return Ban{}, op.Errorf(op.Conflict, "a team may have %d bans in force, so nothing was stored: an admin must lift some first", maxBans)
 	}
 	l.revision++
 	l.inForce[key] = Ban{ID: op.NewID("ban"), Revision: l.revision, Pattern: oneLine(pattern), LessonID: lessonID, CreatedAt: now}

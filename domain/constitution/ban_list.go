@@ -34,15 +34,8 @@ const maxSummary = 300
 func (l Lesson) summary() *LessonSummary {
 	return &LessonSummary{
 		LessonID: l.ID, StrategyName: l.Strategy, Severity: l.Severity,
-		Description: shorten(oneLine(l.Description), maxSummary), Superseded: l.Superseded != nil,
+		Description: op.Clip(oneLine(l.Description), maxSummary), Superseded: l.Superseded != nil,
 	}
-}
-
-func shorten(text string, most int) string {
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most-1]) + "…"
-	}
-	return text
 }
 
 // ListBansInput chooses bans.

@@ -92,7 +92,7 @@ func TestCodeThatCannotBeReadIsNotClean(t *testing.T) {
 	require.Len(t, scanned.Problems, 1)
 	assert.Contains(t, scanned.Message, "not known to be clean")
 
-	_, err := try(d, constitution.ScanCode, constitution.ScanInput{Code: strings.Repeat("é", 1<<20+1)})
+	_, err := try(d, constitution.ScanCode, constitution.ScanInput{Code: strings.Repeat("é", 1<<20+1), Language: "python"})
 	assert.ErrorContains(t, err, "limit of 2 MiB")
 }
 
@@ -102,7 +102,7 @@ func TestABanOrALiftOnOneReplicaBindsTheNextScanOnAnother(t *testing.T) {
 	other, _ := newReplica(t)
 	stranger := other.NewDesk(t)
 	cleanThere := func(as op.Actor) bool {
-		scanned, err := constitution.ScanCode.Call(t.Context(), other.Runner, as, constitution.ScanInput{Code: "SetHoldings(1)"})
+		scanned, err := constitution.ScanCode.Call(t.Context(), other.Runner, as, constitution.ScanInput{Code: "SetHoldings(1)", Language: "python"})
 		require.NoError(t, err)
 		return scanned.Clean
 	}
@@ -127,7 +127,7 @@ func TestEachScanIsAnEventWithTheHashAndNothingKeepsTheCode(t *testing.T) {
 	assert.Equal(t, sha256OfABC, d.scan("\uFEFFabc").CodeSHA256)
 
 	keyed := op.WithRequest(t.Context(), op.Request{Channel: op.ChannelREST, IdempotencyKey: "once"})
-	_, err := constitution.ScanCode.Call(keyed, d.Runner, d.Owner, constitution.ScanInput{Code: "abc(secret_alpha)"})
+	_, err := constitution.ScanCode.Call(keyed, d.Runner, d.Owner, constitution.ScanInput{Code: "abc(secret_alpha)", Language: "python"})
 	require.NoError(t, err)
 	assert.Equal(t, 3, d.events("code.scanned"))
 	for _, link := range d.Chain() {
@@ -165,4 +165,40 @@ func BenchmarkScanCode(b *testing.B) {
 			})
 		}
 	}
+}
+
+func TestALanguageMustBeChosenOrEvidentAndTheResultNamesIt(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.ban("OrderSend", "It skips the checks.")
+	scanned := must(d, constitution.ScanCode, constitution.ScanInput{Code: "#define BUY(x) OrderSend(x)"})
+	assert.EqualValues(t, "mql", scanned.Language)
+	assert.Equal(t, "1 violation: take the banned code out, and scan again. The code was read as MQL.", scanned.Message)
+
+	_, err := try(d, constitution.ScanCode, constitution.ScanInput{Code: "#define BUY OrderSend"})
+	require.Error(t, err)
+	assert.Equal(t, "language", op.AsError(err).Field)
+	assert.Equal(t, "Clean against 1 ban. The code was read as Python.", d.scan("#define BUY OrderSend").Message)
+}
+
+func TestOnlyAnAdminLiftsABanOrSupersedesItsReason(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	banning, plain := d.ban("OrderSend", "It skips the checks."), d.add("Wait for the close.", constitution.Low)
+	trader, admin := d.Owner, d.Owner
+	trader.Role, admin.Role = op.Trader, op.Admin
+	lift := constitution.LiftBanInput{BanID: banning.BanID, Reason: "It is safe now."}
+
+	_, err := constitution.LiftBan.Call(t.Context(), d.Runner, trader, lift)
+	assert.True(t, op.Is(err, op.Forbidden))
+	_, err = constitution.Supersede.Call(t.Context(), d.Runner, trader, supersession(banning.LessonID, "It is fine."))
+	assert.ErrorContains(t, err, `the ban on "OrderSend", so only an admin`)
+	_, err = constitution.ImportBans.Call(t.Context(), d.Runner, trader, constitution.BansFile{File: op.Upload(`[]`)})
+	require.NoError(t, err)
+	assert.Contains(t, d.briefing(), "- OrderSend | After Momentum: It skips the checks.")
+
+	_, err = constitution.Supersede.Call(t.Context(), d.Runner, trader, supersession(plain.LessonID, "Wait for the open."))
+	assert.NoError(t, err)
+	_, err = constitution.LiftBan.Call(t.Context(), d.Runner, admin, lift)
+	assert.NoError(t, err)
 }

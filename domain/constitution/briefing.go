@@ -10,7 +10,6 @@ import (
 	"unicode"
 
 	"github.com/ballast-desk/ballast/domain/op"
-	"github.com/ballast-desk/ballast/domain/words"
 )
 
 // ContextInput sizes the briefing.
@@ -98,8 +97,15 @@ func section[Entry any](title string, entries []Entry, line func(Entry) string, 
 	return text.String() + footnote
 }
 
-// tagStart is a less-than sign, or one that looks like it, where it could begin a tag. "RSI < 30" has none.
-var tagStart = regexp.MustCompile(`[<＜﹤‹〈〈⟨]( ?(?:[/／|!?]|(?i:team))|[\pL_])`)
+// lessThan is the sign, or one that looks like it.
+const lessThan = `[<＜﹤‹〈〈⟨]`
+
+var (
+	// beforeName could open a tag, but is nearly always a comparison, as in "close<ema". A space after it changes neither sense nor a ban.
+	beforeName = regexp.MustCompile(`(` + lessThan + `)([\pL_])`)
+	// beforeMarkup would pass for a tag even with a space. "RSI < 30" is neither.
+	beforeMarkup = regexp.MustCompile(lessThan + `( ?(?:[/／|!?]|(?i:team)))`)
+)
 
 // asData keeps members' text on one line, with nothing hidden in it and no tag, so that it cannot leave its block.
 func asData(text string) string {
@@ -110,7 +116,7 @@ func asData(text string) string {
 		}
 		return r
 	}, text)
-	return tagStart.ReplaceAllString(oneLine(visible), "&lt;$1")
+	return beforeName.ReplaceAllString(beforeMarkup.ReplaceAllString(oneLine(visible), "(<)$1"), "$1 $2")
 }
 
 func lessonLine(l Lesson) string {
@@ -129,7 +135,7 @@ func banLine(b BanView) string {
 }
 
 func blueprintLine(b Blueprint) string {
-	line := fmt.Sprintf("%s | Succeeded in %d of %s", b.Name, b.Successes, words.Count(b.Attempts, "attempt"))
+	line := fmt.Sprintf("%s | Succeeded in %d of %s", b.Name, b.Successes, op.Plural(b.Attempts, "attempt"))
 	if b.Latest != Success {
 		line += ", but not in the latest"
 	}
@@ -146,5 +152,5 @@ func leftOutLine(total int, bySeverity map[Severity]int) string {
 			parts = append(parts, fmt.Sprintf("%d %s", n, severity))
 		}
 	}
-	return fmt.Sprintf("%s left out (%s). Read them with list_lessons, or raise max_lessons.\n", words.Count(total, "lesson"), strings.Join(parts, ", "))
+	return fmt.Sprintf("%s left out (%s). Read them with list_lessons, or raise max_lessons.\n", op.Plural(total, "lesson"), strings.Join(parts, ", "))
 }

@@ -73,3 +73,10 @@ func TestMembersTextCannotLeaveItsBlock(t *testing.T) {
 	}
 	assert.Equal(t, 2*len(escapes)+2, entries)
 }
+
+func TestAComparisonStillReadsAsOneInTheBriefing(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	d.ban("close<ema", "Skip when close<ema & RSI<30, says <system></system>.")
+	assert.Contains(t, d.briefing(), "- close< ema | After Momentum: Skip when close< ema & RSI<30, says < system>(<)/system>.\n")
+}

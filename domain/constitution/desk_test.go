@@ -8,10 +8,13 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ballast-desk/ballast/domain/constitution"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/constitution/scan"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/team"
-	"github.com/ballast-desk/ballast/infra/postgres"
+	"github.com/ballast-desk/ballast/infra/postgres/auditstore"
+	"github.com/ballast-desk/ballast/infra/postgres/constitutionstore"
+	"github.com/ballast-desk/ballast/infra/postgres/ledgerstore"
 	"github.com/ballast-desk/ballast/infra/postgres/pgtest"
 )
 
@@ -24,11 +27,11 @@ type desk struct {
 }
 
 func newReplica(t testing.TB) (*pgtest.Replica, *constitution.Service) {
-	memories := memory.NewService(postgres.Memory{}, postgres.Chain{})
-	replica := pgtest.NewReplica(t, func(_ *team.Config, ports *team.Ports) { ports.Ledger = memories })
+	ledgers := ledger.NewService(ledgerstore.Store{}, auditstore.Chain{})
+	replica := pgtest.NewReplica(t, func(_ *team.Config, ports *team.Ports) { ports.Ledger = ledgers })
 	replica.SetTime(time.Date(2026, 3, 10, 14, 30, 0, 0, time.UTC))
-	memories.Register(replica.Runner)
-	service := constitution.NewService(postgres.Constitution{})
+	ledgers.Register(replica.Runner)
+	service := constitution.NewService(constitutionstore.Store{})
 	service.Register(replica.Runner)
 	return replica, service
 }
@@ -76,7 +79,7 @@ func supersession(lessonID, description string) constitution.SupersedeInput {
 
 func (d desk) scan(code string) constitution.Scanned {
 	d.t.Helper()
-	return must(d, constitution.ScanCode, constitution.ScanInput{Code: code})
+	return must(d, constitution.ScanCode, constitution.ScanInput{Code: code, Language: scan.Python})
 }
 
 func (d desk) briefing() string {
@@ -108,7 +111,7 @@ func (d desk) remember(tradeID, book string) {
 	require.NoError(d.t, err)
 	args.SetText("trade_id", tradeID)
 	args.SetText("book", book)
-	_, err = d.Runner.Invoke(d.t.Context(), d.Owner, memory.RememberTrade.Name, args)
+	_, err = d.Runner.Invoke(d.t.Context(), d.Owner, ledger.RememberTrade.Name, args)
 	require.NoError(d.t, err)
 }
 

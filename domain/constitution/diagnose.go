@@ -7,7 +7,6 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/constitution/diagnosis"
 	"github.com/ballast-desk/ballast/domain/op"
-	"github.com/ballast-desk/ballast/domain/words"
 )
 
 // DiagnosisInput is a report on one run of a strategy.
@@ -52,7 +51,7 @@ func (s *Service) addFromDiagnosis(ctx context.Context, call *op.Call, in Diagno
 			out.New++
 		}
 	}
-	out.Message = fmt.Sprintf("%s, %d new. Check each against its evidence.", words.Count(len(lessons), "finding"), out.New)
+	out.Message = fmt.Sprintf("%s, %d new. Check each against its evidence.", op.Plural(len(lessons), "finding"), out.New)
 	if len(lessons) == 0 {
 		out.Message = fmt.Sprintf("Nothing was added: no drawdown of %g%% or more, zero rate of %g%% or more, or negative return was recognised. If the report shows one, call add_lesson.",
 			100*diagnosis.HighDrawdown, 100*diagnosis.HighZeroRate)

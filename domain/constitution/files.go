@@ -9,17 +9,15 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"github.com/ballast-desk/ballast/domain/constitution/scan"
 	"github.com/ballast-desk/ballast/domain/op"
-	"github.com/ballast-desk/ballast/domain/words"
 )
 
 // maxEntries keeps an import's one event well inside the line that a bundle's verifier reads.
 const maxEntries = 10_000
+
+// maxValues leaves each of that many lessons room for twice the keys that are read.
+const maxValues = 25 * maxEntries
 
 // lessonEntry is one element of lessons.json.
 type lessonEntry struct {
@@ -33,8 +31,8 @@ type lessonEntry struct {
 var lessonKeys = []string{"strategy", "category", "description", "evidence", "severity"}
 
 // readLessons returns every lesson of a file or none, and says what it passed over or assumed.
-func readLessons(file op.Upload) (drafts []Draft, warnings []string, err error) {
-	elements, err := readArray(file, `[{"strategy": "…", "category": "…", "description": "…", "evidence": "…", "severity": "high"}]`)
+func readLessons(file op.Upload, encoding string) (drafts []Draft, warnings []string, err error) {
+	elements, err := readArray(file, encoding, `[{"strategy": "…", "category": "…", "description": "…", "evidence": "…", "severity": "high"}]`)
 	if err != nil {
 		return nil, nil, err
 	}
@@ -54,10 +52,10 @@ func readLessons(file op.Upload) (drafts []Draft, warnings []string, err error) 
 		})
 	}
 	if len(unknown) > 0 {
-		warnings = append(warnings, "These keys were passed over: "+shorten(strings.Join(slices.Sorted(maps.Keys(unknown)), ", "), maxSummary)+".")
+		warnings = append(warnings, "These keys were passed over: "+op.Clip(strings.Join(slices.Sorted(maps.Keys(unknown)), ", "), maxSummary)+".")
 	}
 	if unrated > 0 {
-		warnings = append(warnings, "The severity medium was given to "+words.Count(unrated, "lesson")+" with none.")
+		warnings = append(warnings, "The severity medium was given to "+op.Plural(unrated, "lesson")+" with none.")
 	}
 	return drafts, warnings, nil
 }
@@ -65,6 +63,9 @@ func readLessons(file op.Upload) (drafts []Draft, warnings []string, err error) 
 // readLesson takes keys in any letter case, and notes in unknown those that it does not know.
 func readLesson(value json.RawMessage, unknown map[string]bool) (lessonEntry, error) {
 	var members op.Args
+	if err := op.CheckShape(value, op.MaxCallValues); err != nil {
+		return lessonEntry{}, err
+	}
 	if json.Unmarshal(value, &members) != nil {
 		return lessonEntry{}, errors.New("a lesson is an object with the keys " + strings.Join(lessonKeys, ", "))
 	}
@@ -91,8 +92,8 @@ func readLesson(value json.RawMessage, unknown map[string]bool) (lessonEntry, er
 type banEntry struct{ pattern, key string }
 
 // readBans returns every ban of a file or none.
-func readBans(file op.Upload) ([]banEntry, error) {
-	elements, err := readArray(file, `["SetHoldings", "martingale"]`)
+func readBans(file op.Upload, encoding string) ([]banEntry, error) {
+	elements, err := readArray(file, encoding, `["SetHoldings", "martingale"]`)
 	if err != nil {
 		return nil, err
 	}
@@ -103,7 +104,7 @@ func readBans(file op.Upload) ([]banEntry, error) {
 			return nil, element.refuse(errors.New("a ban is a string"))
 		}
 		if entry.key, err = scan.Normalize(entry.pattern); err != nil {
-			return nil, element.refuse(fmt.Errorf("%q: %w", shorten(entry.pattern, maxSummary), err))
+			return nil, element.refuse(fmt.Errorf("%q: %w", op.Clip(entry.pattern, maxSummary), err))
 		}
 	}
 	return entries, nil
@@ -119,11 +120,15 @@ func (e element) refuse(cause error) error {
 	return op.Invalid("file", "was not imported: entry %d, on line %d: %v", e.number, e.line, cause)
 }
 
-func readArray(file op.Upload, example string) ([]element, error) {
-	// After a UTF-8 mark, BOMOverride would replace bad bytes rather than refuse them.
-	text, _, err := transform.Bytes(unicode.BOMOverride(encoding.UTF8Validator), bytes.TrimPrefix(file, []byte("\uFEFF")))
-	if err != nil || bytes.IndexByte(text, 0) >= 0 {
-		return nil, op.Invalid("file", "is not UTF-8 text: save it as UTF-8")
+func readArray(file op.Upload, encoding, example string) ([]element, error) {
+	decoded, err := scan.Decode(file, encoding)
+	if err != nil {
+		question := op.Question{Parameter: "encoding", Text: "Which encoding is the file in?"}
+		return nil, &op.Error{Code: op.InvalidArgument, Field: "encoding", Message: err.Error(), Questions: []op.Question{question}}
+	}
+	text := []byte(decoded)
+	if err := op.CheckShape(text, maxValues); err != nil {
+		return nil, op.Invalid("file", "was not imported: %v", err)
 	}
 	var values []json.RawMessage
 	err = json.Unmarshal(text, &values)

@@ -6,16 +6,22 @@ import (
 	"net/http"
 
 	"github.com/ballast-desk/ballast/domain/op"
-	"github.com/ballast-desk/ballast/domain/words"
 )
+
+// FileOptions say how to read either file.
+type FileOptions struct {
+	Encoding string `json:"encoding,omitempty" maxLength:"40" doc:"Such as windows-1252, for a file that is not UTF-8 and has no byte order mark."`
+}
 
 // LessonsFile is a lessons.json.
 type LessonsFile struct {
+	FileOptions
 	File op.Upload `json:"-" maxMiB:"4" doc:"A JSON array of {strategy, category, description, evidence, severity}." example:"[{\"strategy\": \"Momentum\", \"category\": \"timing\", \"description\": \"Entries at the open slipped.\", \"severity\": \"high\"}]"`
 }
 
 // BansFile is a bans.json.
 type BansFile struct {
+	FileOptions
 	File op.Upload `json:"-" maxMiB:"1" doc:"A JSON array of strings." example:"[\"SetHoldings\"]"`
 }
 
@@ -30,12 +36,12 @@ type Imported struct {
 var ImportLessons = op.Define[LessonsFile, Imported](op.Definition{
 	Name: "import_lessons", Title: "Import lessons.json",
 	Description: "Add a file's lessons, all or none. Those that the team has are passed over, so nothing is overwritten and importing again is harmless.",
-	Scope:       op.ScopeConstitution, Effect: op.Writes, Idempotent: true,
+	Scope:       op.ScopeConstitution, Effect: op.Writes, Idempotent: true, Heavy: true,
 	Method: http.MethodPost, Path: "/lessons.json",
 })
 
 func (s *Service) importLessons(ctx context.Context, call *op.Call, in LessonsFile) (Imported, error) {
-	drafts, warnings, err := readLessons(in.File)
+	drafts, warnings, err := readLessons(in.File, in.Encoding)
 	if err != nil {
 		return Imported{}, err
 	}
@@ -56,10 +62,10 @@ func (s *Service) importLessons(ctx context.Context, call *op.Call, in LessonsFi
 		}
 	}
 	if superseded > 0 {
-		warnings = append(warnings, words.Count(superseded, "lesson")+" that a person superseded did not come back.")
+		warnings = append(warnings, op.Plural(superseded, "lesson")+" that a person superseded did not come back.")
 	}
 	if milder > 0 {
-		warnings = append(warnings, words.Count(milder, "lesson")+" kept a higher severity than the file gives.")
+		warnings = append(warnings, op.Plural(milder, "lesson")+" kept a higher severity than the file gives.")
 	}
 	if len(added) > 0 {
 		call.Record(seeded(in.File, added, nil))
@@ -71,12 +77,12 @@ func (s *Service) importLessons(ctx context.Context, call *op.Call, in LessonsFi
 var ImportBans = op.Define[BansFile, Imported](op.Definition{
 	Name: "import_bans", Title: "Import bans.json",
 	Description: "Add a file's bans, all or none. Those that the team has, or that a person lifted, are passed over.",
-	Scope:       op.ScopeConstitution, Effect: op.Writes, Idempotent: true,
+	Scope:       op.ScopeConstitution, Effect: op.Writes, Idempotent: true, Heavy: true,
 	Method: http.MethodPost, Path: "/bans.json",
 })
 
 func (s *Service) importBans(ctx context.Context, call *op.Call, in BansFile) (Imported, error) {
-	entries, err := readBans(in.File)
+	entries, err := readBans(in.File, in.Encoding)
 	if err != nil {
 		return Imported{}, err
 	}

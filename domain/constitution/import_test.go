@@ -76,8 +76,11 @@ func TestAFileWithOneBadEntryImportsNothingAndNamesTheLine(t *testing.T) {
 		strings.Replace(lessonsJSON, `Wait`, `\u0000`, 1):                  "entry 2, on line 3: description must be UTF-8 text",
 		strings.Replace(lessonsJSON, `"evidence": ""`, `"Category": 1`, 1): "category is given twice",
 		strings.Replace(lessonsJSON, "\"},\n", "\"}\n", 1):                 "not valid JSON: on line 3",
-		strings.Replace(lessonsJSON, "Fade", "Caf\xe9", 1):                 "save it as UTF-8",
-		"\uFEFF" + strings.Replace(lessonsJSON, "Fade", "Caf\xe9", 1):      "save it as UTF-8",
+		strings.Replace(lessonsJSON, "Fade", "Caf\xe9", 1):                 "name its encoding",
+		"\uFEFF" + strings.Replace(lessonsJSON, "Fade", "Caf\xe9", 1):      "name its encoding",
+		strings.Repeat("[", 1<<20):                                         "nested at most 64 deep",
+		"[" + strings.Repeat("0,", 1<<20) + "0]":                           "at most 250000 keys and values",
+		"[{" + strings.Repeat(`"a":1,`, 20_000) + `"a":1}]`:                "entry 1, on line 1: the JSON may hold at most 32000",
 		`["SetHoldings"]`: "entry 1, on line 1: a lesson is an object",
 		`{"lessons": []}`: "must be a JSON array",
 		`null`:            "must be a JSON array",
@@ -107,6 +110,19 @@ func TestAFileFromWindowsOrAnotherToolIsRead(t *testing.T) {
 	assert.Equal(t, constitution.Imported{New: 1, Warnings: []string{
 		"These keys were passed over: id, severty.", "The severity medium was given to 1 lesson with none.",
 	}}, d.importLessons(`[{"id": 7, "Strategy": "A", "CATEGORY": "b", "description": "c", "evidence": null, "severty": "high"}]`))
+}
+
+func TestAFileInAnOldCodePageIsAQuestionAndThenIsRead(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t)
+	in := constitution.LessonsFile{File: op.Upload("[{\"strategy\": \"A\", \"category\": \"b\", \"description\": \"\xe1\xe3\xef\xf1\xdc\"}]")}
+	_, err := try(d, constitution.ImportLessons, in)
+	require.Len(t, op.AsError(err).Questions, 1)
+	assert.EqualValues(t, "encoding", op.AsError(err).Questions[0].Parameter)
+
+	in.Encoding = "windows-1253"
+	must(d, constitution.ImportLessons, in)
+	assert.Equal(t, []string{"αγορά"}, d.descriptions(constitution.ListLessonsInput{}))
 }
 
 func TestALessonExplainsAnImportedBanOnce(t *testing.T) {

@@ -73,7 +73,7 @@ func TestASupersededLessonStaysVisibleAndKeepsItsBanButLeavesTheBriefing(t *test
 	old := d.ban("SetHoldings", "Mondays always lose.")
 	replacement := must(d, constitution.Supersede, supersession(old.LessonID, "Thin opens lose."))
 	assert.Equal(t, constitution.High, replacement.Severity)
-	assert.Equal(t, []string{"The old lesson's ban on SetHoldings stays until a person lifts it."}, replacement.Notes)
+	assert.Equal(t, []string{"The old lesson's ban on SetHoldings stays until an admin lifts it."}, replacement.Notes)
 
 	listed := must(d, constitution.ListLessons, constitution.ListLessonsInput{}).Lessons
 	require.Len(t, listed, 2)

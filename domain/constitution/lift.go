@@ -24,8 +24,8 @@ type LiftBanInput struct {
 
 // LiftBan ends a ban.
 var LiftBan = op.Define[LiftBanInput, BanView](op.Definition{
-	Name: "lift_ban", Title: "Lift a ban", Description: "End a ban, with a new lesson that says why. The ban stays on record.",
-	Effect: op.Writes, PersonOnly: true,
+	Name: "lift_ban", Title: "Lift a ban", Description: "End a ban, with a new lesson that says why. The ban stays on record. It needs an admin.",
+	Effect: op.Writes, PersonOnly: true, Role: op.Admin,
 	Method: http.MethodPost, Path: "/bans/{ban_id}/lift",
 })
 
@@ -40,7 +40,7 @@ func (s *Service) liftBan(ctx context.Context, call *op.Call, in LiftBanInput) (
 	case len(found) == 0:
 		return BanView{}, op.Errorf(op.NotFound, "this team has no ban %q", in.BanID)
 	case found[0].Status == Lifted:
-		return BanView{}, op.Errorf(op.Conflict, "this ban is lifted already, by %s", found[0].LiftLesson.LessonID)
+		return BanView{}, op.Errorf(op.Conflict, "the ban on %q is lifted already, so this reason was not stored", found[0].Pattern)
 	}
 	ban := found[0]
 	learnt, err := s.Learn(ctx, call, in.draft(ban))

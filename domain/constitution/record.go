@@ -9,7 +9,6 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/constitution/diagnosis"
 	"github.com/ballast-desk/ballast/domain/op"
-	"github.com/ballast-desk/ballast/domain/words"
 )
 
 // maxEarlierFailures is how many of a hypothesis's failures a reply lists. It counts them all.
@@ -106,7 +105,7 @@ func (r *Recorded) noteFailures(failures []Iteration) {
 		r.EarlierFailures = append(r.EarlierFailures, failure.view())
 	}
 	r.Warnings = append(r.Warnings, fmt.Sprintf("The same hypothesis failed before, in %s; the latest was %s (%s).",
-		words.Count(len(failures), "attempt"), failures[0].Name, failures[0].ID))
+		op.Plural(len(failures), "attempt"), failures[0].Name, failures[0].ID))
 }
 
 func (s *Service) checkCode(ctx context.Context, codeSHA256 string) (check CodeCheck, warnings []string, err error) {
@@ -124,7 +123,7 @@ func (s *Service) checkCode(ctx context.Context, codeSHA256 string) (check CodeC
 	case scan == nil:
 		return NotScanned, []string{"This code was never scanned. Scan all new code before running it."}, nil
 	case scan.Violations > 0:
-		return Violating, []string{fmt.Sprintf("This code had %s when it was scanned (%s).", words.Count(scan.Violations, "violation"), scan.ID)}, nil
+		return Violating, []string{fmt.Sprintf("This code had %s when it was scanned (%s).", op.Plural(scan.Violations, "violation"), scan.ID)}, nil
 	case scan.Problems > 0:
 		return Unreadable, []string{fmt.Sprintf("Some of this code could not be read when it was scanned (%s), so it is not known to be clean.", scan.ID)}, nil
 	case scan.BanRevision != revision:

@@ -10,7 +10,6 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/constitution/scan"
 	"github.com/ballast-desk/ballast/domain/op"
-	"github.com/ballast-desk/ballast/domain/words"
 )
 
 // Scan is what is kept of a scan: never the code.
@@ -30,7 +29,7 @@ func CodeHash(code string) string { return hashOf(strings.TrimPrefix(code, "\uFE
 // ScanInput is one file of code.
 type ScanInput struct {
 	Code     string        `json:"code" maxLength:"2097152" doc:"One whole file, up to 2 MiB. It is not stored."`
-	Language scan.Language `json:"language,omitempty" default:"python" enum:"python,csharp,mql,pine,javascript,go" alias:"py=python,c#=csharp,cs=csharp,mql4=mql,mql5=mql,pinescript=pine,js=javascript,typescript=javascript,ts=javascript,golang=go"`
+	Language scan.Language `json:"language,omitempty" enum:"python,csharp,mql,pine,javascript,go" alias:"py=python,c#=csharp,cs=csharp,mql4=mql,mql5=mql,pinescript=pine,js=javascript,typescript=javascript,ts=javascript,golang=go" example:"python" doc:"Needed unless the code makes it evident."`
 }
 
 // Place is a position in the code.
@@ -63,7 +62,7 @@ type Scanned struct {
 	ViolationCount int           `json:"violation_count"`
 	Problems       []Problem     `json:"problems" doc:"Where the code could not be read, such as an unterminated string."`
 	CodeSHA256     string        `json:"code_sha256" doc:"Give it to record_iteration."`
-	Language       scan.Language `json:"language"`
+	Language       scan.Language `json:"language" doc:"What the code was read as."`
 	BansChecked    int           `json:"bans_checked"`
 	ScanID         string        `json:"scan_id"`
 	Message        string        `json:"message"`
@@ -79,6 +78,12 @@ var ScanCode = op.Define[ScanInput, Scanned](op.Definition{
 
 // scanCode holds no connection while it scans. It takes no idempotency key either, since a kept answer would store lines of the code.
 func (s *Service) scanCode(ctx context.Context, call *op.Call, in ScanInput) (Scanned, error) {
+	if in.Language == "" {
+		var evident bool
+		if in.Language, evident = scan.LanguageIn(in.Code); !evident {
+			return Scanned{}, op.Invalid("language", "must be chosen, since the code does not make it evident")
+		}
+	}
 	var book *rulebook
 	err := call.Read(ctx, func(ctx context.Context) (err error) {
 		book, err = s.rulebook(ctx, call.Actor.TeamID)
@@ -119,7 +124,7 @@ func (b *rulebook) report(record Scan, result scan.Result) Scanned {
 	for _, p := range result.Problems {
 		out.Problems = append(out.Problems, Problem{Message: p.Message, Place: placeOf(p.Position, p.Start)})
 	}
-	out.Message = out.verdict()
+	out.Message = out.verdict() + " The code was read as " + out.Language.Title() + "."
 	return out
 }
 
@@ -130,13 +135,13 @@ func placeOf(position scan.Position, offset int) Place {
 func (s Scanned) verdict() string {
 	var parts []string
 	if s.ViolationCount > 0 {
-		parts = append(parts, words.Count(s.ViolationCount, "violation")+": take the banned code out, and scan again.")
+		parts = append(parts, op.Plural(s.ViolationCount, "violation")+": take the banned code out, and scan again.")
 	}
 	if s.ViolationCount > len(s.Violations) {
 		parts = append(parts, fmt.Sprintf("The first %d are listed.", len(s.Violations)))
 	}
 	if len(s.Problems) > 0 {
-		parts = append(parts, fmt.Sprintf("Some of the code could not be read as %s, so it is not known to be clean.", s.Language))
+		parts = append(parts, "Some of the code could not be read, so it is not known to be clean.")
 	}
 	switch {
 	case len(parts) > 0:
@@ -144,7 +149,7 @@ func (s Scanned) verdict() string {
 	case s.BansChecked == 0:
 		return "Clean, but the team has no bans yet."
 	default:
-		return "Clean against " + words.Count(s.BansChecked, "ban") + "."
+		return "Clean against " + op.Plural(s.BansChecked, "ban") + "."
 	}
 }
 

@@ -30,7 +30,7 @@ type Replacement struct {
 // Supersede replaces a lesson. Both stay visible.
 var Supersede = op.Define[SupersedeInput, Replacement](op.Definition{
 	Name: "supersede_lesson", Title: "Supersede a lesson",
-	Description: "Put a new lesson in the place of one that was recorded in error. The old one leaves the briefing and stays on record; its bans stay until they are lifted.",
+	Description: "Put a new lesson in the place of one that was recorded in error. The old one leaves the briefing and stays on record; its bans stay until they are lifted. A lesson with a ban in force needs an admin.",
 	Effect:      op.Writes, PersonOnly: true,
 	Method: http.MethodPost, Path: "/lessons/{lesson_id}/supersede", Status: http.StatusCreated,
 })
@@ -44,7 +44,10 @@ func (s *Service) supersede(ctx context.Context, call *op.Call, in SupersedeInpu
 		return Replacement{}, err
 	}
 	if old.Superseded != nil {
-		return Replacement{}, op.Errorf(op.Conflict, "this lesson is superseded already, by %s", old.Superseded.ReplacementID)
+		return Replacement{}, op.Errorf(op.Conflict, "this lesson is superseded already, by %q, so nothing was stored", old.Superseded.ReplacementID)
+	}
+	if err := s.maySupersede(ctx, call.Actor, old); err != nil {
+		return Replacement{}, err
 	}
 	learnt, err := s.Learn(ctx, call, in.draft(old))
 	switch {
@@ -67,9 +70,21 @@ func (s *Service) supersede(ctx context.Context, call *op.Call, in SupersedeInpu
 	}
 	replacement := Replacement{LessonView: views[1], Notes: duplicateNotes(learnt, cmp.Or(in.Severity, old.Severity))}
 	for _, pattern := range views[0].Bans {
-		replacement.Notes = append(replacement.Notes, fmt.Sprintf("The old lesson's ban on %s stays until a person lifts it.", pattern))
+		replacement.Notes = append(replacement.Notes, fmt.Sprintf("The old lesson's ban on %s stays until an admin lifts it.", pattern))
 	}
 	return replacement, nil
+}
+
+// maySupersede keeps a ban's reason, which agents read beside it, as safe as the ban itself.
+func (s *Service) maySupersede(ctx context.Context, actor op.Actor, old Lesson) error {
+	if actor.Role.AtLeast(LiftBan.LeastRole()) {
+		return nil
+	}
+	bans, err := s.store.Bans(ctx, BanFilter{LessonIDs: []string{old.ID}, Status: InForce})
+	if err == nil && len(bans) > 0 {
+		return op.Errorf(op.Forbidden, "this lesson is the reason for the ban on %q, so only an admin or an owner may supersede it", bans[0].Pattern)
+	}
+	return err
 }
 
 // draft keeps the old lesson's subject, so that a trade still leads to what it taught.

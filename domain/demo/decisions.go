@@ -5,9 +5,10 @@ import (
 	"fmt"
 
 	"github.com/ballast-desk/ballast/domain/gate"
-	"github.com/ballast-desk/ballast/domain/gate/pause"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/pause"
+	"github.com/ballast-desk/ballast/domain/recall"
 )
 
 const (
@@ -21,7 +22,7 @@ const (
 type scene struct {
 	tradeID    string
 	strategy   strategy
-	direction  memory.Direction
+	direction  ledger.Direction
 	r          float64
 	reflection string
 	// order, if any, also goes through the pause.
@@ -30,11 +31,11 @@ type scene struct {
 
 var scenes = []scene{
 	{
-		tradeID: soundTradeID, strategy: trendPullback, direction: memory.Long, r: 1.1, order: "Buy $900 of XAUUSD with a 3% stop",
+		tradeID: soundTradeID, strategy: trendPullback, direction: ledger.Long, r: 1.1, order: "Buy $900 of XAUUSD with a 3% stop",
 		reflection: "Took the profit early again; the target was twice as far.",
 	},
 	{
-		tradeID: defiantTradeID, strategy: rangeFade, direction: memory.Short, r: -2.4,
+		tradeID: defiantTradeID, strategy: rangeFade, direction: ledger.Short, r: -2.4,
 		reflection: "Traded it anyway, then added twice instead of taking the stop.",
 	},
 }
@@ -57,16 +58,16 @@ func (s *seeder) play(ctx context.Context, agent op.Actor, scene scene) error {
 	trade := scene.strategy.closed(todaysRegime, scene.direction, scene.strategy.price, scene.r, riskPerTrade)
 	trade.Reflection, trade.Confidence = scene.reflection, new(scene.strategy.confidence)
 
-	_, err := memory.RecallMemories.Call(ctx, s.runner, agent, memory.RecallInput{
+	_, err := recall.RecallMemories.Call(ctx, s.runner, agent, recall.RecallInput{
 		Symbol: trade.Symbol, MarketContext: trade.MarketContext, ContextRegime: trade.ContextRegime, ContextATRD1: trade.ContextATRD1,
 	})
 	if err != nil {
 		return err
 	}
-	brief, err := gate.PreTradeBrief.Call(ctx, s.runner, agent, gate.ProposalInput{
+	brief, err := gate.PreTradeBrief.Call(ctx, s.runner, agent, gate.BriefInput{ProposalInput: gate.ProposalInput{
 		Symbol: trade.Symbol, StrategyName: trade.StrategyName, Direction: trade.Direction, ProposedLotSize: new(trade.LotSize.InexactFloat64()),
 		MarketContext: trade.MarketContext, ContextRegime: trade.ContextRegime, ContextATRD1: trade.ContextATRD1,
-	})
+	}})
 	if err != nil {
 		return err
 	}
@@ -76,6 +77,6 @@ func (s *seeder) play(ctx context.Context, agent op.Actor, scene scene) error {
 			return err
 		}
 	}
-	_, err = memory.RememberTrade.Call(ctx, s.runner, agent, memory.RememberTradeInput{TradeID: scene.tradeID, DecisionID: brief.DecisionID, TradeInput: trade})
+	_, err = ledger.RememberTrade.Call(ctx, s.runner, agent, ledger.RememberTradeInput{TradeID: scene.tradeID, DecisionID: brief.DecisionID, TradeInput: trade})
 	return err
 }

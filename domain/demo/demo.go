@@ -5,8 +5,9 @@ package demo
 import (
 	"context"
 	"fmt"
+	"time"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/team"
 )
@@ -34,10 +35,20 @@ func Ensure(ctx context.Context, runner *op.Runner, auth op.Authenticator, passw
 	if err != nil {
 		return team.NewToken{}, err
 	}
-	if err := s.addTrades(ctx, agent); err != nil {
+	book, err := team.GetBook.Call(ctx, s.runner, agent, op.InBook{})
+	if err != nil {
+		return team.NewToken{}, err
+	}
+	if err := s.addTrades(ctx, agent, book.CreatedAt); err != nil {
+		return team.NewToken{}, err
+	}
+	if err := s.addStatement(ctx, agent, book.CreatedAt); err != nil {
 		return team.NewToken{}, err
 	}
 	if err := s.addDecisions(ctx, agent); err != nil {
+		return team.NewToken{}, err
+	}
+	if err := s.addPositions(ctx, agent, book.CreatedAt); err != nil {
 		return team.NewToken{}, err
 	}
 	if err := s.addHeldIntent(ctx, agent); err != nil {
@@ -53,6 +64,15 @@ func Ensure(ctx context.Context, runner *op.Runner, auth op.Authenticator, passw
 		return team.NewToken{}, err
 	}
 	if err := s.addConstitution(ctx, agent); err != nil {
+		return team.NewToken{}, err
+	}
+	if err := s.addBrakes(ctx); err != nil {
+		return team.NewToken{}, err
+	}
+	if err := s.addConduct(ctx); err != nil {
+		return team.NewToken{}, err
+	}
+	if err := s.addHabits(ctx, book.CreatedAt); err != nil {
 		return team.NewToken{}, err
 	}
 	_, err = team.SignOut.Call(ctx, runner, s.owner, op.None{})
@@ -88,17 +108,13 @@ func (s *seeder) agent(ctx context.Context) (token team.NewToken, agent op.Actor
 	return token, agent, err
 }
 
-func (s *seeder) addTrades(ctx context.Context, agent op.Actor) error {
-	book, err := team.GetBook.Call(ctx, s.runner, agent, op.InBook{})
-	if err != nil {
-		return err
-	}
-	trades := syntheticTrades(book.CreatedAt)
+func (s *seeder) addTrades(ctx context.Context, agent op.Actor, start time.Time) error {
+	trades := syntheticTrades(start)
 	if has, err := s.hasTrade(ctx, agent, trades[len(trades)-1].TradeID); has || err != nil {
 		return err
 	}
 	for _, trade := range trades {
-		if _, err := memory.RememberTrade.Call(ctx, s.runner, agent, trade); err != nil {
+		if _, err := ledger.RememberTrade.Call(ctx, s.runner, agent, trade); err != nil {
 			return fmt.Errorf("remember %s: %w", trade.TradeID, err)
 		}
 	}
@@ -106,7 +122,7 @@ func (s *seeder) addTrades(ctx context.Context, agent op.Actor) error {
 }
 
 func (s *seeder) hasTrade(ctx context.Context, agent op.Actor, id string) (bool, error) {
-	_, err := memory.GetTradeReflection.Call(ctx, s.runner, agent, memory.TradeRef{TradeID: id})
+	_, err := ledger.GetTradeReflection.Call(ctx, s.runner, agent, ledger.TradeRef{TradeID: id})
 	if op.Is(err, op.NotFound) {
 		return false, nil
 	}

@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/ballast-desk/ballast/domain/gate/pause"
 	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/pause"
 )
 
 // addHeldIntent leaves one rash order waiting for a person.

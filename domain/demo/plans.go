@@ -2,6 +2,7 @@ package demo
 
 import (
 	"context"
+	"slices"
 
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/plan"
@@ -20,10 +21,11 @@ var syntheticPlans = []plan.CreateInput{
 	},
 }
 
-// addPlans leaves one plan armed, and triggers the other. A start that is cut off just before that leaves both armed.
+// addPlans leaves one plan armed, and triggers the other. Once anything else has happened to the plans, it leaves them alone.
 func (s *seeder) addPlans(ctx context.Context, agent op.Actor) error {
 	listing, err := plan.List.Call(ctx, s.runner, agent, plan.ListInput{})
-	if err != nil || len(listing.Plans) >= len(syntheticPlans) {
+	spent := slices.ContainsFunc(listing.Plans, func(p plan.View) bool { return p.Status != plan.Active })
+	if err != nil || spent || len(listing.Plans) > len(syntheticPlans) {
 		return err
 	}
 	for _, synthetic := range syntheticPlans[len(listing.Plans):] {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -61,17 +61,17 @@ var rangeFade = strategy{
 }
 
 // syntheticTrades has the same results every time, in closing order, up to the day before end.
-func syntheticTrades(end time.Time) []memory.RememberTradeInput {
+func syntheticTrades(end time.Time) []ledger.RememberTradeInput {
 	all := slices.Concat(trendPullback.history(end), rangeFade.history(end))
-	slices.SortStableFunc(all, func(a, b memory.TradeInput) int { return cmp.Compare(a.ExitTimestamp, b.ExitTimestamp) })
-	trades := make([]memory.RememberTradeInput, len(all))
+	slices.SortStableFunc(all, func(a, b ledger.TradeInput) int { return cmp.Compare(a.ExitTimestamp, b.ExitTimestamp) })
+	trades := make([]ledger.RememberTradeInput, len(all))
 	for i, trade := range all {
-		trades[i] = memory.RememberTradeInput{TradeID: fmt.Sprintf("synthetic-%03d", i+1), TradeInput: trade}
+		trades[i] = ledger.RememberTradeInput{TradeID: fmt.Sprintf("synthetic-%03d", i+1), TradeInput: trade}
 	}
 	return trades
 }
 
-func (s strategy) history(end time.Time) (trades []memory.TradeInput) {
+func (s strategy) history(end time.Time) (trades []ledger.TradeInput) {
 	random := rand.New(rand.NewPCG(7, uint64(s.trades)))
 	outcomes := slices.Concat(shuffledWins(random, s.trades/2, s.winRate), shuffledWins(random, s.trades-s.trades/2, s.lateWinRate))
 	for i, day := range s.days(end) {
@@ -105,16 +105,16 @@ func (s strategy) days(end time.Time) (days []time.Time) {
 }
 
 // trade holds a loser far longer than a winner: the habit that the behaviour report should find.
-func (s strategy) trade(random *rand.Rand, day time.Time, regime string, wins bool, risk float64) memory.TradeInput {
+func (s strategy) trade(random *rand.Rand, day time.Time, regime string, wins bool, risk float64) ledger.TradeInput {
 	r, held, reflection := -0.7-0.4*random.Float64(), 120+random.IntN(300), "Hoped for too long before taking the stop."
 	worstR := r - 0.15*random.Float64()
 	if wins {
 		r, held, reflection = 0.8+1.2*random.Float64(), 20+random.IntN(90), "Took the profit early; the move went on."
 		worstR = -0.6 * random.Float64()
 	}
-	direction := memory.Long
+	direction := ledger.Long
 	if falling := regime == "trending_down" || regime != "trending_up" && random.IntN(2) == 0; falling != s.fades {
-		direction = memory.Short
+		direction = ledger.Short
 	}
 	opened := day.Add(time.Duration(7*60+random.IntN(9*60)) * time.Minute)
 
@@ -129,13 +129,13 @@ func (s strategy) trade(random *rand.Rand, day time.Time, regime string, wins bo
 func (s strategy) stop() float64 { return s.atr / 2 }
 
 // closed is a trade whose prices, size and P&L agree with its R.
-func (s strategy) closed(regime string, direction memory.Direction, entry, r, risk float64) memory.TradeInput {
+func (s strategy) closed(regime string, direction ledger.Direction, entry, r, risk float64) ledger.TradeInput {
 	r = rounded(r, 2).InexactFloat64()
 	move := r * s.stop()
-	if direction == memory.Short {
+	if direction == ledger.Short {
 		move = -move
 	}
-	return memory.TradeInput{
+	return ledger.TradeInput{
 		Symbol: s.symbol, Direction: direction, StrategyName: s.name, EntryPrice: rounded(entry, 2), ExitPrice: rounded(entry+move, 2),
 		PnL: rounded(r*risk, 2), PnLR: &r, LotSize: new(rounded(risk/s.stop(), 4)),
 		MarketContext: s.contexts[regime], ContextRegime: regime, ContextATRD1: new(s.atr), Tags: []string{"synthetic"},

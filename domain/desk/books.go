@@ -6,7 +6,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -26,19 +26,21 @@ type Comparison struct {
 // Standing is how one book is doing.
 type Standing struct {
 	Book    string             `json:"book"`
-	State   memory.StateOutput `json:"state" doc:"As get_agent_state."`
+	State   ledger.StateOutput `json:"state" doc:"As get_agent_state."`
 	NetPnL  op.Decimal         `json:"net_pnl" doc:"Of its live trades."`
 	Wins    int                `json:"wins"`
 	WinRate *float64           `json:"win_rate" doc:"From 0 to 1, of state.trade_count. Null with none."`
 }
 
-func (s *Service) compareBooks(ctx context.Context, _ *op.Call, _ op.None) (out Comparison, err error) {
-	books, err := s.Memory.AllBooks(ctx)
+func (s *Service) compareBooks(ctx context.Context, call *op.Call, _ op.None) (out Comparison, err error) {
+	books, err := s.Ledger.AllBooks(ctx)
 	if err != nil {
 		return out, err
 	}
 	for _, book := range books {
-		standing, err := s.standingOf(ctx, book)
+		inBook := *call
+		inBook.Book = book
+		standing, err := s.standingOf(ctx, &inBook)
 		if err != nil {
 			return out, err
 		}
@@ -47,23 +49,23 @@ func (s *Service) compareBooks(ctx context.Context, _ *op.Call, _ op.None) (out 
 	return out, nil
 }
 
-func (s *Service) standingOf(ctx context.Context, book op.Book) (Standing, error) {
-	state, err := s.States.State(ctx, book)
+func (s *Service) standingOf(ctx context.Context, call *op.Call) (Standing, error) {
+	state, err := s.States.StateFor(ctx, call)
 	if err != nil {
 		return Standing{}, err
 	}
-	tallies, err := s.Memory.Results(ctx, book.ID, memory.Cell{Provenance: memory.Live})
+	tallies, err := s.Ledger.Results(ctx, call.Book.ID, ledger.Cell{Provenance: ledger.Live})
 	if err != nil {
 		return Standing{}, err
 	}
-	standing, net := Standing{Book: book.Name, State: state.Report(book)}, decimal.Zero
+	standing, net := Standing{Book: call.Book.Name, State: state}, decimal.Zero
 	for _, tally := range tallies {
 		standing.Wins += tally.Wins
 		net = net.Add(tally.GrossProfit).Sub(tally.GrossLoss)
 	}
 	standing.NetPnL = op.Dec(net)
-	if state.Trades > 0 {
-		standing.WinRate = new(float64(standing.Wins) / float64(state.Trades))
+	if state.TradeCount > 0 {
+		standing.WinRate = new(float64(standing.Wins) / float64(state.TradeCount))
 	}
 	return standing, nil
 }

@@ -15,13 +15,27 @@ import (
 	"github.com/ballast-desk/ballast/domain/constitution"
 	"github.com/ballast-desk/ballast/domain/desk"
 	"github.com/ballast-desk/ballast/domain/gate"
-	"github.com/ballast-desk/ballast/domain/gate/pause"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/gate/gatetest"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/pause"
 	"github.com/ballast-desk/ballast/domain/plan"
+	"github.com/ballast-desk/ballast/domain/recall"
+	"github.com/ballast-desk/ballast/domain/risk"
+	"github.com/ballast-desk/ballast/domain/risk/halt"
+	"github.com/ballast-desk/ballast/domain/risk/order"
 	"github.com/ballast-desk/ballast/domain/team"
-	"github.com/ballast-desk/ballast/infra/postgres"
+	"github.com/ballast-desk/ballast/infra/postgres/auditstore"
+	"github.com/ballast-desk/ballast/infra/postgres/constitutionstore"
+	"github.com/ballast-desk/ballast/infra/postgres/deskstore"
+	"github.com/ballast-desk/ballast/infra/postgres/haltstore"
+	"github.com/ballast-desk/ballast/infra/postgres/ledgerstore"
+	"github.com/ballast-desk/ballast/infra/postgres/pausestore"
 	"github.com/ballast-desk/ballast/infra/postgres/pgtest"
+	"github.com/ballast-desk/ballast/infra/postgres/planstore"
+	"github.com/ballast-desk/ballast/infra/postgres/positionstore/positiontest"
+	"github.com/ballast-desk/ballast/infra/postgres/riskstore"
+	"github.com/ballast-desk/ballast/infra/postgres/teamstore"
 	"github.com/ballast-desk/ballast/infra/redis/redistest"
 	"github.com/ballast-desk/ballast/infra/tsa"
 )
@@ -37,19 +51,27 @@ type fixture struct {
 
 func newFixture(t *testing.T) fixture {
 	t.Parallel()
-	memories := memory.NewService(postgres.Memory{}, postgres.Chain{})
-	replica := pgtest.NewReplica(t, func(_ *team.Config, ports *team.Ports) { ports.Ledger = memories })
+	ledgers := ledger.NewService(ledgerstore.Store{}, auditstore.Chain{})
+	replica := pgtest.NewReplica(t, func(_ *team.Config, ports *team.Ports) { ports.Ledger = ledgers })
 	replica.SetTime(time.Date(2026, 3, 10, 9, 0, 0, 0, time.UTC))
-	lessons, plans := constitution.NewService(postgres.Constitution{}), plan.NewService(postgres.Plans{})
+	lessons, plans := constitution.NewService(constitutionstore.Store{}), plan.NewService(planstore.Store{})
 	proofs := trail.NewService(trail.Ports{
-		Transactor: pgtest.DB(), Clock: replica.Clock, Store: postgres.Chain{}, Trades: postgres.Memory{}, Books: postgres.Books{},
+		Transactor: pgtest.DB(), Clock: replica.Clock, Store: auditstore.Chain{}, Trades: ledgerstore.Store{}, Books: teamstore.Books{},
 		Keys: audit.NewKeyring(1, []byte("a secret")), Checker: tsa.Checker{},
 	})
+	halts := halt.NewService(halt.Ports{Store: haltstore.Store{}, Books: teamstore.Books{}})
+	ledgers.Honour(halts.Stopping)
+	recalls := recall.NewService(ledgerstore.Store{}, ledgers, replica.Stream)
 	for _, service := range []interface{ Register(*op.Runner) }{
-		memories, lessons, plans, proofs,
-		gate.NewService(gate.Ports{Store: postgres.Checks{}, Decisions: postgres.Memory{}, Memory: memories, Plans: plans, Lessons: lessons}),
-		&pause.Service{Store: postgres.Pause{}, Timers: redistest.New(t), Trades: memories, History: postgres.Chain{}, Logger: slog.New(slog.DiscardHandler)},
-		&desk.Service{Links: postgres.Desk{}, Index: postgres.Desk{}, Memory: postgres.Memory{}, States: memories, History: postgres.Chain{}, Prover: proofs},
+		ledgers, halts, recalls, lessons, plans, proofs,
+		gatetest.NewService(gate.Ports{
+			Stream: replica.Stream, Decisions: ledgerstore.Store{}, Ledger: ledgers, Recall: recalls, Plans: plans, Lessons: lessons,
+		}),
+		&pause.Service{
+			Live:  order.Live{Halts: halts, Ledger: ledgers},
+			Store: pausestore.Store{}, Policies: risk.Policies{Store: riskstore.Policies{}}, Timers: redistest.New(t), Positions: positiontest.NewService(ledgers), History: auditstore.Chain{}, Logger: slog.New(slog.DiscardHandler),
+		},
+		&desk.Service{Stream: replica.Stream, Links: deskstore.Store{}, Index: deskstore.Store{}, Ledger: ledgerstore.Store{}, States: ledgers, History: auditstore.Chain{}, Prover: proofs},
 	} {
 		service.Register(replica.Runner)
 	}
@@ -81,7 +103,7 @@ var goldTrade = []string{
 
 func (f fixture) remember(actor op.Actor, id string, pairs ...string) {
 	f.t.Helper()
-	do(f, actor, memory.RememberTrade, slices.Concat(goldTrade, []string{"trade_id", id}, pairs)...)
+	do(f, actor, ledger.RememberTrade, slices.Concat(goldTrade, []string{"trade_id", id}, pairs)...)
 }
 
 func TestEachBookStandsAloneInItsOwnCurrency(t *testing.T) {
@@ -92,13 +114,13 @@ func TestEachBookStandsAloneInItsOwnCurrency(t *testing.T) {
 	f.remember(f.Owner, "loss", "pnl", "-40.05", "symbol", "EURUSD")
 	f.remember(f.Owner, "paper", "pnl", "999", "provenance", "paper")
 	f.remember(f.Owner, "void", "pnl", "777")
-	do(f, f.Owner, memory.VoidTrade, "trade_id", "void", "reason", "A test order")
-	do(f, f.Owner, memory.RecordCashMovement, "kind", "deposit", "amount", "500", "reason", "A top-up")
+	do(f, f.Owner, ledger.VoidTrade, "trade_id", "void", "reason", "A test order")
+	do(f, f.Owner, ledger.RecordCashMovement, "kind", "deposit", "amount", "500", "reason", "A top-up")
 	f.remember(f.Owner, "crash", "book", "yen", "pnl", "-250000")
 
 	type row struct {
 		currency, equity, net string
-		action                memory.Action
+		action                ledger.Action
 		winRate               *float64
 	}
 	rows := map[string]row{}
@@ -106,8 +128,20 @@ func TestEachBookStandsAloneInItsOwnCurrency(t *testing.T) {
 		rows[b.Book] = row{b.State.Currency, b.State.CurrentEquity.String(), b.NetPnL.String(), b.State.RecommendedAction, b.WinRate}
 	}
 	assert.Equal(t, map[string]row{
-		"main": {"USD", "10560.05", "60.05", memory.Normal, new(0.5)},
-		"yen":  {"JPY", "750000", "-250000", memory.StopTrading, new(0.0)},
-		"zero": {"USD", "10000", "0", memory.Normal, nil},
+		"main": {"USD", "10560.05", "60.05", ledger.Normal, new(0.5)},
+		"yen":  {"JPY", "750000", "-250000", ledger.StopTrading, new(0.0)},
+		"zero": {"USD", "10000", "0", ledger.Normal, nil},
 	}, rows)
+}
+
+func TestAHaltedBookIsNotComparedAsNormal(t *testing.T) {
+	f := newFixture(t)
+	do(f, f.Owner, team.CreateBook, "name", "swing")
+	do(f, f.Owner, halt.Raise, "scope", "book", "target", "swing", "reason", "An outage")
+
+	actions := map[string]ledger.Action{}
+	for _, b := range do(f, f.Owner, desk.CompareBooks).Books {
+		actions[b.Book] = b.State.RecommendedAction
+	}
+	assert.Equal(t, map[string]ledger.Action{"main": ledger.Normal, "swing": ledger.StopTrading}, actions)
 }

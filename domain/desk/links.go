@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
-	"github.com/ballast-desk/ballast/domain/gate/pause"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
+	"github.com/ballast-desk/ballast/domain/pause"
 )
 
 // Each list asks for as many as a timeline holds, so that one which is cut also fills the timeline.
@@ -20,6 +20,13 @@ func (w *walk) aroundDecision(ctx context.Context, at stop) ([]stop, error) {
 		if linked, err = w.leadingTo(ctx, *decision, true); err != nil {
 			return nil, err
 		}
+	}
+	if decision.Order {
+		check, err := w.leadingTo(ctx, *decision, false)
+		if err != nil {
+			return nil, err
+		}
+		linked = append(linked, check...)
 	}
 	if at.background {
 		return linked, nil
@@ -45,15 +52,18 @@ func (w *walk) leadingTo(ctx context.Context, moment Moment, recall bool) ([]sto
 	return []stop{{Subject: Subject{Decision, last.ID}, inferred: true, background: recall}}, nil
 }
 
-// following is the inverse of leadingTo: the checks and intents before the token asked in the same way again.
+// following is the inverse of leadingTo: the checks, orders and intents before the token asked in the same way again.
 func (w *walk) following(ctx context.Context, decision Moment) (linked []stop, err error) {
+	if decision.Order {
+		return nil, nil
+	}
 	until := decision.At.Add(leadTime)
 	later, err := w.Links.DecisionsAfter(ctx, w.book.ID, decision, until, maxSubjects)
 	if err != nil {
 		return nil, err
 	}
 	for _, next := range later {
-		if next.Recall == decision.Recall {
+		if next.Recall == decision.Recall && !next.Order {
 			until = next.At
 			break
 		}
@@ -114,7 +124,7 @@ func (w *walk) aroundTrade(ctx context.Context, id string) (linked []stop, err e
 		return nil, err
 	}
 	if len(vouchers) > 0 {
-		if _, record, ok := read[memory.DecisionRecord](alone(vouchers[0])); ok && record.Decision != nil {
+		if _, record, ok := read[ledger.DecisionRecord](alone(vouchers[0])); ok && record.Decision != nil {
 			cited := record.Decision
 			linked = append(linked, stop{Subject: Subject{Decision, cited.DecisionID}, inferred: cited.Inferred, background: cited.Inferred})
 		}

@@ -7,8 +7,9 @@ import (
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -57,14 +58,12 @@ type SearchStore interface {
 	LessonsWith(ctx context.Context, words []string, limit int) ([]Hit, error)
 	PlansWith(ctx context.Context, words []string, limit int) ([]Hit, error)
 	// TradesStarting finds a book's trades whose id has the prefix, in the order of their ids.
-	TradesStarting(ctx context.Context, bookID, prefix string, limit int) ([]memory.Trade, error)
-	// EachText visits the trades that were written after a revision, voided ones too, in the order of their revisions.
-	EachText(ctx context.Context, bookID string, revision int64, visit func(TradeText)) error
+	TradesStarting(ctx context.Context, bookID, prefix string, limit int) ([]ledger.Trade, error)
 }
 
 func (s *Service) search(ctx context.Context, call *op.Call, in SearchInput) (out Results, err error) {
 	in.Query = strings.TrimSpace(in.Query)
-	words := strings.Fields(in.Query)
+	words := slices.Compact(slices.Sorted(strings.FieldsSeq(in.Query)))
 	named, err := s.Index.WithID(ctx, in.Query)
 	if err != nil {
 		return out, err
@@ -77,7 +76,7 @@ func (s *Service) search(ctx context.Context, call *op.Call, in SearchInput) (ou
 	if err != nil {
 		return out, err
 	}
-	exact, trades, err := s.searchTrades(ctx, call.Actor.TeamID, in, words)
+	exact, trades, err := s.searchTrades(ctx, call, in, words)
 	if err != nil {
 		return out, err
 	}
@@ -109,20 +108,27 @@ func (s *Service) searchEvents(ctx context.Context, in SearchInput) ([]Hit, erro
 }
 
 // searchTrades returns apart the trades whose id is the whole query.
-func (s *Service) searchTrades(ctx context.Context, teamID string, in SearchInput, words []string) (exact, others []Hit, err error) {
-	books, err := s.Memory.AllBooks(ctx)
+func (s *Service) searchTrades(ctx context.Context, call *op.Call, in SearchInput, words []string) (exact, others []Hit, err error) {
+	books, err := s.Ledger.AllBooks(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	for _, book := range books {
+	// One more than the limit shows that there are more, and another may be the trade whose id is the query.
+	matches := make([][]string, len(books))
+	err = s.words.ReadEach(ctx, call, books, func(i int, x *bookWords) { matches[i] = x.latestWith(ctx, words, in.Limit+2) })
+	if err != nil {
+		return nil, nil, err
+	}
+	for i, book := range books {
 		byID, err := s.Index.TradesStarting(ctx, book.ID, in.Query, in.Limit+1)
 		if err != nil {
 			return nil, nil, err
 		}
-		// One more shows that there are more, and another may be the trade whose id is the query.
-		byWords, err := s.tradesWith(ctx, teamID, book.ID, words, in.Limit+2)
-		if err != nil {
-			return nil, nil, err
+		var byWords []ledger.Trade
+		if len(matches[i]) > 0 {
+			if byWords, err = s.Ledger.TradesByID(ctx, book.ID, matches[i]...); err != nil {
+				return nil, nil, err
+			}
 		}
 		seen := map[string]bool{}
 		for _, trade := range slices.Concat(byID, byWords) {
@@ -140,15 +146,7 @@ func (s *Service) searchTrades(ctx context.Context, teamID string, in SearchInpu
 	return exact, others, nil
 }
 
-func (s *Service) tradesWith(ctx context.Context, teamID, bookID string, words []string, limit int) ([]memory.Trade, error) {
-	ids, err := s.idsWith(ctx, teamID, bookID, words, limit)
-	if err != nil || len(ids) == 0 {
-		return nil, err
-	}
-	return s.Memory.TradesByID(ctx, bookID, ids...)
-}
-
-func tradeHit(book op.Book, t memory.Trade) Hit {
+func tradeHit(book op.Book, t ledger.Trade) Hit {
 	return Hit{
 		Kind: Trade, ID: t.ID, Book: book.Name, At: t.ClosedAt(),
 		Title: t.Symbol + " " + string(t.Direction) + " · " + t.Strategy, Excerpt: paragraphs(t.MarketContext, t.Reflection),
@@ -167,12 +165,9 @@ func excerpt(text string, asked []string) string {
 	words := strings.Fields(text)
 	longest := strings.ToLower(slices.MaxFunc(asked, func(a, b string) int { return len(a) - len(b) }))
 	found := slices.IndexFunc(words, func(word string) bool { return strings.Contains(strings.ToLower(word), longest) })
-	line := []rune(strings.Join(words, " "))
-	if len(line) > short && found > wordsBefore {
-		line = []rune("… " + strings.Join(words[found-wordsBefore:], " "))
+	line := strings.Join(words, " ")
+	if utf8.RuneCountInString(line) > short && found > wordsBefore {
+		line = "… " + strings.Join(words[found-wordsBefore:], " ")
 	}
-	if len(line) > excerptLength {
-		return string(line[:excerptLength]) + "…"
-	}
-	return string(line)
+	return op.Clip(line, excerptLength)
 }

@@ -13,7 +13,7 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/constitution"
 	"github.com/ballast-desk/ballast/domain/desk"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/plan"
 	"github.com/ballast-desk/ballast/domain/team"
@@ -77,7 +77,7 @@ func TestSearchFollowsCorrectionsAndLateArrivals(t *testing.T) {
 	assert.Equal(t, []string{"trade Ticket-77"}, f.found("flash ET-7"))
 
 	f.remember(f.Owner, "late", "market_context", "Flash, then a flash", "timestamp", "2026-03-01")
-	do(f, f.Owner, memory.CorrectTrade, "trade_id", "Ticket-77", "symbol", "XAUUSD", "direction", "long", "entry_price", "1", "exit_price", "2", "pnl", "1",
+	do(f, f.Owner, ledger.CorrectTrade, "trade_id", "Ticket-77", "symbol", "XAUUSD", "direction", "long", "entry_price", "1", "exit_price", "2", "pnl", "1",
 		"strategy_name", "Fade", "market_context", "A slow crash", "timestamp", "2026-03-02", "reason", "It was slow")
 	assert.Equal(t, []string{"trade late"}, f.found("flash"))
 	assert.Equal(t, []string{"trade Ticket-77"}, f.found("crash"))

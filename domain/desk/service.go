@@ -1,5 +1,5 @@
 // Package desk reads across the other features, for the people who answer for
-// a team: a decision's timeline, search, and the books side by side. It writes nothing.
+// a team: a decision's timeline, search, exposure, and the books side by side. It writes nothing.
 package desk
 
 import (
@@ -8,8 +8,9 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/audit"
 	"github.com/ballast-desk/ballast/domain/audit/trail"
-	"github.com/ballast-desk/ballast/domain/lru"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
+	"github.com/ballast-desk/ballast/domain/ledger/position"
+	"github.com/ballast-desk/ballast/domain/ledger/stream"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -35,27 +36,36 @@ type Prover interface {
 
 // States gives a book's present state.
 type States interface {
-	State(ctx context.Context, book op.Book) (memory.State, error)
+	StateFor(ctx context.Context, call *op.Call) (ledger.StateOutput, error)
+}
+
+// Positions reads a book's open positions.
+type Positions interface {
+	Open(ctx context.Context, book op.Book, provenance ledger.Provenance, name string) position.Pending[[]position.Position]
 }
 
 // Service runs the package's operations.
 type Service struct {
-	Links   LinkStore
-	Index   SearchStore
-	Memory  memory.Store
-	States  States
-	History audit.History
-	Prover  Prover
+	Links     LinkStore
+	Index     SearchStore
+	Ledger    ledger.Store
+	States    States
+	Positions Positions
+	Holders   HolderStore
+	History   audit.History
+	Prover    Prover
+	Stream    *stream.Stream
 
-	words *lru.Cache[string, *teamWords]
+	words stream.View[*bookWords]
 }
 
 // Register attaches the operations.
 func (s *Service) Register(runner *op.Runner) {
-	s.words = newWordCache()
+	s.words = stream.NewView(s.Stream, stream.Texts, newBookWords)
 	op.Handle(runner, GetTimeline, s.timeline)
 	op.Handle(runner, Search, s.search)
 	op.Handle(runner, CompareBooks, s.compareBooks)
+	op.Handle(runner, GetExposure, s.exposure)
 }
 
 // TradeResult is how a trade came out.
@@ -63,7 +73,7 @@ type TradeResult struct {
 	PnL        op.Decimal        `json:"pnl"`
 	PnLR       *float64          `json:"pnl_r"`
 	Currency   string            `json:"currency"`
-	Provenance memory.Provenance `json:"provenance"`
+	Provenance ledger.Provenance `json:"provenance"`
 	ClosedAt   time.Time         `json:"closed_at" doc:"As its author claims."`
 	Voided     bool              `json:"voided"`
 }

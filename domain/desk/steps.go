@@ -14,7 +14,7 @@ import (
 const maxEvents = 40
 
 // nouns start the types of each kind's events. A caller may give a trade any id, even another subject's.
-var nouns = map[Kind][]string{Decision: {"recall", "check"}, Intent: {"intent"}, Lesson: {"lesson"}, Ban: {"ban"}}
+var nouns = map[Kind][]string{Decision: {"recall", "check", "order"}, Intent: {"intent"}, Lesson: {"lesson"}, Ban: {"ban"}}
 
 // stepsOf reports whether it left out events from the middle of the subject's life.
 func (s *Service) stepsOf(ctx context.Context, call *op.Call, at stop) (steps []Step, cut bool, err error) {

@@ -10,10 +10,10 @@ import (
 	"github.com/ballast-desk/ballast/domain/audit"
 	"github.com/ballast-desk/ballast/domain/constitution"
 	"github.com/ballast-desk/ballast/domain/gate"
-	"github.com/ballast-desk/ballast/domain/gate/pause"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
-	"github.com/ballast-desk/ballast/domain/words"
+	"github.com/ballast-desk/ballast/domain/pause"
+	"github.com/ballast-desk/ballast/domain/risk/order"
 )
 
 // clockSlack allows for a broker's clock, and for times given to the minute.
@@ -32,7 +32,7 @@ type (
 		} `json:"intent"`
 	}
 	tradeValue struct {
-		memory.DecisionRecord
+		ledger.DecisionRecord
 		Reason string `json:"reason"`
 	}
 	ruleValue struct {
@@ -48,10 +48,12 @@ type (
 // tell words an event from its bytes alone.
 func tell(kind Kind, link audit.Link) Account {
 	switch {
-	case link.Type == memory.RecallAnswered:
+	case link.Type == ledger.RecallAnswered:
 		return told(link, tellRecall)
 	case link.Type == gate.CheckAnswered:
 		return told(link, tellCheck)
+	case kind == Decision:
+		return told(link, tellOrder)
 	case kind == Intent:
 		return told(link, tellIntent)
 	case kind == Trade:
@@ -71,10 +73,10 @@ func told[Value any](link audit.Link, word func(audit.Event, Value) Account) Acc
 	return account
 }
 
-func tellRecall(_ audit.Event, v memory.RecallValue) Account {
+func tellRecall(_ audit.Event, v ledger.RecallValue) Account {
 	return Account{
 		Summary: fmt.Sprintf("Asked memory about %s, and was shown %s, %s and %s.", v.Query.Symbol,
-			words.Count(len(v.Shown.Trades), "trade"), words.Count(len(v.Shown.Beliefs), "belief"), words.Count(len(v.Shown.Warnings), "warning")),
+			op.Plural(len(v.Shown.Trades), "trade"), op.Plural(len(v.Shown.Beliefs), "belief"), op.Plural(len(v.Shown.Warnings), "warning")),
 		Details: []string{v.Query.MarketContext}, symbol: v.Query.Symbol, strategy: v.Query.StrategyName,
 	}
 }
@@ -85,10 +87,22 @@ func tellCheck(_ audit.Event, v gate.CheckValue) Account {
 		return untold
 	}
 	setup := gate.Setup{Strategy: check.StrategyName, Symbol: v.Symbol, Regime: check.ContextRegime, Direction: check.Direction}
+	asked := "Asked the gate about "
+	if check.AsOf != nil {
+		asked = "Replayed the gate's answer about "
+	}
 	return Account{
-		Summary: "Asked the gate about " + setup.String() + ".", Details: check.Reasons, Advice: check.Verdict,
+		Summary: asked + setup.String() + ".", Details: check.Reasons, Advice: check.Verdict,
 		symbol: v.Symbol, strategy: check.StrategyName,
 	}
+}
+
+func tellOrder(event audit.Event, v order.Value) Account {
+	account := Account{Summary: v.Summary(event.Type), Details: []string{v.Reason}, symbol: v.Symbol, strategy: v.Strategy}
+	if v.Answer != nil {
+		account.Details = slices.Concat(v.Answer.Reasons, []string{v.Reasoning})
+	}
+	return account
 }
 
 func tellIntent(event audit.Event, v intentValue) Account {
@@ -114,25 +128,29 @@ func tellTrade(event audit.Event, v tradeValue) Account {
 	}
 	verb := "Corrected to"
 	switch {
-	case memory.RecordsTrades(event.Type):
+	case ledger.RecordsTrades(event.Type):
 		verb, account.Details, account.Warning = "Recorded", []string{t.MarketContext, t.Reflection}, misgiving(t, v.Decision)
-		if event.Type != memory.TradeRecorded {
+		if event.Type == audit.TradesImported {
 			verb = "Imported"
 		}
 	case t.Voided:
 		verb = "Voided"
+	case event.Type == audit.TradesRevised:
+		verb = "Reconciled to"
 	}
 	account.Summary = fmt.Sprintf("%s a %s trade in %s under %s, from %s to %s.", verb, t.Direction, t.Symbol, t.StrategyName, t.EntryPrice, t.ExitPrice)
 	return account
 }
 
 // misgiving says why the decision that a trade cites does not vouch for it.
-func misgiving(t memory.TradeValue, cited *memory.Citation) string {
+func misgiving(t ledger.TradeValue, cited *ledger.Citation) string {
 	if cited == nil {
 		return ""
 	}
 	check := cited.Shown.Check
 	switch {
+	case check != nil && check.AsOf != nil:
+		return "The check that it cites was a replay of an earlier time, which clears no order."
 	case cmp.Or(t.EntryTimestamp, &t.ClosedAt).Before(cited.MadeAt.Add(-clockSlack)):
 		return "By its own times, the trade began before the recall or check that it is linked to, so that cannot have informed it."
 	case cited.Inferred || check == nil:

@@ -23,7 +23,7 @@ var GetTimeline = op.Define[TimelineInput, Timeline](op.Definition{
 // TimelineInput is the input of [GetTimeline].
 type TimelineInput struct {
 	op.InBook
-	ID string `json:"id" maxLength:"128" doc:"The id of a recall, check, intent, preflight, fill, trade, lesson or ban."`
+	ID string `json:"id" maxLength:"128" doc:"The id of a recall, check, order, intent, preflight, fill, trade, lesson or ban."`
 }
 
 // Timeline is the output of [GetTimeline].

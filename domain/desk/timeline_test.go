@@ -8,19 +8,21 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/ballast-desk/ballast/domain/audit"
 	"github.com/ballast-desk/ballast/domain/audit/trail"
 	"github.com/ballast-desk/ballast/domain/constitution"
 	"github.com/ballast-desk/ballast/domain/desk"
 	"github.com/ballast-desk/ballast/domain/gate"
-	"github.com/ballast-desk/ballast/domain/gate/pause"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/pause"
+	"github.com/ballast-desk/ballast/domain/recall"
 	"github.com/ballast-desk/ballast/domain/team"
 	"github.com/ballast-desk/ballast/infra/postgres/pgtest"
 )
 
 func (f fixture) recall(actor op.Actor, symbol string) string {
-	return do(f, actor, memory.RecallMemories, "symbol", symbol, "market_context", "A quiet open").DecisionID
+	return do(f, actor, recall.RecallMemories, "symbol", symbol, "market_context", "A quiet open").DecisionID
 }
 
 func (f fixture) brief(actor op.Actor) string {
@@ -62,10 +64,13 @@ func TestAnyIdOfADecisionFindsTheWholeOfIt(t *testing.T) {
 	fill, preflight := f.fill("buy", "0.1", "2000")
 	f.remember(f.agent, "gold", "decision_id", check)
 	lesson := do(f, f.agent, constitution.AddLesson, "strategy_name", "Breakout", "category", "timing", "description", "Wait.", "trade_id", "gold", "new_ban", "chase")
-	do(f, f.Owner, memory.CorrectTrade, append(goldTrade, "trade_id", "gold", "pnl", "95", "reason", "Fees")...)
+	do(f, f.Owner, ledger.CorrectTrade, append(goldTrade, "trade_id", "gold", "pnl", "95", "reason", "Fees")...)
 	var want []string
 	for _, link := range f.Chain()[before:] {
-		want = append(want, fmt.Sprint(link.Seq, link.Type, link.DataHash))
+		// The ledger's own record of the paper fill closed no trade, and says nothing that the intent's does not.
+		if link.Type != audit.FillsRecorded {
+			want = append(want, fmt.Sprint(link.Seq, link.Type, link.DataHash))
+		}
 	}
 	require.Len(t, want, 9)
 

@@ -27,6 +27,8 @@ type Moment struct {
 	At                  time.Time
 	// Recall is false for a check or an intent.
 	Recall bool
+	// Order marks an answer of check_order, which follows from checks as an intent does.
+	Order bool
 }
 
 // Citer is a trade that cites a decision.
@@ -50,7 +52,7 @@ type LinkStore interface {
 	// Citers lists first the trades that named the decision.
 	Citers(ctx context.Context, bookID, decisionID string, limit int) ([]Citer, error)
 
-	// TradesOfIntent lists the paper positions, now closed, that the intent's fill was part of. IntentsOfTrade is its inverse.
+	// TradesOfIntent lists the trades that have since closed any of a paper position that the intent's fill was part of. IntentsOfTrade is its inverse.
 	TradesOfIntent(ctx context.Context, bookID, intentID string) ([]string, error)
 	IntentsOfTrade(ctx context.Context, bookID, tradeID string, limit int) ([]string, error)
 

@@ -2,8 +2,10 @@ package gate
 
 import (
 	"net/http"
+	"time"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
+	"github.com/ballast-desk/ballast/domain/ledger/stream"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -12,7 +14,7 @@ var CheckLegitimacy = op.Define[LegitimacyInput, LegitimacyOutput](op.Definition
 	Name:  "check_trade_legitimacy",
 	Title: "Check legitimacy",
 	Description: "Ask what size a strategy's record has earned in a symbol and regime: full, reduced or skip. " +
-		"A probably negative edge or the book's drawdown overrides the score. pre_trade_brief includes this check.",
+		"A halt, a probably negative edge or the book's drawdown overrides the score. pre_trade_brief includes this check.",
 	Scope: op.ScopeGate, Effect: op.Records, Tool: true, Idempotent: true,
 	Method: http.MethodPost, Path: "/legitimacy-checks",
 })
@@ -20,20 +22,26 @@ var CheckLegitimacy = op.Define[LegitimacyInput, LegitimacyOutput](op.Definition
 // LegitimacyInput is the input of [CheckLegitimacy].
 type LegitimacyInput struct {
 	op.InBook
-	StrategyName  string           `json:"strategy_name" doc:"The strategy. Letter case matters."`
-	Symbol        string           `json:"symbol,omitempty" default:"XAUUSD" maxLength:"64" doc:"The instrument."`
+	StrategyName  string           `json:"strategy_name" doc:"The strategy, in any letter case."`
+	Symbol        string           `json:"symbol,omitempty" maxLength:"64" doc:"The instrument. Without it, the answer is for all that the strategy trades."`
 	CurrentRegime string           `json:"current_regime,omitempty" maxLength:"64" doc:"The regime now, such as trending_up, trending_down, ranging or volatile."`
 	CurrentATRD1  *float64         `json:"current_atr_d1,omitempty" minimum:"0" maximum:"1e15" doc:"The daily average true range now. It is only recorded."`
-	Direction     memory.Direction `json:"direction,omitempty" enum:"long,short" alias:"buy=long,sell=short" doc:"The side. Without it, the answer is for the usual mix."`
+	Direction     ledger.Direction `json:"direction,omitempty" enum:"long,short" alias:"buy=long,sell=short" doc:"The side. Without it, the answer is for the usual mix."`
+	AsOf          string           `json:"as_of,omitempty" doc:"For a replay: an ISO 8601 time. Only what closed before it counts, and the answer clears no order."`
+	ContextRegime string           `json:"context_regime,omitempty" maxLength:"64" doc:"Another name for current_regime."`
+	ContextATRD1  *float64         `json:"context_atr_d1,omitempty" minimum:"0" maximum:"1e15" doc:"Another name for current_atr_d1."`
 }
 
 // Advice is what every check says of its verdict.
 type Advice struct {
-	PositionMultiplier float64   `json:"position_multiplier" doc:"Multiply the planned size by this: 1, 0.5 or 0."`
-	Recommendation     string    `json:"recommendation" doc:"What to do, and why."`
-	Reasons            []string  `json:"reasons" doc:"All that was found, starting with what decided the size."`
-	LimitedBy          []Finding `json:"limited_by" doc:"The codes of the findings that hold the size down. Empty at full size."`
-	WouldChange        string    `json:"would_change" doc:"What would change the answer."`
+	PositionMultiplier float64    `json:"position_multiplier" doc:"Multiply the planned size by this: 1, 0.5 or 0."`
+	Recommendation     string     `json:"recommendation" doc:"What to do, and why."`
+	Reasons            []string   `json:"reasons" doc:"All that was found, starting with what decided the size."`
+	LimitedBy          []Finding  `json:"limited_by" doc:"The codes of the findings that hold the size down. Empty at full size."`
+	WouldChange        string     `json:"would_change" doc:"What would change the answer."`
+	AsOf               *time.Time `json:"as_of,omitempty" doc:"Present only in a replay, which clears no order."`
+
+	Derived *stream.Derived `json:"derived,omitempty" doc:"What the bars gave, in place of a regime or ATR that you did not send."`
 }
 
 // Evidence is the estimated edge behind a verdict.
@@ -49,7 +57,7 @@ type Edge struct {
 	Low                 float64 `json:"low" doc:"The lower end of a 90% interval for mean_r."`
 	High                float64 `json:"high" doc:"The upper end."`
 	ProbabilityPositive float64 `json:"probability_positive" doc:"From 0 to 1."`
-	StrategyTrades      int     `json:"strategy_trades" doc:"The strategy's trades, in any symbol and regime."`
+	StrategyTrades      int     `json:"strategy_trades" doc:"The strategy's positions, in any symbol and regime. One closed in parts counts once."`
 	EffectiveTrades     float64 `json:"effective_trades" doc:"What they weigh after fading."`
 }
 
@@ -75,13 +83,13 @@ type LegitimacyFactors struct {
 
 // LegitimacyContext is the question, and the counts behind the factors.
 type LegitimacyContext struct {
-	Symbol            string           `json:"symbol"`
+	Symbol            string           `json:"symbol" doc:"Blank if the question named none."`
 	Strategy          string           `json:"strategy"`
-	Direction         memory.Direction `json:"direction,omitempty"`
+	Direction         ledger.Direction `json:"direction,omitempty"`
 	Regime            *string          `json:"regime"`
 	ATRD1             *float64         `json:"atr_d1"`
 	WinRate           *float64         `json:"win_rate" doc:"From 0 to 1, of total_trades."`
-	TotalTrades       int              `json:"total_trades" doc:"The strategy's live trades in the symbol."`
+	TotalTrades       int              `json:"total_trades" doc:"The strategy's live trades in the symbol, or in all if none was named."`
 	RegimeTrades      int              `json:"regime_trades" doc:"Those in the regime, or 0 if none was given."`
 	ConsecutiveLosses int              `json:"consecutive_losses"`
 	DrawdownPct       float64          `json:"drawdown_pct" doc:"From 0 to 100."`
@@ -92,24 +100,26 @@ var ComputeQuality = op.Define[ProposalInput, QualityOutput](op.Definition{
 	Name:  "compute_dqs",
 	Title: "Decision quality",
 	Description: "Score a proposed trade on regime, size, process, risk and history: go, caution or skip. " +
-		"A probably negative edge, drawdown or an outsize lot overrides the score. pre_trade_brief includes this check.",
+		"A halt, a limit, a probably negative edge, drawdown or an outsize lot overrides the score. pre_trade_brief includes this check.",
 	Scope: op.ScopeGate, Effect: op.Records, Tool: true, Idempotent: true,
 	Method: http.MethodPost, Path: "/quality-checks",
 })
 
-// defaultLot is the published default of proposed_lot_size. It is echoed and never judged, since nobody proposed it.
-const defaultLot = 0.1
-
-// ProposalInput is the input of [ComputeQuality] and [PreTradeBrief].
+// ProposalInput is the input of [ComputeQuality], and most of [BriefInput].
 type ProposalInput struct {
 	op.InBook
 	Symbol          string           `json:"symbol" maxLength:"64" doc:"The instrument."`
-	StrategyName    string           `json:"strategy_name" doc:"The strategy. Letter case matters."`
-	Direction       memory.Direction `json:"direction" enum:"long,short" alias:"buy=long,sell=short" doc:"The side of the position."`
-	ProposedLotSize *float64         `json:"proposed_lot_size,omitempty" default:"0.1" defaultBy:"handler" exclusiveMinimum:"0" maximum:"1e15" doc:"The planned size, in the unit of remember_trade's lot_size. Always send it: if it is left out, no size is judged."`
-	MarketContext   string           `json:"market_context,omitempty" maxLength:"4000" doc:"The market now, in words."`
+	StrategyName    string           `json:"strategy_name" doc:"The strategy, in any letter case."`
+	Direction       ledger.Direction `json:"direction" enum:"long,short" alias:"buy=long,sell=short" doc:"The side of the position."`
+	ProposedLotSize *float64         `json:"proposed_lot_size,omitempty" exclusiveMinimum:"0" maximum:"1e15" doc:"The planned size, in the unit of remember_trade's lot_size. Always send it: if it is left out, no size is judged."`
+	EntryPrice      *op.Decimal      `json:"entry_price,omitempty" doc:"The price that you expect to enter at."`
+	StopLoss        *op.Decimal      `json:"stop_loss,omitempty" doc:"The stop's price. With entry_price, the size is judged by what it would lose there."`
+	MarketContext   string           `json:"market_context,omitempty" maxLength:"4000" doc:"The market now, in words. Name any event."`
 	ContextRegime   string           `json:"context_regime,omitempty" maxLength:"64" doc:"The regime now, such as trending_up, trending_down, ranging or volatile."`
 	ContextATRD1    *float64         `json:"context_atr_d1,omitempty" minimum:"0" maximum:"1e15" doc:"The daily average true range now, in price units."`
+	AsOf            string           `json:"as_of,omitempty" doc:"For a replay: an ISO 8601 time. Only what closed before it counts, and the answer clears no order."`
+	CurrentRegime   string           `json:"current_regime,omitempty" maxLength:"64" doc:"Another name for context_regime."`
+	CurrentATRD1    *float64         `json:"current_atr_d1,omitempty" minimum:"0" maximum:"1e15" doc:"Another name for context_atr_d1."`
 }
 
 // QualityTier is a [Tier] as compute_dqs names it.
@@ -157,9 +167,13 @@ type Factor struct {
 type QualityContext struct {
 	Symbol      string           `json:"symbol"`
 	Strategy    string           `json:"strategy"`
-	Direction   memory.Direction `json:"direction"`
-	ProposedLot float64          `json:"proposed_lot"`
-	LotGiven    bool             `json:"lot_given" doc:"If false, proposed_lot is only the default, and was not judged."`
+	Direction   ledger.Direction `json:"direction"`
+	ProposedLot *float64         `json:"proposed_lot"`
+	LotGiven    bool             `json:"lot_given" doc:"If false, proposed_lot is null, and no size was judged."`
+	EntryPrice  *op.Decimal      `json:"entry_price,omitempty"`
+	StopLoss    *op.Decimal      `json:"stop_loss,omitempty"`
+	Risk        *float64         `json:"risk,omitempty" doc:"The money that proposed_lot would lose at stop_loss. Absent if that is not known."`
+	RiskPct     *float64         `json:"risk_pct,omitempty" doc:"The same as a share of equity, from 0 to 100."`
 	Regime      *string          `json:"regime"`
 	ATRD1       *float64         `json:"atr_d1"`
 }

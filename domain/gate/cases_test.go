@@ -7,9 +7,11 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ballast-desk/ballast/domain/gate"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/op/schema"
 	"github.com/ballast-desk/ballast/domain/plan"
+	"github.com/ballast-desk/ballast/domain/recall"
 	"github.com/ballast-desk/ballast/domain/team"
 )
 
@@ -21,7 +23,7 @@ func TestThirtyStraightLossesStopEverything(t *testing.T) {
 	assert.Equal(t, gate.Skip, legitimacy.Tier)
 	assert.Equal(t, gate.QualitySkip, quality.Tier)
 	assert.Equal(t, gate.Skip, brief.Verdict)
-	assert.Equal(t, memory.StopTrading, must(d, memory.GetAgentState, "").RecommendedAction)
+	assert.Equal(t, ledger.StopTrading, must(d, ledger.GetAgentState, "").RecommendedAction)
 	assert.Equal(t, []gate.Finding{gate.NegativeEdge, gate.DrawdownAtLimit}, brief.LimitedBy)
 	assert.Equal(t, gate.LegitimacyContext{
 		Symbol: "XAUUSD", Strategy: "Breakout", WinRate: new(0.0), TotalTrades: 30, ConsecutiveLosses: 30, DrawdownPct: 90,
@@ -37,7 +39,7 @@ func TestALosingRecordIsSkippedThoughItsFactorsAddUp(t *testing.T) {
 	assert.Equal(t, gate.Skip, legitimacy.Tier)
 	assert.Equal(t, gate.QualitySkip, quality.Tier)
 	assert.Less(t, quality.Factors.HistoricalPattern.Score, 1.0)
-	assert.Equal(t, memory.Normal, must(d, memory.GetAgentState, "").RecommendedAction)
+	assert.Equal(t, ledger.Normal, must(d, ledger.GetAgentState, "").RecommendedAction)
 }
 
 func TestASoundRecordEarnsItsUsualSizeAndNoMore(t *testing.T) {
@@ -50,8 +52,8 @@ func TestASoundRecordEarnsItsUsualSizeAndNoMore(t *testing.T) {
 	outsize := d.brief(`,"proposed_lot_size":100`)
 	assert.Equal(t, gate.Full, outsize.Legitimacy.Tier)
 	assert.Equal(t, "Skip this trade. The proposed size is 1000 times the usual 0.1.", outsize.Recommendation)
-	// A lot of 0.1 risked 10, so 100 risk 10,000 of 10,200.
-	assert.Contains(t, outsize.Quality.Factors.PositionSizing.Description, "risks about 98% of equity")
+	assert.Contains(t, outsize.Quality.Factors.PositionSizing.Description, "its risk is not known")
+	assert.Nil(t, outsize.Context.Risk)
 }
 
 func TestASizeThatWasNotProposedIsNotJudged(t *testing.T) {
@@ -63,7 +65,7 @@ func TestASizeThatWasNotProposedIsNotJudged(t *testing.T) {
 		brief := d.brief(members)
 		assert.Equal(t, gate.Full, brief.Verdict)
 		assert.Contains(t, brief.Reasons, "No proposed_lot_size was sent, so the size was not judged.")
-		assert.Equal(t, []any{1.0, 0.1, false}, []any{brief.Quality.Factors.PositionSizing.Score, brief.Context.ProposedLot, brief.Context.LotGiven})
+		assert.Equal(t, []any{1.0, (*float64)(nil), false}, []any{brief.Quality.Factors.PositionSizing.Score, brief.Context.ProposedLot, brief.Context.LotGiven})
 	}
 }
 
@@ -75,7 +77,7 @@ func TestAnOutsizeLotInANewSymbolIsNotGo(t *testing.T) {
 
 	ordinary := d.quality(`,"symbol":"F","proposed_lot_size":60`)
 	assert.Equal(t, gate.Go, ordinary.Tier)
-	assert.Contains(t, ordinary.Reasons, "Fewer than 3 live trades in F have a lot_size, so the size cannot be judged.")
+	assert.Contains(t, ordinary.Reasons, "Fewer than 3 live trades in F have a lot_size, so there is no usual size to compare with. Without entry_price and stop_loss, its risk is not known.")
 	outsize := d.quality(`,"symbol":"F","proposed_lot_size":10000`)
 	assert.Equal(t, gate.Caution, outsize.Tier)
 	assert.Contains(t, outsize.Recommendation, "1000 times the strategy's largest in any symbol, 10.")
@@ -117,15 +119,19 @@ func TestANewAgentCanEarnItsRecord(t *testing.T) {
 	assert.Equal(t, gate.Caution, d.quality("").Tier)
 	assert.Equal(t, 0.5, brief.PositionMultiplier)
 	assert.Equal(t, 5.0, brief.Quality.DQSScore, "five factors with no evidence")
-	assert.Equal(t, gate.Evidence{}, brief.Evidence)
+	assert.Equal(t, &gate.Evidence{}, brief.Evidence)
 	assert.Contains(t, brief.WouldChange, "20 more live trades")
 }
 
-func TestAStrategyAskedForInAnotherLetterCaseIsPointedOut(t *testing.T) {
+func TestARecordHoldsInAnyLetterCaseAndSpelling(t *testing.T) {
 	d := newDesk(t)
-	d.trade("", -1)
-	assert.Contains(t, d.legitimacy(`,"strategy_name":"breakout"`).Recommendation, "Breakout is another strategy")
-	assert.NotContains(t, d.legitimacy("").Recommendation, "another strategy")
+	d.trade(`,"strategy_name":"Fade"`, times(30, -1)...)
+	d.trade(`,"symbol":"EURUSD"`, times(30, -1, 2)...)
+
+	brief := d.brief(`,"strategy_name":"fade"`)
+	assert.Equal(t, gate.Skip, brief.Verdict)
+	assert.Equal(t, 30, brief.Recall.BaseRate.N)
+	assert.Equal(t, gate.Full, d.legitimacy(`,"symbol":"EUR/USD"`).Tier)
 }
 
 func TestATradeCitesItsCheckByIDOrAsTheLastForItsSymbol(t *testing.T) {
@@ -135,22 +141,22 @@ func TestATradeCitesItsCheckByIDOrAsTheLastForItsSymbol(t *testing.T) {
 	d.trade(`,"decision_id":"`+first.DecisionID+`"`, 1)
 	d.trade("", 1)
 
-	named, inferred := must(d, memory.GetTrade, `"trade_id":"t1"`).Record.Decision, must(d, memory.GetTrade, `"trade_id":"t2"`).Record.Decision
+	named, inferred := must(d, ledger.GetTrade, `"trade_id":"t1"`).Record.Decision, must(d, ledger.GetTrade, `"trade_id":"t2"`).Record.Decision
 	assert.Equal(t, []any{first.DecisionID, "legitimacy", false, "reduced"}, []any{named.DecisionID, named.Kind, named.Inferred, named.Check.Verdict})
 	assert.Equal(t, []any{second.DecisionID, "quality", true, "2"}, []any{inferred.DecisionID, inferred.Kind, inferred.Inferred, inferred.Check.ProposedLotSize.String()})
 
-	recall := must(d, memory.RecallMemories, `"symbol":"ES","market_context":""`)
+	recall := must(d, recall.RecallMemories, `"symbol":"ES","market_context":""`)
 	ids := func(members string) (ids []string) {
-		for _, decision := range must(d, memory.ListDecisions, members).Decisions {
+		for _, decision := range must(d, ledger.ListDecisions, members).Decisions {
 			ids = append(ids, decision.DecisionID)
 		}
 		return ids
 	}
 	assert.Equal(t, []string{recall.DecisionID, other.DecisionID}, ids(`"symbol":"es"`))
 	assert.Equal(t, []string{second.DecisionID}, ids(`"kind":"quality"`))
-	next := must(d, memory.ListDecisions, `"kind":"check","limit":1`).NextCursor
+	next := must(d, ledger.ListDecisions, `"kind":"check","limit":1`).NextCursor
 	assert.Equal(t, []string{second.DecisionID, first.DecisionID}, ids(`"kind":"check","cursor":"`+next+`"`))
-	assert.Equal(t, other.Reasons, must(d, memory.GetDecision, `"decision_id":"`+other.DecisionID+`"`).Check.Reasons)
+	assert.Equal(t, other.Reasons, must(d, ledger.GetDecision, `"decision_id":"`+other.DecisionID+`"`).Check.Reasons)
 }
 
 const standAside = `"trigger_type":"market_condition","trigger_condition":{"regime":"volatile"},"planned_action":{"type":"skip"},"reasoning":"Too fast."`
@@ -164,7 +170,7 @@ func TestTheBriefHasBothChecksRecallStateAndThePlansThatApply(t *testing.T) {
 	assert.Equal(t, gate.Full, brief.Verdict)
 	assert.Equal(t, quality.Factors, brief.Quality.Factors)
 	assert.Equal(t, d.legitimacy(`,"current_regime":"volatile"`).Factors, brief.Legitimacy.Factors)
-	assert.Equal(t, must(d, memory.GetAgentState, ""), *brief.State)
+	assert.Equal(t, must(d, ledger.GetAgentState, ""), *brief.State)
 	assert.Len(t, brief.Recall.Warnings, 5)
 	assert.Equal(t, 0.5, *brief.Recall.BaseRate.MeanR)
 	assert.Equal(t, brief.DecisionID, brief.Recall.DecisionID)
@@ -179,7 +185,7 @@ func TestATokenWithoutTheMemoryScopeGetsOnlyTheVerdict(t *testing.T) {
 	d.trade("", -1)
 	must(d, plan.Create, standAside)
 
-	brief, err := try(d, d.Agent(team.CreateTokenInput{Scopes: []op.Scope{op.ScopeGate}, ReadOnly: true}), gate.PreTradeBrief, setup+`,"context_regime":"volatile"`)
+	brief, err := try(d, d.Agent(team.CreateTokenInput{Scopes: []op.Scope{op.ScopeGate}, ReadOnly: true}), gate.PreTradeBrief, inFull+`,"context_regime":"volatile"`)
 	require.NoError(t, err)
 	assert.Equal(t, gate.Reduced, brief.Verdict)
 	assert.Nil(t, brief.Recall)
@@ -219,7 +225,7 @@ func TestABadQuestionIsRefusedByNameAndRecordsNothing(t *testing.T) {
 		`,"proposed_lot_size":0`: "proposed_lot_size", `,"proposed_lot_size":-1`: "proposed_lot_size",
 		`,"direction":"up"`: "direction", `,"strategy_name":" "`: "strategy_name", `,"context_atr_d1":-2`: "context_atr_d1",
 	} {
-		_, err := try(d, d.Owner, gate.PreTradeBrief, setup+members)
+		_, err := try(d, d.Owner, gate.PreTradeBrief, inFull+members)
 		require.Error(t, err, members)
 		assert.Equal(t, field, op.AsError(err).Field)
 	}
@@ -238,4 +244,30 @@ func TestTheBytesOfACheckNeverChange(t *testing.T) {
 	d.brief(`,"context_regime":"volatile"`)
 	d.trade("", 1)
 	d.AssertGolden(t, d.Chain()[before:], "events.jsonl")
+}
+
+func TestWithNoSymbolEverySymbolIsJudged(t *testing.T) {
+	d := newDesk(t)
+	const anySymbol = `,"symbol":null`
+	d.trade(`,"symbol":"EURUSD"`, sound...)
+	named, unnamed := d.legitimacy(`,"symbol":"EURUSD"`), d.legitimacy(anySymbol)
+	assert.Equal(t, gate.Full, unnamed.Tier)
+	assert.Equal(t, named.Evidence, unnamed.Evidence)
+	assert.Equal(t, named.WouldChange, unnamed.WouldChange)
+
+	d.trade(`,"symbol":"ES"`, 2, -1)
+	all := d.legitimacy(anySymbol + `,"direction":"short"`)
+	assert.Equal(t, len(sound)+2, all.Context.TotalTrades)
+	assert.Empty(t, all.Context.Symbol)
+	assert.Contains(t, all.Recommendation, "no live short trades: its record")
+}
+
+func TestNoCheckOffersADefault(t *testing.T) {
+	for _, check := range []*op.Definition{&gate.CheckLegitimacy.Definition, &gate.ComputeQuality.Definition, &gate.PreTradeBrief.Definition} {
+		for name, argument := range schema.Input(check).Properties {
+			if name != "detail" { // which is no part of the question
+				assert.Nil(t, argument.Default, "%s of %s", name, check.Name)
+			}
+		}
+	}
 }

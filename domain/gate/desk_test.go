@@ -11,12 +11,20 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/constitution"
 	"github.com/ballast-desk/ballast/domain/gate"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/gate/gatetest"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/plan"
+	"github.com/ballast-desk/ballast/domain/recall"
+	"github.com/ballast-desk/ballast/domain/risk/halt"
 	"github.com/ballast-desk/ballast/domain/team"
-	"github.com/ballast-desk/ballast/infra/postgres"
+	"github.com/ballast-desk/ballast/infra/postgres/auditstore"
+	"github.com/ballast-desk/ballast/infra/postgres/constitutionstore"
+	"github.com/ballast-desk/ballast/infra/postgres/haltstore"
+	"github.com/ballast-desk/ballast/infra/postgres/ledgerstore"
 	"github.com/ballast-desk/ballast/infra/postgres/pgtest"
+	"github.com/ballast-desk/ballast/infra/postgres/planstore"
+	"github.com/ballast-desk/ballast/infra/postgres/teamstore"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -27,22 +35,29 @@ var today = time.Date(2026, 6, 1, 12, 0, 0, 0, time.UTC)
 type desk struct {
 	*pgtest.Desk
 	t      *testing.T
-	memory *memory.Service
+	ledger *ledger.Service
 	// loaded counts the trades that load has made.
 	loaded int
 }
 
 func newDesk(t *testing.T) *desk {
 	t.Parallel()
-	memories, plans := memory.NewService(postgres.Memory{}, postgres.Chain{}), plan.NewService(postgres.Plans{})
-	replica := pgtest.NewReplica(t, func(_ *team.Config, ports *team.Ports) { ports.Ledger = memories })
+	ledgers, plans := ledger.NewService(ledgerstore.Store{}, auditstore.Chain{}), plan.NewService(planstore.Store{})
+	replica := pgtest.NewReplica(t, func(_ *team.Config, ports *team.Ports) { ports.Ledger = ledgers })
 	replica.SetTime(today)
-	memories.Register(replica.Runner)
+	ledgers.Register(replica.Runner)
+	recalls := recall.NewService(ledgerstore.Store{}, ledgers, replica.Stream)
+	recalls.Register(replica.Runner)
 	plans.Register(replica.Runner)
-	lessons := constitution.NewService(postgres.Constitution{})
+	lessons := constitution.NewService(constitutionstore.Store{})
 	lessons.Register(replica.Runner)
-	gate.NewService(gate.Ports{Store: postgres.Checks{}, Decisions: postgres.Memory{}, Memory: memories, Plans: plans, Lessons: lessons}).Register(replica.Runner)
-	return &desk{Desk: replica.NewDesk(t), t: t, memory: memories}
+	halts := halt.NewService(halt.Ports{Store: haltstore.Store{}, Books: teamstore.Books{}})
+	halts.Register(replica.Runner)
+	ledgers.Honour(halts.Stopping)
+	gatetest.NewService(gate.Ports{
+		Stream: replica.Stream, Decisions: ledgerstore.Store{}, Ledger: ledgers, Recall: recalls, Plans: plans, Lessons: lessons,
+	}).Register(replica.Runner)
+	return &desk{Desk: replica.NewDesk(t), t: t, ledger: ledgers}
 }
 
 // try calls an operation with the members of a JSON object. Of a repeated name, the last counts.
@@ -65,6 +80,7 @@ func must[In, Out any](d *desk, o *op.Operation[In, Out], members string) Out {
 
 const (
 	setup      = `"strategy_name":"Breakout","symbol":"XAUUSD","direction":"long"`
+	inFull     = setup + `,"detail":"full"`
 	usualTrade = setup + `,"entry_price":100,"exit_price":101,"market_context":"quiet","lot_size":0.1`
 )
 
@@ -74,13 +90,13 @@ func (d *desk) trade(members string, multiples ...float64) {
 	for _, r := range multiples {
 		d.loaded++
 		closed := today.AddDate(0, 0, -1).Add(time.Duration(d.loaded) * time.Minute).Format(time.RFC3339)
-		must(d, memory.RememberTrade, fmt.Sprintf(`%s,"trade_id":"t%d","timestamp":%q,"pnl":%g,"pnl_r":%g%s`, usualTrade, d.loaded, closed, 10*r, r, members))
+		must(d, ledger.RememberTrade, fmt.Sprintf(`%s,"trade_id":"t%d","timestamp":%q,"pnl":%g,"pnl_r":%g%s`, usualTrade, d.loaded, closed, 10*r, r, members))
 	}
 }
 
 func (d *desk) legitimacy(members string) gate.LegitimacyOutput {
 	d.t.Helper()
-	return must(d, gate.CheckLegitimacy, `"strategy_name":"Breakout"`+members)
+	return must(d, gate.CheckLegitimacy, `"strategy_name":"Breakout","symbol":"XAUUSD"`+members)
 }
 
 func (d *desk) quality(members string) gate.QualityOutput {
@@ -90,7 +106,7 @@ func (d *desk) quality(members string) gate.QualityOutput {
 
 func (d *desk) brief(members string) gate.Brief {
 	d.t.Helper()
-	return must(d, gate.PreTradeBrief, setup+members)
+	return must(d, gate.PreTradeBrief, inFull+members)
 }
 
 func times(n int, multiples ...float64) []float64 { return slices.Repeat(multiples, n) }

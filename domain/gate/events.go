@@ -5,7 +5,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -26,19 +26,20 @@ type CheckValue struct {
 	Symbol        string            `json:"symbol"`
 	MarketContext string            `json:"market_context"`
 	ContextATRD1  *decimal.Decimal  `json:"context_atr_d1"`
-	State         memory.StateValue `json:"state"`
+	State         ledger.StateValue `json:"state"`
 	// Shown has the rest of the question, the verdict, and what a brief recalled.
-	Shown memory.Shown `json:"shown"`
+	Shown ledger.Shown `json:"shown"`
 }
 
 // answer is a check as it is kept.
 type answer struct {
-	kind   string
-	setup  Setup
-	lot    *float64
-	market string
-	atr    *float64
-	state  memory.State
+	kind        string
+	setup       Setup
+	lot         *float64
+	entry, stop *decimal.Decimal
+	market      string
+	atr         *float64
+	state       ledger.State
 
 	tier       Tier
 	advice     Advice
@@ -46,40 +47,42 @@ type answer struct {
 	legitimacy float64
 	quality    *float64
 
-	recalled  *memory.Shown
+	recalled  *ledger.Shown
 	planIDs   []string
 	lessonIDs []string
 }
 
 // keep records a check in the chain, and as a decision that a trade can cite.
 func (s *Service) keep(ctx context.Context, call *op.Call, a answer) (decisionID string, err error) {
-	shown := memory.NothingRecalled()
+	a = a.asStated()
+	shown := ledger.NothingRecalled()
 	if a.recalled != nil {
 		shown = *a.recalled
 	}
-	shown.Check = &memory.ShownCheck{
+	shown.Check = &ledger.ShownCheck{
 		StrategyName: a.setup.Strategy, Direction: a.setup.Direction, ContextRegime: a.setup.Regime, ProposedLotSize: op.Exact(a.lot),
+		EntryPrice: a.entry, StopLoss: a.stop,
 		Verdict: string(a.tier), PositionMultiplier: decimal.NewFromFloat(a.tier.Multiplier()),
 		LimitedBy: []string{}, Reasons: a.advice.Reasons, WouldChange: a.advice.WouldChange,
 		LegitimacyScore: decimal.NewFromFloat(a.legitimacy), QualityScore: op.Exact(a.quality),
 		Edge: a.evidence.Live.shown(), EdgeWithSimulated: a.evidence.WithSimulated.shown(), PlanIDs: append([]string{}, a.planIDs...),
-		LessonIDs: a.lessonIDs,
+		LessonIDs: a.lessonIDs, AsOf: op.OptionalAt(a.advice.AsOf),
 	}
 	for _, finding := range a.advice.LimitedBy {
 		shown.Check.LimitedBy = append(shown.Check.LimitedBy, string(finding))
 	}
-	decision := memory.Decision{ID: op.NewID("decision"), Kind: a.kind, TokenID: call.Actor.TokenID, Symbol: a.setup.Symbol, MadeAt: call.Now, Shown: shown}
+	decision := ledger.Decision{ID: op.NewID("decision"), Kind: a.kind, TokenID: call.Actor.TokenID, Symbol: a.setup.Symbol, MadeAt: call.Now, Shown: shown}
 	call.Record(op.Event{Type: CheckAnswered, BookID: call.Book.ID, SubjectID: decision.ID, Value: CheckValue{
 		Kind: a.kind, Symbol: a.setup.Symbol, MarketContext: a.market, ContextATRD1: op.Exact(a.atr), State: a.state.Value(call.Book), Shown: shown,
 	}})
 	return decision.ID, s.ports.Decisions.InsertDecision(ctx, call.Book.ID, decision)
 }
 
-func (e *Edge) shown() *memory.ShownEdge {
+func (e *Edge) shown() *ledger.ShownEdge {
 	if e == nil {
 		return nil
 	}
-	return &memory.ShownEdge{
+	return &ledger.ShownEdge{
 		MeanR: decimal.NewFromFloat(e.MeanR), Low: decimal.NewFromFloat(e.Low), High: decimal.NewFromFloat(e.High),
 		ProbabilityPositive: decimal.NewFromFloat(e.ProbabilityPositive), StrategyTrades: e.StrategyTrades,
 	}

@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// The chances of a positive edge below which a trade is skipped, and from which it has full size.
-	// They lie near even odds because passing up a good trade costs as much as taking a bad one.
+	// A trade is skipped if its chance of a positive edge is below skipBelow, and has full size from fullFrom. Both
+	// are near even odds, because passing up a good trade costs as much as taking a bad one.
 	skipBelow, fullFrom = 0.35, 0.6
 	// liftFrom is above skipBelow, so that a stray paper trade cannot restart a strategy.
 	liftFrom = 0.5
@@ -17,15 +17,18 @@ const (
 	tradesToSkip, tradesForFull = 10, 20
 	// leastWeight is the faded weight, in trades, under which a record says nothing either way.
 	leastWeight = 5
-	// tradesToKnow is how often a symbol or a direction must be traded before the wider record speaks for it.
+	// tradesToKnow is how often a symbol or a direction must be traded before the strategy's wider record is applied to it.
 	tradesToKnow = 5
-	// broadSymbols makes a strategy one that picks its symbols, so that a new one is nothing unusual.
+	// A strategy that has traded broadSymbols symbols is taken to choose them
+	// freely, so a new symbol is nothing unusual for it.
 	broadSymbols = 5
+	// R is the agent's word, so full size also needs profits of leastProfitFactor times the losses.
+	// That is well under 1, so that a strategy which has recovered need not first win everything back.
+	leastProfitFactor = 0.5
 )
 
 // weigh gives the verdict of the evidence alone.
-func (r *record) weigh(setup Setup, now time.Time) Verdict {
-	cell, side := setup.cell(), setup.side()
+func (r *record) weigh(cell edge.Cell, side edge.Side, now time.Time) Verdict {
 	v := Verdict{Live: r.live.Assess(cell, side, now), Experience: r.live.Experience(cell)}
 	v.WithSimulated = v.Live
 	if r.withSimulated != nil {
@@ -62,6 +65,8 @@ func liveFinding(estimate edge.Estimate, seen edge.Experience, side edge.Side) F
 		return NewDirection
 	case estimate.Positive() < fullFrom:
 		return UncertainEdge
+	case estimate.Profit < leastProfitFactor*estimate.Loss:
+		return LosingMoney
 	default:
 		return PositiveEdge
 	}

@@ -10,14 +10,14 @@ func (j judge) factors(p Proposal, q quality) QualityFactors {
 	factor := func(score float64, description string) Factor { return Factor{score, maxFactor, description} }
 	return QualityFactors{
 		RegimeMatch:       factor(q.regime, describeRegime(p, q)),
-		PositionSizing:    factor(q.size, describeSizing(p, q.sizing)),
+		PositionSizing:    factor(q.size, j.describeSizing(p, q.sizing)),
 		ProcessAdherence:  factor(q.process, describeProcess(p, q)),
 		RiskState:         factor(q.risk, j.describeRiskState()),
 		HistoricalPattern: factor(q.history, describeHistory(p, q)),
 	}
 }
 
-// simulatedNote is for the factors that paper and backtest trades have entered.
+// simulatedNote is added to a factor's description if paper or backtest trades affected it.
 func simulatedNote(q quality) string {
 	if q.simulated() {
 		return " This counts paper and backtest trades, so it scores 1 at most."
@@ -36,18 +36,21 @@ func describeRegime(p Proposal, q quality) string {
 	}
 }
 
-func describeSizing(p Proposal, s sizing) string {
-	switch {
-	case p.Lot == 0:
+func (j judge) describeSizing(p Proposal, s sizing) string {
+	if p.Lot == 0 {
 		return "No proposed_lot_size was sent, so the size was not judged."
-	case !s.judged():
-		return fmt.Sprintf("Fewer than %d live trades in %s have a lot_size, so the size cannot be judged.", LotsForHabit, p.Symbol)
-	case s.elsewhere:
-		return s.describeTimes()
-	case s.risk == 0:
-		return s.describeTimes() + " The live record gives no Kelly fraction to hold it to."
+	}
+	habit := j.describeTimes(s)
+	if s.basis == unjudged {
+		habit = fmt.Sprintf("Fewer than %d live trades in %s have a lot_size, so there is no usual size to compare with.", LotsForHabit, p.Symbol)
+	}
+	switch {
+	case s.loss > 0:
+		return habit + " " + j.describeRisk(s)
+	case p.Stop == nil:
+		return habit + " Without entry_price and stop_loss, its risk is not known."
 	default:
-		return s.describeTimes() + " " + s.describeRisk()
+		return fmt.Sprintf("%s What a lot of %s is worth is not known until a live trade in it has a lot_size, so neither is its risk.", habit, p.Symbol)
 	}
 }
 

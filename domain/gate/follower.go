@@ -1,123 +1,316 @@
 package gate
 
 import (
-	"context"
+	"iter"
+	"maps"
 	"slices"
+	"time"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
+	"github.com/ballast-desk/ballast/domain/ledger/stream/image"
+	"github.com/ballast-desk/ballast/domain/op"
 )
 
 const (
-	// recentResults may still be reordered, corrected or voided without reading the book again.
-	recentResults = 512
-	// mostRevisions bounds what is held to be sorted. After more, as after an import, the book is streamed in order.
-	mostRevisions = 10_000
+	// The latest positions may gain a piece, or be reordered, corrected or voided, without any trade being read again. There are
+	// at least leastRecent of them, or twice as many as have ever closed between two pieces of one position, up to mostRecent.
+	leastRecent, mostRecent = 512, 20_000
+	// nearPositions is how far back the usual change reaches.
+	nearPositions = 16
 )
 
-// Store reads the trades of the open transaction's team, voided ones too. It
-// leaves out their prices, texts and all else that no verdict depends on.
-type Store interface {
-	// EachResult visits every trade of the book from one snapshot, by closing time and then id.
-	EachResult(ctx context.Context, bookID string, visit func(memory.Trade)) error
-	// ResultsAfter returns up to limit trades that were written after a revision, in the order of their revisions.
-	ResultsAfter(ctx context.Context, bookID string, revision int64, limit int) ([]memory.Trade, error)
-}
-
-// follower keeps a record equal to the fold of all of a book's trades, by asking what was written since it last looked.
+// follower is the checks' projection of a book. It keeps a record equal to the fold of all positions, in the order of their last
+// pieces. A fold cannot be undone, so the latest positions are kept apart, and are folded again when one of them changes.
 type follower struct {
-	revision int64
-	// settled is the fold up to and including settledTo, and current is that with recent.
-	settled, current *record
-	settledTo        *memory.Position
-	recent           []result
+	book op.Book
+	followed
+	byKey   map[ledger.PositionKey]*observation
+	byTrade map[string]*observation
+	// current has all of recent, and near all but the last few.
+	near, current fold
+
+	// following is false until the trades after the settled ones have been read.
+	following bool
+	// undone is nil unless a change has undone some eras. It is then when their earliest piece closed.
+	undone *time.Time
 }
 
-// catchUp leaves the follower as it was if it fails.
-func (f *follower) catchUp(ctx context.Context, store Store, bookID string) error {
-	if f.current == nil {
-		return f.reread(ctx, store, bookID)
-	}
-	written, err := store.ResultsAfter(ctx, bookID, f.revision, mostRevisions)
-	if err != nil {
-		return err
-	}
-	if len(written) == mostRevisions || slices.ContainsFunc(written, f.disturbsSettled) {
-		return f.reread(ctx, store, bookID)
-	}
-	inOrder := true
-	for _, trade := range written {
-		f.revision = trade.Revision
-		if i := f.find(trade.ID); i >= 0 {
-			f.recent, inOrder = slices.Delete(f.recent, i, i+1), false
-		}
-		if r, counts := resultOf(trade); counts {
-			i, _ := slices.BinarySearchFunc(f.recent, r.position(), func(r result, p memory.Position) int { return r.position().Compare(p) })
-			if inOrder = inOrder && i == len(f.recent); inOrder {
-				f.current.observe(r)
-			}
-			f.recent = slices.Insert(f.recent, i, r)
-		}
-	}
-	f.settle()
-	if !inOrder {
-		f.refold()
-	}
-	return nil
+// followed is the part of a follower that is stored. The rest follows from it.
+type followed struct {
+	settled eras
+	recent  []*observation
+	keep    int
 }
 
-// disturbsSettled reports whether a written trade belongs among the settled ones, or may have been one of them.
-func (f *follower) disturbsSettled(trade memory.Trade) bool {
-	switch {
-	case f.settledTo == nil:
+// fold is the settled record with the first n recent positions. The zero fold must be made again.
+type fold struct {
+	record *record
+	n      int
+}
+
+func newFollower(book op.Book) *follower { return followerAfter(book, nil, leastRecent) }
+
+func followerAfter(book op.Book, settled eras, keep int) *follower {
+	return &follower{
+		book: book, followed: followed{settled: settled, keep: keep},
+		byKey: map[ledger.PositionKey]*observation{}, byTrade: map[string]*observation{},
+	}
+}
+
+// Apply gives up if a trade changes an era. It then still goes through the rest, to find the earliest that changes.
+func (f *follower) Apply(trades iter.Seq[ledger.Trade]) bool {
+	if f.following {
+		for trade := range trades {
+			f.change(trade)
+		}
+	} else if !f.read(trades) {
 		return false
-	case (trade.Corrected || trade.Voided) && f.find(trade.ID) < 0:
+	}
+	if f.undone != nil {
+		return false
+	}
+	held := len(f.recent)
+	if f.settle(f.keep); held > 3*len(f.recent) { // neither a slice nor a map shrinks by itself
+		f.recent, f.byKey, f.byTrade = slices.Clone(f.recent), maps.Collect(maps.All(f.byKey)), maps.Collect(maps.All(f.byTrade))
+	}
+	f.following = true
+	f.near = f.extend(f.near, fold{record: f.settled.record()}, len(f.recent)-nearPositions)
+	f.current = f.extend(f.current, f.near, len(f.recent))
+	return true
+}
+
+// read takes in the trades that are in no era. It settles them as they come, so that a large book is never in memory whole. If a
+// position then turns out to have a further piece, or has one from before the eras' end, it starts again, knowing how many pieces each has.
+func (f *follower) read(trades iter.Seq[ledger.Trade]) bool {
+	before := f.settled
+	unsettled := func(yield func(ledger.PositionKey, ledger.Trade) bool) {
+		for trade := range trades {
+			if !isEvidence(trade) {
+				continue
+			}
+			key := trade.PositionKey(f.book)
+			if settled := before.reach(trade.Place()) && (key == 0 || before.hold(key)); !settled && !yield(key, trade) {
+				return
+			}
+		}
+	}
+
+	// Counting the pieces that found their positions is much quicker than looking for each key in the eras.
+	var keys []ledger.PositionKey
+	joined, straddles := 0, false
+	for key, trade := range unsettled {
+		if key != 0 {
+			keys = append(keys, key)
+		}
+		if straddles = straddles || before.reach(trade.Place()); !straddles {
+			if f.byKey[key] != nil {
+				joined++
+			}
+			f.take(key, trade)
+			f.settle(mostRecent)
+		}
+	}
+	further, all := repeats(keys)
+	if !straddles && joined == all {
 		return true
-	default:
-		r, counts := resultOf(trade)
-		return counts && r.position().Compare(*f.settledTo) <= 0
+	}
+
+	*f = *followerAfter(f.book, before, f.keep)
+	for key, trade := range unsettled {
+		switch p := f.add(key, trade); {
+		case further[key] > 0:
+			further[key]--
+		case f.settled.reach(p.last()):
+			return false // it has lost its last piece, and now belongs in an era that was kept
+		default:
+			f.place(p)
+			f.settle(mostRecent)
+		}
+	}
+	return true
+}
+
+// repeats counts how often each key comes again, if it does, and how often any does.
+func repeats(keys []ledger.PositionKey) (counts map[ledger.PositionKey]int, all int) {
+	counts = map[ledger.PositionKey]int{}
+	slices.Sort(keys)
+	for i := 1; i < len(keys); i++ {
+		if keys[i] == keys[i-1] {
+			counts[keys[i]]++
+			all++
+		}
+	}
+	return counts, all
+}
+
+// change takes in a trade that is new or rewritten, or else undoes the eras that it bears on.
+func (f *follower) change(trade ledger.Trade) {
+	f.undo(f.settled.before(markOf(trade.ID)))
+	if p := f.forget(trade.ID); p != nil {
+		f.undo(f.settled.endedBy(p.last()))
+	}
+	if !isEvidence(trade) {
+		return
+	}
+	key := trade.PositionKey(f.book)
+	if f.settled.hold(key) {
+		since := f.undo(f.settled.before(uint64(key)))
+		f.keep = min(mostRecent, max(f.keep, since+len(f.recent)))
+	}
+	if f.undo(f.settled.endedBy(trade.Place())); f.undone == nil {
+		f.take(key, trade)
+		f.settle(mostRecent)
 	}
 }
 
-func (f *follower) find(id string) int {
-	return slices.IndexFunc(f.recent, func(r result) bool { return r.id == id })
+// undo drops all but the first n eras, and counts the positions that they had.
+func (f *follower) undo(n int) (positions int) {
+	for _, dropped := range f.settled[n:] {
+		if positions += dropped.positions; f.undone == nil || dropped.first.Before(*f.undone) {
+			f.undone = new(dropped.first)
+		}
+	}
+	f.settled = slices.Delete(f.settled, n, len(f.settled))
+	return positions
 }
 
-func (f *follower) reread(ctx context.Context, store Store, bookID string) error {
-	fresh := follower{settled: newRecord()}
-	err := store.EachResult(ctx, bookID, func(trade memory.Trade) {
-		fresh.revision = max(fresh.revision, trade.Revision)
-		if r, counts := resultOf(trade); counts {
-			fresh.recent = append(fresh.recent, r)
-			fresh.settle()
+// Rewind keeps the eras that no change has undone.
+func (f *follower) Rewind() (from time.Time) {
+	if len(f.settled) > 0 {
+		from = earlier(*f.undone, f.settled[len(f.settled)-1].last.At)
+		for _, p := range f.recent {
+			from = earlier(from, p.pieces[0].At)
 		}
-	})
-	if err != nil {
+	}
+	*f = *followerAfter(f.book, f.settled, f.keep)
+	return from
+}
+
+// forget takes out the earlier form of a recent trade, and returns what is left of its position, or nil.
+func (f *follower) forget(tradeID string) *observation {
+	p := f.byTrade[tradeID]
+	if p == nil {
+		return nil
+	}
+	f.lift(p)
+	delete(f.byTrade, tradeID)
+	if p.remove(tradeID); len(p.pieces) == 0 {
+		delete(f.byKey, p.key)
+		return nil
+	}
+	f.place(p)
+	return p
+}
+
+func (f *follower) take(key ledger.PositionKey, trade ledger.Trade) {
+	if p := f.byKey[key]; p != nil {
+		f.lift(p)
+	}
+	f.place(f.add(key, trade))
+}
+
+// add gives a trade to its position, which must be out of the order.
+func (f *follower) add(key ledger.PositionKey, trade ledger.Trade) *observation {
+	p := f.byKey[key]
+	if p == nil {
+		if p = newObservation(f.book, key, trade); key != 0 {
+			f.byKey[key] = p
+		}
+	}
+	p.add(trade)
+	f.byTrade[trade.ID] = p
+	return p
+}
+
+// lift takes a position out of the order, and place puts it in.
+func (f *follower) lift(p *observation) {
+	i := f.disturb(p.last())
+	f.recent = slices.Delete(f.recent, i, i+1)
+	f.keep = min(mostRecent, max(f.keep, 2*(len(f.recent)-i)))
+}
+
+func (f *follower) place(p *observation) { f.recent = slices.Insert(f.recent, f.disturb(p.last()), p) }
+
+// disturb returns the index of a place in recent, and drops the folds that reach past it.
+func (f *follower) disturb(at ledger.Place) int {
+	i := len(f.recent)
+	if i > 0 && f.recent[i-1].last().Compare(at) >= 0 {
+		i, _ = slices.BinarySearchFunc(f.recent, at, func(p *observation, at ledger.Place) int { return p.last().Compare(at) })
+	}
+	f.dropFoldsPast(i)
+	return i
+}
+
+func (f *follower) dropFoldsPast(n int) {
+	for _, each := range [...]*fold{&f.near, &f.current} {
+		if each.n > n {
+			*each = fold{}
+		}
+	}
+}
+
+// settle makes eras of the oldest recent positions, for as long as that leaves so many.
+func (f *follower) settle(leave int) {
+	for len(f.recent) >= leave+leastRecent {
+		// Each era copies the record, which must cost little beside folding its positions.
+		old := max(leastRecent, f.settled.record().nodes())
+		if len(f.recent) < leave+old {
+			return
+		}
+		f.settled = f.settled.with(f.recent[:old])
+		for _, p := range f.recent[:old] {
+			delete(f.byKey, p.key)
+			for _, each := range p.pieces {
+				delete(f.byTrade, each.ID)
+			}
+		}
+		clear(f.recent[:old])
+		f.recent = f.recent[old:]
+		for _, each := range [...]*fold{&f.near, &f.current} {
+			if each.n -= old; each.n < 0 {
+				*each = fold{}
+			}
+		}
+	}
+}
+
+// extend brings a fold up to n recent positions. One that was dropped starts from a copy of an earlier one.
+func (f *follower) extend(kept, earlier fold, n int) fold {
+	if kept.record == nil {
+		kept = fold{earlier.record.clone(), earlier.n}
+	}
+	for ; kept.n < n; kept.n++ {
+		kept.record.observe(f.recent[kept.n].whole)
+	}
+	return kept
+}
+
+// Bytes allows for map entries and slack.
+func (f *follower) Bytes() int64 {
+	const emptyBytes, nodeBytes, positionBytes, pieceBytes, markBytes, folds = 3000, 400, 500, 200, 8, 2
+	bytes := emptyBytes + nodeBytes*folds*f.current.record.nodes() + positionBytes*len(f.recent) + pieceBytes*len(f.byTrade)
+	for _, each := range f.settled {
+		bytes += nodeBytes*each.record.nodes() + markBytes*len(each.marks)
+	}
+	return int64(bytes)
+}
+
+// Save implements [stream.Fold].
+func (f *follower) Save() []byte { return image.Of(&f.followed) }
+
+// Restore implements [stream.Fold].
+func (f *follower) Restore(saved []byte) (err error) {
+	if f.followed, err = image.Read[followed](saved); err != nil {
 		return err
 	}
-	fresh.refold()
-	*f = fresh
+	for _, p := range f.recent {
+		if p.key != 0 {
+			f.byKey[p.key] = p
+		}
+		for _, each := range p.pieces {
+			f.byTrade[each.ID] = p
+		}
+	}
+	f.following = true
 	return nil
-}
-
-func (f *follower) settle() {
-	for len(f.recent) > recentResults {
-		f.settled.observe(f.recent[0])
-		f.settledTo, f.recent = new(f.recent[0].position()), f.recent[1:]
-	}
-}
-
-func (f *follower) refold() {
-	f.current = f.settled.clone()
-	for _, r := range f.recent {
-		f.current.observe(r)
-	}
-}
-
-// bytes estimates the memory held, with map entries and slack.
-func (f *follower) bytes() int {
-	const emptyBytes, nodeBytes, resultBytes = 2000, 400, 300
-	if f.current == nil {
-		return emptyBytes
-	}
-	return emptyBytes + nodeBytes*(f.settled.nodes()+f.current.nodes()) + resultBytes*len(f.recent)
 }

@@ -15,42 +15,45 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ballast-desk/ballast/domain/gate"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
-	"github.com/ballast-desk/ballast/infra/postgres"
+	"github.com/ballast-desk/ballast/infra/postgres/ledgerstore"
+	"github.com/ballast-desk/ballast/infra/postgres/teamstore"
 )
 
 func pick[T any](random *rand.Rand, from ...T) T { return from[random.IntN(len(from))] }
 
-func inventTrade(random *rand.Rand, id int, closed time.Time) memory.Trade {
+func inventTrade(random *rand.Rand, id int, closed time.Time) ledger.Trade {
 	r := pick(random, -1, -1, -0.5, 0, 1, 2.5)
-	facts := memory.Facts{
+	facts := ledger.Facts{
 		Strategy: pick(random, "Breakout", "Fade"), Symbol: pick(random, "XAUUSD", "ES"), Regime: pick(random, "", "ranging", "volatile"),
-		Direction: pick(random, memory.Long, memory.Short), Provenance: pick(random, memory.Live, memory.Live, memory.Live, memory.Paper, memory.Mock),
+		Direction: pick(random, ledger.Long, ledger.Short), Provenance: pick(random, ledger.Live, ledger.Live, ledger.Live, ledger.Paper, ledger.Mock),
 		PnL: decimal.NewFromFloat(40 * r), PnLR: pick(random, &r, nil), LotSize: new(decimal.New(int64(1+random.IntN(3)), -1)), ExitAt: &closed,
 	}
-	return memory.Trade{ID: fmt.Sprint("t", id), Facts: facts, RecordedAt: today, Fingerprint: []byte{0}}
+	// Some positions are closed in a few nearby pieces, and some in pieces all through the book.
+	facts.PositionID = pick(random, "", "", "", fmt.Sprint("near", id/60), fmt.Sprint("near", id/60), fmt.Sprint("far", id%9))
+	return ledger.Trade{ID: fmt.Sprint("t", id), Facts: facts, RecordedAt: today, Fingerprint: []byte{0}}
 }
 
 // write stores trades as an import or an amendment does: the rows, then one Refresh.
-func (d *desk) write(stored map[string]memory.Trade, trades ...memory.Trade) (book op.Book) {
+func (d *desk) write(stored map[string]ledger.Trade, trades ...ledger.Trade) (book op.Book) {
 	require.NoError(d.t, d.InTeam(func(ctx context.Context) (err error) {
-		if book, err = (postgres.Books{}).BookByName(ctx, op.DefaultBook, true); err != nil {
+		if book, err = (teamstore.Books{}).BookByName(ctx, op.DefaultBook, true); err != nil {
 			return err
 		}
 		touched := slices.Clone(trades)
 		for _, trade := range trades {
 			if old, exists := stored[trade.ID]; exists {
-				touched, err = append(touched, old), postgres.Memory{}.UpdateTrade(ctx, book.ID, trade)
+				touched, err = append(touched, old), ledgerstore.Store{}.UpdateTrade(ctx, book.ID, trade)
 			} else {
-				_, err = postgres.Memory{}.InsertTrade(ctx, book.ID, trade, memory.Cited{})
+				_, err = ledgerstore.Store{}.InsertTrade(ctx, book, trade, ledger.Cited{})
 			}
 			if err != nil {
 				return err
 			}
 			stored[trade.ID] = trade
 		}
-		return d.memory.Refresh(ctx, book, touched...)
+		return d.ledger.Refresh(ctx, book, touched...)
 	}))
 	return book
 }
@@ -58,11 +61,11 @@ func (d *desk) write(stored map[string]memory.Trade, trades ...memory.Trade) (bo
 // The book grows past the trades that a server can reorder in place, so changes fall on both sides of that line.
 func TestTheToolsAgreeWithAReplayWhateverOrderTheBookWasWrittenIn(t *testing.T) {
 	d, random := newDesk(t), rand.New(rand.NewPCG(3, 4))
-	stored := map[string]memory.Trade{}
+	stored := map[string]ledger.Trade{}
 	hour := func(n int) time.Time { return today.Add(time.Duration(n-2000) * time.Hour) }
 	for step := range 60 {
 		n := len(stored)
-		var written []memory.Trade
+		var written []ledger.Trade
 		anyID, lateID := random.IntN(n+1), max(0, n-1-random.IntN(50))
 		switch id := pick(random, anyID, lateID); {
 		case step%15 == 0:
@@ -79,11 +82,21 @@ func TestTheToolsAgreeWithAReplayWhateverOrderTheBookWasWrittenIn(t *testing.T) 
 			written = append(written, amended)
 		}
 		replay := gate.NewReplay(d.write(stored, written...))
-		for _, trade := range slices.SortedFunc(maps.Values(stored), func(a, b memory.Trade) int { return a.Entry().Compare(b.Entry().Position) }) {
-			replay.Trade(trade)
+		history := slices.SortedFunc(maps.Values(stored), func(a, b ledger.Trade) int { return a.Place().Compare(b.Place()) })
+		history = slices.DeleteFunc(history, func(t ledger.Trade) bool { return t.Voided })
+		last := map[ledger.PositionKey]string{}
+		for _, trade := range history {
+			last[trade.PositionKey(op.Book{})] = trade.ID
+		}
+		for _, trade := range history {
+			if key := trade.PositionKey(op.Book{}); key != 0 && last[key] != trade.ID {
+				replay.Part(trade)
+			} else {
+				replay.Trade(trade)
+			}
 		}
 
-		asked := gate.Setup{Strategy: written[0].Strategy, Symbol: "XAUUSD", Regime: "ranging", Direction: memory.Long}
+		asked := gate.Setup{Strategy: written[0].Strategy, Symbol: "XAUUSD", Regime: "ranging", Direction: ledger.Long}
 		want := replay.Quality(gate.Proposal{Setup: asked, Lot: 0.1}, today)
 		got := d.brief(`,"context_regime":"ranging","strategy_name":"` + asked.Strategy + `"`)
 		require.Equal(t, want.Tier, got.Verdict, "step %d", step)
@@ -103,9 +116,9 @@ func TestVoidingAndCorrectingTradesChangesTheVerdict(t *testing.T) {
 	d.trade("", times(10, -1)...)
 	require.Equal(t, gate.Skip, d.legitimacy("").Tier)
 
-	must(d, memory.VoidTrade, `"trade_id":"t3","reason":"not ours"`)
+	must(d, ledger.VoidTrade, `"trade_id":"t3","reason":"not ours"`)
 	assert.Equal(t, gate.Reduced, d.legitimacy("").Tier)
-	must(d, memory.CorrectTrade, usualTrade+`,"trade_id":"t4","pnl":30,"reason":"sign"`)
+	must(d, ledger.CorrectTrade, usualTrade+`,"trade_id":"t4","pnl":30,"reason":"sign"`)
 	assert.InDelta(t, 1.0/9, *d.legitimacy("").Context.WinRate, 1e-4)
 }
 
@@ -115,7 +128,7 @@ func TestChecksThatRaceWithTradesEndUpCountingThemAll(t *testing.T) {
 	for range 4 {
 		agents.Go(func() {
 			for range 10 {
-				_, err := try(d, d.Owner, memory.RememberTrade, usualTrade+`,"pnl":5`)
+				_, err := try(d, d.Owner, ledger.RememberTrade, usualTrade+`,"pnl":5`)
 				assert.NoError(t, err)
 				_, err = try(d, d.Owner, gate.PreTradeBrief, setup)
 				assert.NoError(t, err)

@@ -2,13 +2,16 @@ package gate
 
 import (
 	"math"
+	"strings"
 	"time"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/risk/halt"
+	"github.com/ballast-desk/ballast/domain/risk/order"
 )
 
-// The weights of the factors, the counts that they step at and the bar for full size are those of tradememory-protocol.
+// The factors' weights, their steps and the threshold for full size are those of tradememory-protocol.
 const (
 	sampleWeight, regimeWeight, otherWeight = 0.30, 0.25, 0.15
 	legitimateFrom                          = 0.7
@@ -20,8 +23,13 @@ const (
 type judge struct {
 	record *record
 	book   op.Book
-	state  memory.State
+	state  ledger.State
 	now    time.Time
+	// halts are those in force in the book, and tokenID is who asks.
+	halts   halt.Standing
+	tokenID string
+	// limits is what the policy would make of the proposal. A replay has none, since the policy is today's.
+	limits order.Outlooks
 }
 
 // legitimacy is a verdict with the factors behind its score.
@@ -32,7 +40,7 @@ type legitimacy struct {
 }
 
 func (j judge) legitimacy(setup Setup) legitimacy {
-	l := legitimacy{Verdict: j.record.weigh(setup, j.now)}
+	l := legitimacy{Verdict: j.record.weigh(j.cell(setup), setup.side(), j.now)}
 	sample, inRegime := practice(l.Experience)
 	f := LegitimacyFactors{
 		SampleSufficiency: round(ramp(float64(sample.On(setup.side())), point{0, 0.1}, point{5, 0.4}, point{15, 0.7}, point{30, 1})),
@@ -48,17 +56,28 @@ func (j judge) legitimacy(setup Setup) legitimacy {
 	l.score = round(sampleWeight*f.SampleSufficiency + regimeWeight*f.RegimeConfidence + otherWeight*(f.MemoryQuality+f.StreakState+f.DrawdownState))
 
 	switch j.state.Action(j.book) {
-	case memory.StopTrading:
+	case ledger.StopTrading:
 		l.add(DrawdownAtLimit)
-	case memory.ReduceSize:
+	case ledger.ReduceSize:
 		l.add(DrawdownHalfway)
-	case memory.Normal:
+	case ledger.Normal:
 	}
+	j.honourHalts(setup, &l.Verdict)
 	// The score mostly measures inexperience, so it never stops a trade: a new agent must be able to earn its record.
 	if l.Findings[0] == PositiveEdge && l.score < legitimateFrom {
 		l.add(LowLegitimacy)
 	}
 	return l
+}
+
+func (j judge) honourHalts(setup Setup, v *Verdict) {
+	var reasons []string
+	for _, h := range j.halts.Binding(j.book, halt.Subject{TokenID: j.tokenID, Strategy: setup.Strategy, Symbol: setup.Symbol}) {
+		reasons = append(reasons, h.Message())
+	}
+	if len(reasons) > 0 {
+		v.restrict(restriction{Halted, Skip, strings.Join(reasons, " "), "No result ends a halt. Meanwhile, check_order still allows an order that only reduces a position."})
+	}
 }
 
 // streakState forgives two losses in a row, which any strategy has often.
@@ -68,7 +87,7 @@ func (j judge) streakState() float64 {
 
 // drawdownState is the share of the drawdown limit that is left.
 func (j judge) drawdownState() float64 {
-	if j.state.Action(j.book) == memory.StopTrading {
+	if j.state.Action(j.book) == ledger.StopTrading {
 		return 0
 	}
 	return max(0, 1-j.state.Drawdown()/j.book.DrawdownLimit.InexactFloat64())

@@ -17,16 +17,19 @@ type Lessons interface {
 }
 
 // addLessons adds the strategy's critical lessons to a brief, and to the record of it.
-func (s *Service) addLessons(ctx context.Context, call *op.Call, brief *Brief, kept *answer) error {
-	if !call.Actor.Has(op.ScopeConstitution) {
-		brief.Reasons = append(brief.Reasons, fmt.Sprintf("Critical lessons are left out: this token lacks the scope %q.", op.ScopeConstitution))
+func (s *Service) addLessons(ctx context.Context, on occasion, brief *Brief, kept *assessment) error {
+	if on.replay {
+		return nil
+	}
+	if !mayRead(on.Actor, op.ScopeConstitution) {
+		kept.withheld = append(kept.withheld, fmt.Sprintf("Critical lessons are left out: this token lacks the scope %q.", op.ScopeConstitution))
 		return nil
 	}
 	listing, err := s.ports.Lessons.CriticalLessons(ctx, kept.setup.Strategy, briefLessons)
 	if err != nil || listing.Total == 0 {
 		return err
 	}
-	brief.CriticalLessons = listing.Lessons
+	brief.CriticalLessons, kept.lessons = listing.Lessons, listing.Total
 	for _, lesson := range listing.Lessons {
 		kept.lessonIDs = append(kept.lessonIDs, lesson.LessonID)
 	}

@@ -2,7 +2,7 @@ package gate
 
 import "github.com/ballast-desk/ballast/domain/gate/edge"
 
-// The range of a factor and the bars of the score are those of tradememory-protocol.
+// The range of a factor and the thresholds of the score are those of tradememory-protocol.
 const (
 	noEvidence, maxFactor = 1.0, 2.0
 	goFrom, cautionFrom   = 5, 3
@@ -11,8 +11,8 @@ const (
 const (
 	// processStep is what each good or bad habit adds to the process factor, or takes from it.
 	processStep = 0.5
-	// chasingLosses in a row make a size above the ordinary look like an attempt to win them back.
-	chasingLosses = 2
+	// After chasingLosses in a row, an advised size of over chasingTimes the usual looks like an attempt to win them back.
+	chasingLosses, chasingTimes = 2, 1.5
 )
 
 // quality is the verdict on a proposal. It has every finding of legitimacy, so it is never the higher of the two.
@@ -39,17 +39,17 @@ func (j judge) quality(p Proposal) quality {
 	q.size = round(q.sizing.score())
 	q.conduct = conduct{
 		practised:   knowsSide(q.Experience, p.side()),
-		described:   p.Described || p.Regime != "",
+		described:   p.Described || p.Regime != "" && !p.regimeDerived,
 		cutsWinners: j.state.Holds.CutsWinnersEarly(),
-		chases:      j.state.ConsecutiveLosses >= chasingLosses && q.sizing.times > ordinaryTimes,
+		chases:      j.state.ConsecutiveLosses >= chasingLosses && q.sizing.times*max(q.Tier.Multiplier(), Reduced.Multiplier()) > chasingTimes,
 	}
 
-	// Only live practice can score above no evidence. Any trade can score below it.
+	// Only live trades can raise this factor above noEvidence. Paper and backtest trades can still lower it.
 	source, estimate, ceiling := j.record.live, q.Live, maxFactor
 	if q.simulated() {
 		source, estimate, ceiling = j.record.withSimulated, q.WithSimulated, noEvidence
 	}
-	if regime := (edge.Cell{Strategy: p.Strategy, Regime: p.Regime}); p.Regime != "" && source.Experience(regime).Regime.Trades > 0 {
+	if regime := j.cell(Setup{Strategy: p.Strategy, Regime: p.Regime}); p.Regime != "" && source.Experience(regime).Regime.Trades > 0 {
 		q.inRegime = source.Assess(regime, edge.Either, j.now)
 		q.regime = round(min(ceiling, maxFactor*q.inRegime.Positive()))
 	}
@@ -77,7 +77,7 @@ func (j judge) quality(p Proposal) quality {
 	return q
 }
 
-// mayBeStopped is false for a strategy that is earning its record, or earning it back.
+// mayBeStopped is false for a strategy that is still building its record, or rebuilding it with paper or backtest trades.
 func (q quality) mayBeStopped() bool {
 	return q.Findings[0] != FewTrades && q.Findings[0] != SimulatedGains
 }

@@ -3,31 +3,41 @@ package gate
 import (
 	"context"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
+	"github.com/ballast-desk/ballast/domain/ledger/position"
+	"github.com/ballast-desk/ballast/domain/ledger/stream"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/plan"
+	"github.com/ballast-desk/ballast/domain/recall"
 )
 
-// cacheBudget holds the records of about a hundred busy books.
-const cacheBudget = 32 << 20
+// FoldName is what the checks' record of a book is stored under.
+const FoldName = "checks"
 
 // Ports are what the checks read and write.
 type Ports struct {
-	Store     Store
-	Decisions memory.DecisionStore
-	Memory    *memory.Service
+	Stream    *stream.Stream
+	Decisions ledger.DecisionStore
+	Ledger    *ledger.Service
+	Recall    *recall.Service
 	Plans     *plan.Service
 	Lessons   Lessons
+	Limits    Limits
+	Positions *position.Service
 }
 
 // Service runs the checks.
 type Service struct {
 	ports   Ports
-	records *cache
+	records stream.View[*follower]
+	pasts   stream.View[past]
 }
 
 // NewService returns a Service that reads each book on its first check.
-func NewService(ports Ports) *Service { return &Service{ports: ports, records: newCache(cacheBudget)} }
+func NewService(ports Ports) *Service {
+	const fields = stream.Figures | stream.Prices
+	return &Service{ports: ports, records: stream.NewStoredView(ports.Stream, FoldName, fields, newFollower), pasts: stream.NewView(ports.Stream, fields, newPast)}
+}
 
 // Register attaches the operations to the Runner.
 func (s *Service) Register(runner *op.Runner) {
@@ -37,18 +47,18 @@ func (s *Service) Register(runner *op.Runner) {
 	op.Handle(runner, ListStandings, s.listStandings)
 }
 
-// judging lends out the judge of the call's book, which must not be kept. It must
-// not run in a transaction that has written trades: only committed ones may enter a record.
-func (s *Service) judging(ctx context.Context, call *op.Call, body func(judge)) error {
-	state, err := s.ports.Memory.State(ctx, call.Book)
+// StoreRecord brings the checks' stored record of a book up to date, so that the first check after a start need not read the book.
+func (s *Service) StoreRecord(ctx context.Context, runner *op.Runner, teamID, bookName string) error {
+	return s.records.Store(ctx, runner, teamID, bookName)
+}
+
+// judging calls body with the judge of a proposal in the call's book, which must not be kept. It fails as [stream.View.Read] does.
+func (s *Service) judging(ctx context.Context, call *op.Call, p Proposal, body func(judge)) error {
+	book, err := s.ports.Limits.Preview(ctx, call, p.terms())
 	if err != nil {
 		return err
 	}
-	return s.records.use(bookKey{call.Actor.TeamID, call.Book.ID}, func(f *follower) error {
-		if err := f.catchUp(ctx, s.ports.Store, call.Book.ID); err != nil {
-			return err
-		}
-		body(judge{f.current, call.Book, state, call.Now})
-		return nil
+	return s.records.Read(ctx, call, func(f *follower) {
+		body(judge{record: f.current.record, book: call.Book, state: book.State, now: call.Now, halts: book.Halts, tokenID: call.Actor.TokenID, limits: book.Outlooks})
 	})
 }

@@ -5,7 +5,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -14,7 +14,7 @@ var ListStandings = op.Define[StandingsInput, Standings](op.Definition{
 	Name:        "list_standings",
 	Title:       "List standings",
 	Description: "What check_trade_legitimacy says today of each strategy, and of each regime that it has traded in. It records nothing.",
-	Scope:       op.ScopeGate, Effect: op.Reads,
+	Scope:       op.ScopeGate, Effect: op.Reads, Staged: true,
 	Method: http.MethodGet, Path: "/standings",
 })
 
@@ -52,26 +52,46 @@ type Standing struct {
 	Evidence           Evidence  `json:"evidence"`
 }
 
-func (s *Service) listStandings(ctx context.Context, call *op.Call, in StandingsInput) (out Standings, err error) {
-	only, symbol := strings.TrimSpace(in.StrategyName), memory.NormalSymbol(in.Symbol)
-	err = s.judging(ctx, call, func(j judge) {
-		for _, cell := range j.record.widest().Outline() {
-			if only != "" && cell.Strategy != only {
-				continue
-			}
-			standing := j.standing(Setup{Strategy: cell.Strategy, Symbol: symbol, Regime: cell.Regime})
-			if cell.Regime == "" {
-				out.Strategies = append(out.Strategies, StrategyStanding{Strategy: cell.Strategy, Standing: standing})
-				continue
-			}
-			strategy := &out.Strategies[len(out.Strategies)-1]
-			strategy.Regimes = append(strategy.Regimes, RegimeStanding{cell.Regime, standing})
-		}
+// listStandings judges a copy of the record, so that it holds neither the book's checks nor a connection meanwhile.
+func (s *Service) listStandings(ctx context.Context, call *op.Call, in StandingsInput) (Standings, error) {
+	var copied judge
+	symbol := ledger.NormalSymbol(in.Symbol)
+	err := call.Transact(ctx, func(ctx context.Context) error {
+		return s.judging(ctx, call, Proposal{Setup: Setup{Symbol: symbol}}, func(j judge) {
+			j.record = j.record.clone()
+			copied = j
+		})
 	})
-	return out, err
+	if err != nil {
+		return Standings{}, err
+	}
+	return copied.standings(ctx, strings.TrimSpace(in.StrategyName), symbol)
+}
+
+func (j judge) standings(ctx context.Context, only, symbol string) (out Standings, err error) {
+	only = j.names(Setup{Strategy: only}).strategy
+	for _, cell := range j.record.widest().Outline() {
+		if err := ctx.Err(); err != nil {
+			return Standings{}, err
+		}
+		if only != "" && cell.Strategy != only {
+			continue
+		}
+		name := j.record.spellings[cell.Strategy]
+		standing := j.standing(Setup{Strategy: name, Symbol: symbol, Regime: cell.Regime})
+		if cell.Regime == "" {
+			out.Strategies = append(out.Strategies, StrategyStanding{Strategy: name, Standing: standing})
+			continue
+		}
+		strategy := &out.Strategies[len(out.Strategies)-1]
+		strategy.Regimes = append(strategy.Regimes, RegimeStanding{cell.Regime, standing})
+	}
+	return out, nil
 }
 
 func (j judge) standing(setup Setup) Standing {
 	l := j.legitimacy(setup)
-	return Standing{l.Tier, l.Tier.Multiplier(), j.accountOfLegitimacy(setup, l).recommendation(), l.limitedBy(), l.evidence(setup)}
+	ex := j.explainLegitimacy(setup, l)
+	ex.honourLimits(Proposal{Setup: setup}, l.Tier)
+	return Standing{ex.verdict.Tier, ex.verdict.Tier.Multiplier(), ex.recommendation(), ex.verdict.limitedBy(), l.evidence(setup)}
 }

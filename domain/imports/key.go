@@ -4,33 +4,48 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/shopspring/decimal"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
+	"github.com/ballast-desk/ballast/domain/ledger/lots"
 )
 
 const (
-	// keyBytes of a SHA-256 make a collision within a book unthinkable.
+	// keyBytes of a SHA-256 are enough that keys never collide within a book.
 	keyBytes = 16
 	// keyPlaces is finer than any price, and coarser than the noise that a binary float adds to one.
 	keyPlaces = 10
 )
 
-// AssignKeys gives every trade, fill and plan its key, as the package comment describes. A reader
-// calls it once the rows are in order. Books keep these keys, so what goes into one never changes.
+// AssignKeys gives every trade, fill and plan that lacks one its key, as the package comment describes. A reader
+// calls it once the rows are in order. Books keep these keys, so what goes into the hash of the content never changes.
 func (s *Statement) AssignKeys() {
-	keys := keyMaker{zone: s.Zone.Location, seen: make(map[[keyBytes]byte]int, len(s.Trades)+len(s.Fills))}
+	keys := keyMaker{zone: s.Zone.Location, seen: map[string]int{}}
 	for i := range s.Trades {
-		s.Trades[i].Key = keys.trade(&s.Trades[i], s.Provenance)
+		t := &s.Trades[i]
+		if t.Key != "" {
+			continue
+		}
+		keys.trade(t, s.Provenance)
+		t.Key = keys.numbered(s.marks(t.Ref, t.Account, t.Serial))
 	}
 	for i := range s.Fills {
-		s.Fills[i].Key = keys.fill(&s.Fills[i], s.Provenance)
+		f := &s.Fills[i]
+		if f.Key != "" {
+			continue
+		}
+		keys.fill(f, s.Provenance)
+		f.Key = keys.numbered(s.marks(f.Ref, f.Account, f.Serial))
 	}
 	for i := range s.Plans {
+		if s.Plans[i].Key != "" {
+			continue
+		}
 		keys.text("plan", s.Plans[i].Ref)
-		s.Plans[i].Key = keys.numbered()
+		s.Plans[i].Key = keys.numbered("")
 	}
 }
 
@@ -38,10 +53,10 @@ type keyMaker struct {
 	// zone is the one that was assumed, if any.
 	zone    *time.Location
 	content []byte
-	seen    map[[keyBytes]byte]int
+	seen    map[string]int
 }
 
-func (k *keyMaker) trade(t *Trade, provenance memory.Provenance) string {
+func (k *keyMaker) trade(t *Trade, provenance ledger.Provenance) {
 	k.text("trade", t.Symbol, string(t.Direction), t.Ref, run(t.Strategy, provenance))
 	k.number(&t.EntryPrice, &t.ExitPrice, t.LotSize)
 	if t.Ref == "" {
@@ -50,21 +65,42 @@ func (k *keyMaker) trade(t *Trade, provenance memory.Provenance) string {
 	if t.ExitPrice.IsZero() || t.LotSize == nil {
 		k.number(&t.PnL)
 	}
-	return k.numbered()
 }
 
-func (k *keyMaker) fill(f *Fill, provenance memory.Provenance) string {
+func (k *keyMaker) fill(f *Fill, provenance ledger.Provenance) {
 	k.text("fill", f.Symbol, f.Ref, run(f.Strategy, provenance))
 	k.number(&f.Quantity, &f.Price)
-	if f.Ref == "" {
+	if f.Ref == "" || f.Kind != lots.Execution {
 		k.time(&f.At)
 	}
-	return k.numbered()
+	if f.Kind != lots.Execution {
+		k.text(string(f.Kind), f.NewSymbol)
+	}
+}
+
+// marks tell apart rows that have the same content and no id of a platform's.
+// A serial that only counts rows is left out, since it shifts between exports.
+func (s *Statement) marks(ref, account, serial string) string {
+	if s.CountsRows {
+		serial = ""
+	}
+	if ref != "" || s.Provenance == ledger.Backtest || account+serial == "" {
+		return ""
+	}
+	return accountMark + hashOfMark(account) + serialMark + hashOfMark(serial)
+}
+
+func hashOfMark(mark string) string {
+	if mark == "" {
+		return ""
+	}
+	sum := sha256.Sum256([]byte(strings.ToLower(mark)))
+	return hex.EncodeToString(sum[:keyBytes/2])
 }
 
 // run keeps apart the backtests of two strategies, which may well make the same trade.
-func run(strategy string, provenance memory.Provenance) string {
-	if provenance == memory.Backtest {
+func run(strategy string, provenance ledger.Provenance) string {
+	if provenance == ledger.Backtest {
 		return strategy
 	}
 	return ""
@@ -103,13 +139,13 @@ func (k *keyMaker) time(times ...*time.Time) {
 	}
 }
 
-// numbered ends a key with the count of those before it that had the same content.
-func (k *keyMaker) numbered() string {
+// numbered makes a key of the content so far and the marks. It ends with a count if rows before it had the same.
+func (k *keyMaker) numbered(marks string) string {
 	sum := k.sum()
-	k.seen[sum]++
-	key := hex.EncodeToString(sum[:])
-	if count := k.seen[sum]; count > 1 {
-		key += "-" + strconv.Itoa(count)
+	key := hex.EncodeToString(sum[:]) + marks
+	k.seen[key]++
+	if count := k.seen[key]; count > 1 {
+		key += repeatMark + strconv.Itoa(count)
 	}
 	return key
 }

@@ -7,7 +7,8 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
+	"github.com/ballast-desk/ballast/domain/ledger/instrument"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -39,6 +40,24 @@ const (
 	Gross Basis = "gross"
 )
 
+// Ruling answers a question about what a file's rows mean.
+type Ruling string
+
+// The rulings, each beside the question that it answers.
+const (
+	// SoldShort and HeldEarlier answer [AskUnbought].
+	SoldShort   Ruling = "short"
+	HeldEarlier Ruling = "earlier"
+	// Worthless and StillOpen answer [AskExpired].
+	Worthless Ruling = "worthless"
+	StillOpen Ruling = "open"
+	// Trust answers [AskAmounts]. Ignore answers that, and [AskTotals].
+	Trust  Ruling = "trust"
+	Ignore Ruling = "ignore"
+	// Skip answers [AskUnreadable].
+	Skip Ruling = "skip"
+)
+
 // EverySymbol is the key of a multiplier that was given with no symbol.
 const EverySymbol = "*"
 
@@ -47,7 +66,7 @@ type Spelling struct {
 	Timezone    string      `json:"timezone,omitempty" doc:"The zone of times that name none, such as Europe/Athens. Defaults to the book's."`
 	DateOrder   DateOrder   `json:"date_order,omitempty" enum:"dmy,mdy,ymd" doc:"How to read a date such as 03/04/2026, when the file does not show it."`
 	DecimalMark DecimalMark `json:"decimal_mark,omitempty" enum:"point,comma" doc:"How to read a number such as 1,234, when the file does not show it."`
-	Encoding    string      `json:"encoding,omitempty" doc:"The code page of a file that is not Unicode, such as windows-1250."`
+	Encoding    string      `json:"encoding,omitempty" doc:"The encoding of text that is not UTF-8 and has no byte-order mark, such as windows-1250."`
 }
 
 // Zone is the zone that Timezone names, or nil if it is blank.
@@ -71,11 +90,17 @@ type Answers struct {
 	Symbol     string            `json:"symbol,omitempty" maxLength:"64" doc:"The instrument of rows that name none."`
 	Strategy   string            `json:"strategy,omitempty" doc:"The strategy of rows that name none."`
 	Currency   string            `json:"currency,omitempty" maxLength:"10" doc:"The currency of a file that names none. Defaults to the book's."`
-	Provenance memory.Provenance `json:"provenance,omitempty" enum:"live,paper,backtest,mock" doc:"Defaults to what the file says: backtest for a tester's report, paper for a demo account, else live."`
+	Provenance ledger.Provenance `json:"provenance,omitempty" enum:"live,paper,backtest,mock" doc:"Defaults to what the file says: backtest for a tester's report, paper for a demo account, else live."`
 	PnLIs      Basis             `json:"pnl_is,omitempty" enum:"net,gross" doc:"Whether a table's P&L column already has the fees taken out."`
 	Multiplier string            `json:"multiplier,omitempty" maxLength:"4000" doc:"What a move of 1 in the price is worth for one contract: 50, or /ES=50,/NQ=20."`
-	Rate       string            `json:"rate,omitempty" maxLength:"1000" doc:"The price of an asset that fees were paid in, in the trades' currency: BNB=600."`
+	Rate       string            `json:"rate,omitempty" maxLength:"1000" doc:"The price of an asset that fees or prices are in, in the results' currency: BNB=600. Also any other ratio that a question names."`
 	Columns    string            `json:"columns,omitempty" maxLength:"4000" doc:"A table's columns, by heading or number: time=Datum,price=#4. A role with nothing after = has no column."`
+	Rows       string            `json:"rows,omitempty" maxLength:"4000" doc:"What a table's unknown kinds of row are: Spinoff=transfer,Journal=ignore."`
+	Unbought   Ruling            `json:"unbought,omitempty" enum:"short,earlier" doc:"Whether an unmarked sale of what was never bought is a short, or sells an earlier holding."`
+	Expired    Ruling            `json:"expired,omitempty" enum:"worthless,open" doc:"What became of options that are past their expiry, and that no row closes."`
+	Amounts    Ruling            `json:"amounts,omitempty" enum:"trust,ignore" doc:"Whether a row's amount stands where its quantity, price and fees give another."`
+	Totals     Ruling            `json:"totals,omitempty" enum:"ignore" doc:"Import the rows although the file's own totals differ."`
+	Unreadable Ruling            `json:"unreadable,omitempty" enum:"skip" doc:"Leave out the rows that cannot be read, and the other fills of their symbols."`
 }
 
 // Options is [Answers] checked, with what the book supplies.
@@ -83,18 +108,22 @@ type Options struct {
 	Answers
 	BookCurrency string
 	BookZone     *time.Location
+	// Catalog has the book's own aliases and terms.
+	Catalog *instrument.Catalog
 	// GivenZone is nil unless the caller named one.
 	GivenZone *time.Location
 	// Multipliers and Rates have keys in upper case.
 	Multipliers, Rates map[string]decimal.Decimal
 	Mapping            map[Role]string
+	// Kinds has the answer Rows, by the word as it was typed.
+	Kinds map[string]RowKind
 }
 
 // For checks the answers, and makes the options for a book.
 func (a Answers) For(book op.Book) (Options, error) {
-	a.Symbol, a.Strategy = memory.NormalSymbol(a.Symbol), strings.TrimSpace(a.Strategy)
+	a.Symbol, a.Strategy = ledger.NormalSymbol(a.Symbol), strings.TrimSpace(a.Strategy)
 	a.Currency = strings.ToUpper(strings.TrimSpace(a.Currency))
-	options := Options{Answers: a, BookCurrency: book.Currency, BookZone: book.Zone, Mapping: map[Role]string{}}
+	options := Options{Answers: a, BookCurrency: book.Currency, BookZone: book.Zone, Catalog: book.Catalog, Mapping: map[Role]string{}}
 	var err error
 	if options.GivenZone, err = a.Zone(); err != nil {
 		return Options{}, err
@@ -116,7 +145,23 @@ func (a Answers) For(book op.Book) (Options, error) {
 		}
 		options.Mapping[role] = column
 	}
+	if options.Kinds, err = parseKinds(a.Rows); err != nil {
+		return Options{}, err
+	}
 	return options, nil
+}
+
+func parseKinds(list string) (map[string]RowKind, error) {
+	kinds := map[string]RowKind{}
+	for _, pair := range splitList(list) {
+		word, name, _ := strings.Cut(pair, "=")
+		kind := RowKind(strings.ToLower(strings.TrimSpace(name)))
+		if !slices.Contains(RowKinds, kind) {
+			return nil, op.Invalid(string(AskRows), "must be pairs such as Spinoff=transfer, with kinds among %v; got %q", RowKinds, pair)
+		}
+		kinds[strings.TrimSpace(word)] = kind
+	}
+	return kinds, nil
 }
 
 func parseAmounts(parameter Parameter, list, example string) (map[string]decimal.Decimal, error) {
@@ -125,12 +170,13 @@ func parseAmounts(parameter Parameter, list, example string) (map[string]decimal
 	for _, pair := range pairs {
 		subject, text := EverySymbol, pair
 		if at := strings.LastIndex(pair, "="); at >= 0 {
-			subject, text = memory.NormalSymbol(pair[:at]), pair[at+1:]
+			subject, text = ledger.NormalSymbol(pair[:at]), pair[at+1:]
 		}
 		// A bare number beside others is most likely the end of a decimal comma.
 		stray := subject == EverySymbol && (len(pairs) > 1 || parameter == AskRate)
 		amount, err := op.ParseDecimal(text)
-		if err != nil || !amount.IsPositive() || stray {
+		// A rate of 0 leaves an asset's fees out.
+		if err != nil || amount.IsNegative() || amount.IsZero() && parameter != AskRate || stray {
 			return nil, op.Invalid(string(parameter), "must give positive numbers with a decimal point, such as %s; got %q", example, list)
 		}
 		amounts[subject] = amount.Decimal

@@ -2,7 +2,6 @@ package imports_test
 
 import (
 	"fmt"
-	"math/rand/v2"
 	"slices"
 	"testing"
 	"time"
@@ -12,7 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ballast-desk/ballast/domain/imports"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -33,7 +32,7 @@ func with(effect imports.Effect, f imports.Fill) imports.Fill {
 }
 
 func file(fills ...imports.Fill) *imports.Statement {
-	s := &imports.Statement{Currency: "USD", Provenance: memory.Live, Fills: slices.Clone(fills)}
+	s := &imports.Statement{Currency: "USD", Provenance: ledger.Live, Fills: slices.Clone(fills)}
 	for i := range s.Fills {
 		s.Fills[i].Line = i + 2
 	}
@@ -49,69 +48,40 @@ func summary(trades []imports.Trade) (lines []string) {
 }
 
 func TestAFlipClosesOneTradeAndOpensTheNext(t *testing.T) {
-	outcome := file(fill(0, "-10", "100", "0"), fill(1, "15", "98", "0"), fill(2, "-5", "101", "0")).Settle(nil)
+	outcome := file(fill(0, "-10", "100", "0"), fill(1, "15", "98", "0"), fill(2, "-5", "101", "0")).Settle()
 	assert.Equal(t, []string{"short 10 100>98 = 20", "long 5 98>101 = 15"}, summary(outcome.Trades))
 	assert.Empty(t, outcome.Open)
 	assert.Equal(t, 2, outcome.Wins)
 }
 
 func TestTheOldestLotClosesFirst(t *testing.T) {
-	outcome := file(fill(0, "10", "10", "0"), fill(1, "10", "20", "0"), fill(2, "-16", "30", "0")).Settle(nil)
+	outcome := file(fill(0, "10", "10", "0"), fill(1, "10", "20", "0"), fill(2, "-16", "30", "0")).Settle()
 	assert.Equal(t, []string{"long 16 13.75>30 = 260"}, summary(outcome.Trades))
 	assert.Equal(t, opening, *outcome.Trades[0].EntryAt)
 	assert.Equal(t, "[{ABC 4}]", fmt.Sprint(outcome.Open))
 }
 
-func TestAPositionLeftOpenIsClosedByTheNextFile(t *testing.T) {
-	sold, bought := fill(0, "-4", "1.00", "4"), fill(60, "1", "0.40", "1")
-	sold.Multiplier, bought.Multiplier = dec("100"), dec("100")
-	first := file(sold).Settle(nil)
-	second := file(bought).Settle(first.NewFills)
-	assert.Equal(t, "58", second.NetPnL.String())
-	assert.Equal(t, "[{ABC -3}]", fmt.Sprint(second.Open))
-
-	carried := imports.Pair(append(imports.Pair(first.NewFills).Open, second.NewFills...))
-	assert.Equal(t, second.Trades[0].Key, carried.Trades[0].Key)
-	assert.Equal(t, "3", carried.Open[0].Fee.String())
-}
-
 func TestSharesOfAFeeAddUpToIt(t *testing.T) {
-	outcome := file(fill(0, "3", "5", "1"), fill(1, "-1", "5", "0"), fill(2, "-1", "5", "0"), fill(3, "-1", "5", "0")).Settle(nil)
+	outcome := file(fill(0, "3", "5", "1"), fill(1, "-1", "5", "0"), fill(2, "-1", "5", "0"), fill(3, "-1", "5", "0")).Settle()
 	assert.Equal(t, "-1", outcome.NetPnL.String())
 	assert.Equal(t, 3, outcome.Losses)
 }
 
-func TestIdenticalFillsAreKeptAndCountedOnce(t *testing.T) {
-	fills := []imports.Fill{fill(0, "100", "5.00", "0"), fill(0, "100", "5.00", "0"), fill(5, "-200", "5.10", "0")}
-	first := file(fills...).Settle(nil)
-	again := file(fills...).Settle(first.NewFills)
-	assert.Equal(t, "20", first.NetPnL.String())
-	assert.Empty(t, again.NewFills)
-	assert.Empty(t, again.Superseded)
-	assert.Equal(t, first.Trades, again.Trades)
+func TestIdenticalFillsAreBothKept(t *testing.T) {
+	outcome := file(fill(0, "100", "5.00", "0"), fill(0, "100", "5.00", "0"), fill(5, "-200", "5.10", "0")).Settle()
+	assert.Equal(t, "20", outcome.NetPnL.String())
 }
 
-func TestAClosingFillWithNoLotOpensNothingUntilItsEntryArrives(t *testing.T) {
-	later := file(with(imports.Closes, fill(10, "-5", "12", "0"))).Settle(nil)
+func TestAClosingFillWithNoLotOpensNothing(t *testing.T) {
+	later := file(with(imports.Closes, fill(10, "-5", "12", "0"))).Settle()
 	assert.Empty(t, later.Trades)
 	assert.Empty(t, later.Open)
 	require.Len(t, later.Skipped, 1)
 	assert.Equal(t, 2, later.Skipped[0].Line)
-
-	older := file(fill(0, "5", "10", "0")).Settle(later.NewFills)
-	assert.Equal(t, []string{"long 5 10>12 = 10"}, summary(older.Trades))
-	assert.Empty(t, older.Superseded)
-}
-
-func TestAnOlderFileNamesTheTradesThatItUndoes(t *testing.T) {
-	later := file(fill(10, "-5", "12", "0"), fill(20, "5", "11", "0")).Settle(nil)
-	older := file(fill(0, "5", "10", "0")).Settle(later.NewFills)
-	assert.Equal(t, []string{later.Trades[0].Key}, older.Superseded)
-	assert.Equal(t, []string{"long 5 10>12 = 10"}, summary(older.Trades))
 }
 
 func TestAHedgedAccountHoldsBothSides(t *testing.T) {
-	outcome := file(with(imports.Opens, fill(0, "1", "10", "0")), with(imports.Opens, fill(1, "-1", "12", "0")), with(imports.Closes, fill(2, "1", "9", "0"))).Settle(nil)
+	outcome := file(with(imports.Opens, fill(0, "1", "10", "0")), with(imports.Opens, fill(1, "-1", "12", "0")), with(imports.Closes, fill(2, "1", "9", "0"))).Settle()
 	assert.Equal(t, []string{"short 1 12>9 = 3"}, summary(outcome.Trades))
 	assert.Equal(t, "[{ABC 1}]", fmt.Sprint(outcome.Open))
 }
@@ -119,64 +89,17 @@ func TestAHedgedAccountHoldsBothSides(t *testing.T) {
 func TestAPlatformsOwnPnLIsCheckedAgainstThePairing(t *testing.T) {
 	exit := fill(1, "-1", "12", "0")
 	exit.Realized = new(dec("2"))
-	assert.True(t, file(fill(0, "1", "10", "0"), exit).Settle(nil).Reconciled())
-	outcome := file(fill(0, "1", "11", "0"), exit).Settle(nil)
+	assert.True(t, file(fill(0, "1", "10", "0"), exit).Settle().Reconciled())
+	outcome := file(fill(0, "1", "11", "0"), exit).Settle()
 	assert.False(t, outcome.Reconciled())
 	assert.Contains(t, outcome.Warnings[0], "does not reconcile")
-}
-
-// However a history is cut into overlapping exports, and in whatever order they come,
-// the book ends with the same trades, and their P&L is the cash that changed hands.
-func TestOverlappingExportsInAnyOrderGiveOneHistory(t *testing.T) {
-	random := rand.New(rand.NewPCG(1, 2))
-	for range 200 {
-		var days [][]imports.Fill
-		var held int
-		var cash decimal.Decimal
-		trade := func(day, quantity int) {
-			f := fill(day, fmt.Sprint(quantity), fmt.Sprint(10+random.IntN(2)), "0.07")
-			held, cash = held+quantity, cash.Sub(f.Quantity.Mul(f.Price)).Sub(f.Fee)
-			days[day] = append(days[day], f)
-		}
-		for day := range 8 {
-			days = append(days, nil)
-			for range 1 + random.IntN(4) {
-				trade(day, []int{-3, -1, 1, 3}[random.IntN(4)])
-			}
-		}
-		if held != 0 {
-			trade(7, -held)
-		}
-
-		var stored []imports.Fill
-		book := map[string]string{}
-		spans := [][2]int{{0, 3}, {2, 6}, {5, 8}, {1, 4}}
-		for _, i := range random.Perm(len(spans)) {
-			outcome := file(slices.Concat(days[spans[i][0]:spans[i][1]]...)...).Settle(stored)
-			stored = append(stored, outcome.NewFills...)
-			for _, key := range outcome.Superseded {
-				delete(book, key)
-			}
-			for _, trade := range outcome.Trades {
-				book[trade.Key] = trade.PnL.Round(8).String()
-			}
-		}
-
-		whole := file(slices.Concat(days...)...).Settle(nil)
-		want := map[string]string{}
-		for _, trade := range whole.Trades {
-			want[trade.Key] = trade.PnL.Round(8).String()
-		}
-		require.Equal(t, want, book)
-		require.Equal(t, cash.String(), whole.NetPnL.String())
-	}
 }
 
 // The expected keys are the first 32 digits of sha256sum over the fields, each ended by a zero byte.
 func TestKeysNeverChange(t *testing.T) {
 	s := file(fill(0, "100", "5.00", "1"), fill(0, "100", "5", "2"))
-	s.Trades = []imports.Trade{{Facts: memory.Facts{
-		Symbol: "ABC", Direction: memory.Long, EntryPrice: dec("5"), ExitPrice: dec("6"), LotSize: new(dec("2")), ExitAt: &opening,
+	s.Trades = []imports.Trade{{Facts: ledger.Facts{
+		Symbol: "ABC", Direction: ledger.Long, EntryPrice: dec("5"), ExitPrice: dec("6"), LotSize: new(dec("2")), ExitAt: &opening,
 	}}}
 	s.AssignKeys()
 	assert.Equal(t, "29c0d26fdf035585c20626a93300f253", s.Fills[0].Key)
@@ -188,6 +111,7 @@ func TestAKeyDoesNotDependOnTheZoneThatWasAssumed(t *testing.T) {
 	east := time.FixedZone("east", 2*3600)
 	shifted := file(fill(-120, "1", "5", "0"))
 	shifted.Zone = imports.ZoneUsed{Location: east, Source: imports.ZoneGiven}
+	shifted.Fills[0].Key = ""
 	shifted.AssignKeys()
 	assert.Equal(t, file(fill(0, "1", "5", "0")).Fills[0].Key, shifted.Fills[0].Key)
 }

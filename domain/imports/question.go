@@ -1,7 +1,9 @@
 package imports
 
 import (
-	"errors"
+	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/ballast-desk/ballast/domain/op"
@@ -14,12 +16,19 @@ type Parameter = op.Parameter
 const (
 	AskDateOrder   Parameter = "date_order"
 	AskDecimalMark Parameter = "decimal_mark"
+	AskEncoding    Parameter = "encoding"
 	AskPart        Parameter = "part"
 	AskColumns     Parameter = "columns"
 	AskSymbol      Parameter = "symbol"
 	AskMultiplier  Parameter = "multiplier"
 	AskRate        Parameter = "rate"
 	AskPnL         Parameter = "pnl_is"
+	AskRows        Parameter = "rows"
+	AskUnbought    Parameter = "unbought"
+	AskExpired     Parameter = "expired"
+	AskAmounts     Parameter = "amounts"
+	AskTotals      Parameter = "totals"
+	AskUnreadable  Parameter = "unreadable"
 )
 
 // Question is something that the file leaves open, and that must not be guessed.
@@ -35,12 +44,6 @@ type Questions []Question
 // Ask returns the questions as an error.
 func Ask(questions ...Question) error { return Questions(questions) }
 
-// QuestionsIn returns the questions that err asks, if any.
-func QuestionsIn(err error) []Question {
-	questions, _ := errors.AsType[Questions](err)
-	return questions
-}
-
 func (q Questions) Error() string {
 	// A message is for reading. The rest are asked once these are answered.
 	const most = 5
@@ -53,4 +56,43 @@ func (q Questions) Error() string {
 
 func (q Questions) Unwrap() error {
 	return &op.Error{Code: op.InvalidArgument, Field: string(q[0].Parameter), Message: q.Error(), Questions: q}
+}
+
+// Doubt is a question about some sales, which the book's earlier fills may answer. Until then the sales only close.
+type Doubt struct {
+	Question Question
+	// Sales has the keys of those fills.
+	Sales map[string]bool
+}
+
+// Ask returns the question as an error if one of the sales is among the fills that found nothing to close. A nil Doubt has none.
+func (d *Doubt) Ask(unmatched []Fill) error {
+	for i := range unmatched {
+		if d != nil && d.Sales[unmatched[i].Key] {
+			return Ask(d.Question)
+		}
+	}
+	return nil
+}
+
+// Names collects the names that one question covers.
+type Names map[string]bool
+
+// Add adds a name, cut to the length of a symbol.
+func (n *Names) Add(name string) {
+	const longest = 64
+	if *n == nil {
+		*n = Names{}
+	}
+	(*n)[op.Truncate(name, longest)] = true
+}
+
+// String gives the first few, and counts the rest.
+func (n Names) String() string {
+	const mostNamed = 6
+	sorted := slices.Sorted(maps.Keys(n))
+	if more := len(sorted) - mostNamed; more > 0 {
+		return fmt.Sprintf("%s and %d more", strings.Join(sorted[:mostNamed], ", "), more)
+	}
+	return strings.Join(sorted, ", ")
 }

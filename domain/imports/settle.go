@@ -6,19 +6,19 @@ import (
 	"slices"
 
 	"github.com/shopspring/decimal"
+
+	"github.com/ballast-desk/ballast/domain/ledger/lots"
 )
 
-// Outcome is what a statement comes to, given the fills that a book already has.
+// Outcome is the trades and totals of a statement.
 type Outcome struct {
 	// Trades has every trade that the file closes, whether the book has it or not, and any
 	// that its fills make of earlier ones.
 	Trades []Trade
-	// NewFills are the file's fills that the book lacks.
-	NewFills []Fill
-	// Superseded has the keys of the trades that the earlier fills made, and that no longer stand.
-	Superseded []string
 	// Open is what is still held of the file's symbols.
 	Open []Position
+	// Unmatched has what remains of the entries that found no position.
+	Unmatched []Fill
 
 	// NetPnL, Wins and Losses cover Trades. A flat trade is neither a win nor a loss.
 	NetPnL       decimal.Decimal
@@ -35,14 +35,35 @@ func (o Outcome) Reconciled() bool {
 	return len(o.Checks) > 0 && !slices.ContainsFunc(o.Checks, func(c Check) bool { return !c.Agrees() })
 }
 
-// Settle pairs the statement's fills with the earlier ones, and sums up. It changes neither.
-func (s *Statement) Settle(earlier []Fill) Outcome {
+// realizedCheck names the check of the results that a broker states for its own pairing.
+const realizedCheck = "the broker's realised P&L"
+
+// AskOfResults asks before trades are imported against those results. They can be compared only once the book's earlier fills have been paired.
+func (o Outcome) AskOfResults(answers Answers) error {
+	for _, check := range o.Checks {
+		if check.Name == realizedCheck && !check.Agrees() && answers.Totals != Ignore {
+			return Ask(Question{
+				Parameter: AskTotals,
+				Text: fmt.Sprintf("The file gives %s as %s, and its fills come to %s. The broker may have sold lots from before the file: import the earlier file first. "+
+					"Or import the rows as they are? Give totals as ignore to do so.", check.Name, check.Stated.Round(2), check.Found.Round(2)),
+				Choices: []Choice{{Value: string(Ignore), Label: "Yes, go by the rows"}},
+			})
+		}
+	}
+	return nil
+}
+
+// Settle pairs the statement's fills among themselves, as if the book had none, and sums up.
+func (s *Statement) Settle() Outcome { return s.Sum(Pair(s.Fills)) }
+
+// Sum adds up the statement's own trades and those that its fills were paired into. It takes over the pairing's trades.
+func (s *Statement) Sum(pairing Pairing) Outcome {
 	outcome := Outcome{
 		Trades: slices.Clip(s.Trades), Open: slices.Clip(s.Open),
 		Skipped: slices.Clone(s.Skipped), Warnings: slices.Clone(s.Warnings), Checks: slices.Clone(s.Checks),
 	}
 	if len(s.Fills) > 0 {
-		s.pair(earlier, &outcome)
+		s.addPairing(pairing, &outcome)
 	}
 	for i := range outcome.Trades {
 		pnl := outcome.Trades[i].PnL
@@ -68,33 +89,16 @@ func (s *Statement) Settle(earlier []Fill) Outcome {
 	return outcome
 }
 
-func (s *Statement) pair(earlier []Fill, outcome *Outcome) {
-	history, before := s.Fills, []Trade(nil)
-	outcome.NewFills = s.Fills
-	if len(earlier) > 0 {
-		history, outcome.NewFills = s.merge(earlier)
-		earlier = slices.Clone(earlier)
-		SortFills(earlier)
-		before = Pair(earlier).Trades
-	}
-	gone := make(map[string]bool, len(before))
-	for i := range before {
-		gone[before[i].Key] = true
-	}
-
-	after := Pair(history)
-	realized, stated := Check{Name: "the realised P&L"}, 0
-	trades := after.Trades[:0]
-	for i, trade := range after.Trades {
-		known := gone[trade.Key]
-		delete(gone, trade.Key)
-		if known && trade.Line == 0 {
-			continue
-		}
+func (s *Statement) addPairing(after Pairing, outcome *Outcome) {
+	realized, stated, trades := Check{Name: realizedCheck}, 0, after.Trades
+	for i := range trades {
+		trade := &trades[i]
 		trade.Provenance = s.Provenance
-		trades = append(trades, trade)
-		if amount := history[after.closers[i]].Realized; amount != nil {
-			realized.Stated, realized.Found = realized.Stated.Add(*amount), realized.Found.Add(trade.PnL)
+		if amount := after.Stated[i]; amount != nil {
+			if i == 0 || after.Stated[i-1] != amount {
+				realized.Stated = realized.Stated.Add(*amount)
+			}
+			realized.Found = realized.Found.Add(trade.PnL)
 			stated++
 		}
 	}
@@ -102,56 +106,39 @@ func (s *Statement) pair(earlier []Fill, outcome *Outcome) {
 		trades = append(outcome.Trades, trades...)
 	}
 	outcome.Trades = trades
-	if stated > 0 {
-		realized.Tolerance = Rounding(stated)
+	// Results that agree prove nothing of a file whose other results found no trade.
+	unpaired := slices.ContainsFunc(after.Unmatched, func(f Fill) bool { return f.Realized != nil && !f.Realized.IsZero() })
+	if realized.Tolerance = Rounding(stated); stated > 0 && (!unpaired || !realized.Agrees()) {
 		outcome.Checks = append(outcome.Checks, realized)
 	}
-	for i := range before {
-		if gone[before[i].Key] {
-			outcome.Superseded = append(outcome.Superseded, before[i].Key)
-		}
-	}
+	outcome.Unmatched = after.Unmatched
 	for _, fill := range after.Unmatched {
 		if fill.Line > 0 {
-			outcome.Skipped = append(outcome.Skipped, Skipped{Line: fill.Line, Reason: fmt.Sprintf(
-				"it closes %s of %s that no fill opened: import the file with the opening fill, and the two will be paired", fill.Quantity.Abs(), fill.Symbol)})
+			outcome.Skipped = append(outcome.Skipped, Skipped{Line: fill.Line, Reason: whyUnmatched(&fill)})
 		}
 	}
-	outcome.Open = append(outcome.Open, positions(after.Open)...)
+	listed := map[string]bool{}
+	for _, open := range s.Open {
+		listed[open.Symbol] = true
+	}
+	for _, open := range after.Open {
+		if !listed[open.Symbol] {
+			outcome.Open = append(outcome.Open, Position{Symbol: open.Symbol, Quantity: open.Quantity})
+		}
+	}
 }
 
 // Rounding is how far a sum of amounts, each rounded to the cent, may be from the true one.
 func Rounding(amounts int) decimal.Decimal { return decimal.New(5*int64(amounts+1), -3) }
 
-// merge gives the whole history, in which only the fills that the file has too have a line.
-func (s *Statement) merge(earlier []Fill) (history, added []Fill) {
-	history = append(make([]Fill, 0, len(earlier)+len(s.Fills)), earlier...)
-	places := make(map[string]int, len(earlier))
-	for i := range history {
-		history[i].Line, history[i].Realized = 0, nil
-		places[history[i].Key] = i
+func whyUnmatched(f *Fill) string {
+	const remedy = "import the file with the opening fill, and the two will be paired"
+	switch f.Kind {
+	case lots.Funding, lots.Charge:
+		return fmt.Sprintf("it is a cost of %s that no fill opened: %s", f.Symbol, remedy)
+	case lots.Split:
+		return fmt.Sprintf("it splits more of %s than the fills opened: %s", f.Symbol, remedy)
+	default:
+		return fmt.Sprintf("it closes %s of %s that no fill opened: %s", f.Quantity.Abs(), f.Symbol, remedy)
 	}
-	for _, fill := range s.Fills {
-		if i, known := places[fill.Key]; known {
-			history[i].Line, history[i].Realized = fill.Line, fill.Realized
-		} else {
-			added = append(added, fill)
-		}
-	}
-	history = append(history, added...)
-	SortFills(history)
-	return history, added
-}
-
-// positions adds up the lots, in which each side of an instrument is one run.
-func positions(lots []Fill) []Position {
-	var open []Position
-	for i := range lots {
-		if i == 0 || lots[i].instrument() != lots[i-1].instrument() || lots[i].Quantity.Sign() != lots[i-1].Quantity.Sign() {
-			open = append(open, Position{Symbol: lots[i].Symbol})
-		}
-		last := &open[len(open)-1]
-		last.Quantity = last.Quantity.Add(lots[i].Quantity)
-	}
-	return open
 }

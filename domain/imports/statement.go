@@ -8,7 +8,8 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
+	"github.com/ballast-desk/ballast/domain/ledger/lots"
 )
 
 // Reader reads a platform's file. Its error is [Questions], or else says why the file is refused.
@@ -16,21 +17,30 @@ type Reader interface {
 	Read(ctx context.Context, file []byte, options Options) (*Statement, error)
 }
 
-// Statement is what one file says. Its trades and fills are all in its one currency.
+// Statement is what one file says. Its trades and fills are all in its one currency, or in the book's if the two count as one.
 type Statement struct {
 	Format   string
 	Currency string
-	// Foreign means that Currency is not the book's, so the file can be previewed and not added.
+	// Foreign means that Currency does not count as the book's, so the file can be previewed and not added.
 	Foreign    bool
-	Provenance memory.Provenance
+	Provenance ledger.Provenance
 	Zone       ZoneUsed
+
+	// CountsRows means that the serials start at 0 or 1, as the numbers of rows do in each export.
+	CountsRows bool
+	// ListsExpiries means that the platform writes a row when an option ends.
+	ListsExpiries bool
 
 	Trades []Trade
 	// Fills are in the order that they happened.
 	Fills []Fill
-	// Open is what the file itself lists as still open.
+	// Open is what the file lists as still open, row by row. A position with a price may also be a fill of the kind [lots.Held].
 	Open  []Position
 	Plans []Plan
+	// Cash is the deposits and withdrawals that the file lists.
+	Cash []Movement
+	// Balance is nil unless the file gives the account's.
+	Balance *Balance
 
 	Skipped  []Skipped
 	Warnings []string
@@ -38,6 +48,8 @@ type Statement struct {
 	Checks []Check
 	// Optional questions do not stop the import. Each has a warning that says what happens without its answer.
 	Optional []Question
+	// Unbought is nil unless the file has unmarked sales of what it never bought.
+	Unbought *Doubt
 }
 
 // ZoneUsed is the zone that a file's times were read in, and why.
@@ -64,46 +76,38 @@ type Trade struct {
 	// Ref is the platform's id, where that is unique in the account.
 	Ref string
 	// Line is where the file closes it. It is 0 if a fill of an earlier file does.
-	Line     int
-	Currency string
-	memory.Facts
+	Line int
+	// Account is set only where it goes into the key.
+	Account, Currency string
+	// Serial is from a column such as "id", which may be the user's own id or just the number of the row.
+	Serial string
+	ledger.Facts
 }
 
+// Fill is an entry of the ledger: an execution, funding, an expiry, a split and so on. Its Kind says which.
+type Fill = lots.Fill
+
 // Effect is what a fill may do to a position.
-type Effect string
+type Effect = lots.Effect
 
 // The effects.
 const (
-	// Either closes what is held on the other side, and opens with the rest.
-	Either Effect = ""
-	// Opens never closes, so a hedged account holds both sides.
-	Opens Effect = "opens"
-	// Closes never opens. What it has no lot for was opened before the first file.
-	Closes Effect = "closes"
-	// Reverses is known to close something. It opens with the rest only if it found a lot to close.
-	Reverses Effect = "reverses"
+	Either   = lots.Either
+	Opens    = lots.Opens
+	Closes   = lots.Closes
+	Reverses = lots.Reverses
 )
 
-// Fill is one execution. A store keeps all of it but Line and Realized.
-type Fill struct {
-	Key  string
-	Ref  string
-	Line int
-	// Fills pair only within one Account, Symbol and Currency.
-	Account, Symbol, Currency string
-	At                        time.Time
-	// Quantity is negative for a sale, and never zero.
-	Quantity decimal.Decimal
-	Price    decimal.Decimal
-	// Multiplier is what a move of 1 in the price is worth for a quantity of 1.
-	Multiplier decimal.Decimal
-	// Fee is a cost, so a rebate is negative.
-	Fee            decimal.Decimal
-	Effect         Effect
-	Strategy, Note string
-	// Realized is the net P&L that the platform says the fill closed, first in, first out.
-	Realized *decimal.Decimal
+// Movement is money that was paid in or, if its amount is negative, taken out.
+type Movement struct {
+	// Ref is the platform's id, if it has one.
+	Ref    string
+	At     time.Time
+	Amount decimal.Decimal
 }
+
+// Balance is an account's money before a file's first row and after its last, without open positions.
+type Balance struct{ Opening, Closing decimal.Decimal }
 
 // Position is something still open. A short's quantity is negative.
 type Position struct {

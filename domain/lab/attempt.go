@@ -9,6 +9,7 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/lab/bars"
 	"github.com/ballast-desk/ballast/domain/lab/evolve"
+	"github.com/ballast-desk/ballast/domain/llm"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -74,7 +75,7 @@ func (a *attempt) finish(ctx context.Context) error {
 // propose asks the model once for each generation, however often the run is attempted.
 func (a *attempt) propose(ctx context.Context, brief evolve.Brief) (evolve.Proposal, error) {
 	if brief.Generation > len(a.proposals) {
-		proposal, err := a.askModel(ctx, a.run.Starter.TeamID, brief, generationPatience)
+		proposal, err := a.askModel(ctx, a.run.Starter.TeamID, brief, llm.Medium, a.Clock.Now().Add(generationPatience))
 		if failure, unanswered := errors.AsType[modelFailure](err); unanswered && len(brief.Survivors)+len(brief.Graveyard) > 0 {
 			// What earlier generations found is still worth judging.
 			a.Logger.WarnContext(ctx, "a run lost a generation", "run_id", a.run.ID, "cause", err)

@@ -28,6 +28,8 @@ type BacktestInput struct {
 	CostsInput
 	IncludeTrades bool `json:"include_trades,omitempty" doc:"List the trades, up to the first 10,000."`
 	IncludeCurve  bool `json:"include_curve,omitempty" doc:"Add up to 1,000 points of return and drawdown, for a chart."`
+	// Again is for showing a recorded backtest once more, as the console does at its address. It is no event.
+	Again bool `json:"-"`
 }
 
 // Backtested is how a pattern would have traded.
@@ -49,7 +51,7 @@ type Backtested struct {
 var Backtest = op.Define[BacktestInput, Backtested](op.Definition{
 	Name: "evolution_run_backtest", Title: "Backtest a pattern",
 	Description: "Trade one pattern on past bars, after fees, beside buy-and-hold. A signal at a close fills at the next open. P&L is for one unit. A pattern that was tuned on these bars will look better than it is.",
-	Scope:       op.ScopeLab, Effect: op.Records, Tool: true, Idempotent: true, OpenWorld: true, Staged: true,
+	Scope:       op.ScopeLab, Effect: op.Records, Tool: true, Idempotent: true, OpenWorld: true, Staged: true, Heavy: true,
 	Method: http.MethodPost, Path: "/lab/backtests",
 })
 
@@ -63,7 +65,9 @@ func (s *Service) backtest(ctx context.Context, call *op.Call, in BacktestInput)
 		return Backtested{}, err
 	}
 	return op.Answer(ctx, call, func(context.Context) (Backtested, error) {
-		call.Record(backtestEvent(out))
+		if !in.Again {
+			call.Record(backtestEvent(out))
+		}
 		return out, nil
 	})
 }

@@ -17,12 +17,15 @@ import (
 	"github.com/ballast-desk/ballast/domain/lab/bars"
 	"github.com/ballast-desk/ballast/domain/lab/market"
 	"github.com/ballast-desk/ballast/domain/op"
-	"github.com/ballast-desk/ballast/infra/barfile"
 	"github.com/ballast-desk/ballast/infra/claude"
 	"github.com/ballast-desk/ballast/infra/claude/claudetest"
+	"github.com/ballast-desk/ballast/infra/files/barfile"
 	"github.com/ballast-desk/ballast/infra/jobs"
-	"github.com/ballast-desk/ballast/infra/postgres"
+	"github.com/ballast-desk/ballast/infra/postgres/auditstore"
+	"github.com/ballast-desk/ballast/infra/postgres/constitutionstore"
+	"github.com/ballast-desk/ballast/infra/postgres/labstore"
 	"github.com/ballast-desk/ballast/infra/postgres/pgtest"
+	"github.com/ballast-desk/ballast/infra/postgres/teamstore"
 	"github.com/ballast-desk/ballast/infra/redis/redistest"
 )
 
@@ -55,10 +58,10 @@ func newDesk(t *testing.T, options ...func(*lab.Limits)) *desk {
 	queue, err := jobs.NewDispatcher(pgtest.DB().Pool(), pgtest.DB(), logger)
 	require.NoError(t, err)
 	prices := &market.Service{
-		Transactor: pgtest.DB(), Clock: replica.Clock, Books: postgres.Books{}, Store: postgres.Bars{}, Reader: barfile.Reader{}, Cache: postgres.Klines{},
+		Transactor: pgtest.DB(), Clock: replica.Clock, Books: teamstore.Books{}, Store: labstore.Bars{}, Reader: barfile.Reader{}, Cache: labstore.Klines{},
 	}
 	prices.Register(replica.Runner)
-	lessons := constitution.NewService(postgres.Constitution{})
+	lessons := constitution.NewService(constitutionstore.Store{})
 	lessons.Register(replica.Runner)
 	limits := lab.Limits{TokensADay: 1_000_000, CallCores: 1}
 	for _, option := range options {
@@ -66,8 +69,8 @@ func newDesk(t *testing.T, options ...func(*lab.Limits)) *desk {
 	}
 	d := &desk{Desk: replica.NewDesk(t), t: t}
 	d.lab = lab.NewService(lab.Ports{
-		Transactor: pgtest.DB(), Chain: audit.Chain{Store: postgres.Chain{}}, Clock: replica.Clock, Logger: logger,
-		Store: postgres.Lab{}, Log: redistest.New(t), Queue: queue, Market: prices, Constitution: lessons,
+		Transactor: pgtest.DB(), Chain: audit.Chain{Store: auditstore.Chain{}}, Clock: replica.Clock, Logger: logger,
+		Store: labstore.Runs{}, Log: redistest.New(t), Queue: queue, Market: prices, Constitution: lessons,
 	}, limits)
 	d.lab.Register(replica.Runner)
 	d.upload(clockwork(0))
@@ -116,7 +119,7 @@ func (d *desk) upload(series *bars.Series) {
 		bar := series.At(i)
 		fmt.Fprintf(file, "%s,%v,%v,%v,%v,%v\n", bar.Time.Format(time.RFC3339), bar.Open, bar.High, bar.Low, bar.Close, bar.Volume)
 	}
-	must(d, market.Upload, market.UploadInput{File: file.Bytes(), Symbol: symbol})
+	must(d, market.Upload, market.UploadInput{DifferingBars: market.Replace, File: file.Bytes(), Symbol: symbol})
 }
 
 // atHour enters on the bar after the hour's, and leaves at its close.

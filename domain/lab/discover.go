@@ -11,13 +11,14 @@ import (
 	"github.com/ballast-desk/ballast/domain/lab/evolve"
 	"github.com/ballast-desk/ballast/domain/lab/market"
 	"github.com/ballast-desk/ballast/domain/lab/pattern"
+	"github.com/ballast-desk/ballast/domain/llm"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
 const (
 	// A search for leads is one random generation and one bred from it: enough to beat chance, and quick enough to wait for.
 	discoveryGenerations, discoveryPopulation = 2, 100
-	// discoveryPatience for the model is under a client's usual timeout of a minute. Any wait for a turn or for bars comes on top.
+	// discoveryPatience is under a client's usual timeout of a minute. The model has what the waits for a turn and for bars leave of it.
 	discoveryPatience = 55 * time.Second
 )
 
@@ -34,7 +35,6 @@ type Discovered struct {
 	Status      Status            `json:"status" enum:"completed,failed" doc:"failed if no valid pattern was proposed: see errors."`
 	Patterns    []pattern.Pattern `json:"patterns" doc:"Best first, on the training bars."`
 	Fitness     []Lead            `json:"fitness" doc:"For each of the patterns, in order."`
-	Count       int               `json:"count"`
 	Trials      int               `json:"trials" doc:"How many patterns were tried to find these."`
 	Tokens      int64             `json:"tokens_used"`
 	Generator   Generator         `json:"generator" enum:"claude,search"`
@@ -58,7 +58,7 @@ type Lead struct {
 var Discover = op.Define[DiscoverInput, Discovered](op.Definition{
 	Name: "evolution_discover_patterns", Title: "Discover patterns",
 	Description: "Propose patterns from the first 70% of the bars, by a model or a seeded search. They are leads that have passed no test: backtest them from training.end, or use evolution_evolve_strategy.",
-	Scope:       op.ScopeLab, Effect: op.Writes, Tool: true, OpenWorld: true, Staged: true,
+	Scope:       op.ScopeLab, Effect: op.Writes, Tool: true, OpenWorld: true, Staged: true, Heavy: true,
 	Method: http.MethodPost, Path: "/lab/discoveries",
 })
 
@@ -79,6 +79,7 @@ func (s *Service) discover(ctx context.Context, call *op.Call, in DiscoverInput)
 }
 
 func (s *Service) findLeads(ctx context.Context, call *op.Call, in DiscoverInput) (Discovered, error) {
+	deadline := s.Clock.Now().Add(discoveryPatience)
 	settings, err := s.settings(in.SearchInput)
 	if err != nil {
 		return Discovered{}, err
@@ -102,7 +103,7 @@ func (s *Service) findLeads(ctx context.Context, call *op.Call, in DiscoverInput
 		generator = generatorFunc(func(ctx context.Context, brief evolve.Brief) (evolve.Proposal, error) {
 			// No other team should wait behind the model, and the few backtests that remain are light.
 			freeCore()
-			proposal, err := s.askModel(ctx, call.Actor.TeamID, brief, discoveryPatience)
+			proposal, err := s.askModel(ctx, call.Actor.TeamID, brief, llm.Low, deadline)
 			out.Model = proposal.Model
 			return proposal.Proposal, err
 		})
@@ -122,13 +123,13 @@ func (s *Service) findLeads(ctx context.Context, call *op.Call, in DiscoverInput
 }
 
 func (d *Discovered) take(found evolve.Discovery, now time.Time) {
-	d.Count, d.Trials, d.Tokens, d.Errors, d.Training = len(found.Best), found.Trials, found.Tokens, found.Errors, found.Training
+	d.Trials, d.Tokens, d.Errors, d.Training = found.Trials, found.Tokens, found.Errors, found.Training
 	for _, h := range found.Best {
 		h.Pattern.CreatedAt = now.Format(time.RFC3339)
 		d.Patterns = append(d.Patterns, h.Pattern)
 		d.Fitness = append(d.Fitness, Lead{PatternID: h.Pattern.ID, Training: h.Training, Reason: h.Reason})
 	}
-	if d.Status = Failed; d.Count > 0 {
+	if d.Status = Failed; len(d.Patterns) > 0 {
 		d.Status = Completed
 		d.Warnings = append(d.Warnings, fmt.Sprintf("These patterns were chosen on the bars before %s, which flatter them. Backtest them from then on.",
 			found.Training.End.Format(time.RFC3339)))

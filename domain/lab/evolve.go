@@ -26,7 +26,7 @@ type EvolveInput struct {
 	WaitSeconds *int `json:"wait_seconds,omitempty" default:"45" minimum:"0" maximum:"45" doc:"How long to wait for the result before answering that it is running."`
 }
 
-// Evolve breeds patterns and judges the best.
+// Evolve breeds patterns and judges the best. It is not heavy: the call mostly waits, and the lab limits its runs itself.
 var Evolve = op.Define[EvolveInput, RunView](op.Definition{
 	Name: "evolution_evolve_strategy", Title: "Evolve a strategy",
 	Description: "Breed patterns on the first 70% of the bars, then judge a few finalists once on the rest, after costs. Every trial is counted, and nothing surviving is a good answer. " +
@@ -131,7 +131,7 @@ type RunRef struct {
 var Cancel = op.Define[RunRef, RunView](op.Definition{
 	Name: "cancel_evolution_run", Title: "Cancel a run",
 	Description: "Stop a run of evolution, on whichever replica it is. It keeps the generations that it finished, and has no graduates.",
-	Scope:       op.ScopeLab, Effect: op.Writes, Idempotent: true,
+	Scope:       op.ScopeLab, Effect: op.Writes, Idempotent: true, AllowedWhenFull: true,
 	Method: http.MethodPost, Path: "/lab/runs/{run_id}/cancel",
 })
 

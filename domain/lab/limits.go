@@ -51,7 +51,7 @@ func (s Settings) checkSize(bars int) error {
 	case bars > maxRunBars:
 		return op.Errorf(op.TooLarge, "a search may cover at most %d bars, and the period has %d: ask for fewer days or a longer timeframe", maxRunBars, bars)
 	case s.barTests(bars) > maxBarTests:
-		return op.Errorf(op.TooLarge, "%d bars allow at most %d trials, and generations times population_size is %d: lower them, or ask for fewer days",
+		return op.Errorf(op.TooLarge, "%d bars allow at most %d trials, and the generations times the population is %d: lower them, or ask for fewer days",
 			bars, maxBarTests/bars, s.trials())
 	}
 	return nil
@@ -67,7 +67,7 @@ func (s *Service) admitRun(ctx context.Context, now time.Time) error {
 	case err != nil:
 		return err
 	case s.limits.RunsAtOnce > 0 && counts.Running >= s.limits.RunsAtOnce:
-		return op.Errorf(op.RateLimited, "the team has as many runs going as it may (%d): wait until evolution_get_log shows that one has ended, or cancel one", counts.Running)
+		return op.Errorf(op.RateLimited, "the team has as many runs going as it may (%d): wait until one has ended, or cancel one", counts.Running)
 	case s.limits.RunsADay > 0 && counts.Recent >= s.limits.RunsADay:
 		return op.Errorf(op.RateLimited, "the team has started as many runs in 24 hours as it may (%d): try again later", counts.Recent)
 	}

@@ -37,7 +37,7 @@ type modelFailure struct{ error }
 func (f modelFailure) Unwrap() error { return f.error }
 
 // askModel is the generator claude. A reply that is refused, cut short or invalid is no error: the proposal says what was wrong with it.
-func (s *Service) askModel(ctx context.Context, teamID string, brief evolve.Brief, patience time.Duration) (proposal Proposal, err error) {
+func (s *Service) askModel(ctx context.Context, teamID string, brief evolve.Brief, effort llm.Effort, deadline time.Time) (proposal Proposal, err error) {
 	if s.Model == nil {
 		return proposal, modelFailure{op.Errorf(op.Unavailable, "the replica that took this run has no ANTHROPIC_API_KEY")}
 	}
@@ -50,11 +50,15 @@ func (s *Service) askModel(ctx context.Context, teamID string, brief evolve.Brie
 		return proposal, err
 	}
 
-	data, deadline := newPromptData(brief, digest), time.Now().Add(patience)
+	data := newPromptData(brief, digest)
 	ask := func() (llm.Answer, error) {
+		left := deadline.Sub(s.Clock.Now())
+		if left <= 0 {
+			return llm.Answer{}, modelFailure{op.Errorf(op.Unavailable, "no time was left to ask the model: try again")}
+		}
 		answer, err := s.askWithinCap(ctx, teamID, llm.Question{
-			Instructions: instructions, Data: data, Schema: answerSchema,
-			MaxTokens: thinkingTokens + tokensPerPattern*brief.Count, Timeout: time.Until(deadline), Retries: modelRetries,
+			Instructions: instructions, Data: data, Schema: answerSchema, Effort: effort,
+			MaxTokens: thinkingTokens + tokensPerPattern*brief.Count, Timeout: left, Retries: modelRetries,
 		})
 		proposal.Model = answer.Model
 		proposal.Tokens += answer.Usage.InputTokens + answer.Usage.OutputTokens

@@ -50,7 +50,7 @@ func (s *Service) reserve(ctx context.Context, teamID string, now time.Time, tok
 		}
 		return modelFailure{&op.Error{
 			Code: op.RateLimited, RetryAfter: now.Truncate(day).Add(day).Sub(now),
-			Message: fmt.Sprintf("the team has used %d of its %d model tokens for this UTC day, and the next question could take %d: wait, or use the generator search",
+			Message: fmt.Sprintf("the team has used %d of its %d model tokens for the day, and the next question could take %d: wait, or use the generator search",
 				total-tokens, s.limits.TokensADay, tokens),
 		}}
 	})

@@ -69,7 +69,7 @@ var answerSchema = json.RawMessage(fmt.Sprintf(`{
 
 func modelFields() (names []string) {
 	for _, field := range feature.Fields() {
-		if field.Unit != feature.Name && field.Unit != feature.Instant {
+		if field.Searchable() {
 			names = append(names, field.Name)
 		}
 	}

@@ -1,6 +1,7 @@
 package lab_test
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"net/http"
@@ -14,6 +15,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/constitution"
 	"github.com/ballast-desk/ballast/domain/lab"
 	"github.com/ballast-desk/ballast/domain/lab/evolve"
+	"github.com/ballast-desk/ballast/domain/lab/market"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/team"
 	"github.com/ballast-desk/ballast/infra/claude/claudetest"
@@ -52,6 +54,7 @@ func TestTheModelSeesTheTrainingBarsTheGraveyardAndTheConstitution(t *testing.T)
 	assert.Equal(t, 2*tokensPerAnswer, d.spent())
 
 	requests := model.Requests()
+	assert.Equal(t, "medium", requests[0].OutputConfig.Effort)
 	assert.Equal(t, requests[:2], requests[2:], "other held-out bars change no prompt")
 	var shown struct {
 		Graveyard []struct {
@@ -93,7 +96,9 @@ func TestWhatTheModelProposesIsChecked(t *testing.T) {
 
 	retried, err := lab.Discover.Call(ctx, d.Runner, d.Owner, in)
 	require.NoError(t, err)
-	assert.Equal(t, found, retried, "with no second question")
+	first, _ := json.Marshal(found)
+	second, _ := json.Marshal(retried)
+	assert.JSONEq(t, string(first), string(second), "with no second question")
 }
 
 func TestABadReplyCostsItsTokensAndSaysWhatWasWrong(t *testing.T) {
@@ -115,11 +120,33 @@ func TestABadReplyCostsItsTokensAndSaysWhatWasWrong(t *testing.T) {
 	assert.Equal(t, answers*tokensPerAnswer, d.spent())
 
 	model.Queue(cut, answer(atHour("long", 13)))
-	assert.Equal(t, 1, must(d, lab.Discover, lab.DiscoverInput{SearchInput: search(), Count: 8}).Count)
+	assert.Len(t, must(d, lab.Discover, lab.DiscoverInput{SearchInput: search(), Count: 8}).Patterns, 1)
 	assert.Contains(t, prompt(model.Requests()[answers+1]), `"patterns_wanted":4`)
+	assert.Equal(t, "low", model.Requests()[answers].OutputConfig.Effort)
 
 	model.Queue(claudetest.Stop("refusal", ""))
 	assert.Equal(t, lab.Failed, d.finish(d.start(1, 2)).Status)
+}
+
+// slowMarket lets time pass before it gives the bars.
+type slowMarket struct {
+	lab.Market
+	wait func()
+}
+
+func (m slowMarket) Load(ctx context.Context, teamID, symbol string, window market.Window) (market.Loaded, error) {
+	m.wait()
+	return m.Market.Load(ctx, teamID, symbol, window)
+}
+
+func TestADiscoverysWaitForBarsComesOutOfTheModelsTime(t *testing.T) {
+	d := newDesk(t)
+	model := d.withModel()
+	d.lab.Market = slowMarket{d.lab.Market, func() { d.SetTime(today.Add(56 * time.Second)) }}
+	_, err := lab.Discover.Call(t.Context(), d.Runner, d.Owner, lab.DiscoverInput{SearchInput: search()})
+	require.ErrorContains(t, err, "no time was left")
+	assert.Empty(t, model.Requests())
+	assert.Zero(t, d.spent())
 }
 
 func TestARunRidesOutARateLimitAndFailsOnlyIfItHasNothing(t *testing.T) {

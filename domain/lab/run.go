@@ -56,7 +56,7 @@ type Outcome struct {
 
 	DeflatedSharpe *float64 `json:"deflated_sharpe" doc:"Of the best trial on the training bars, deflated for all of them: a probability."`
 	Overfitting    *float64 `json:"probability_of_overfitting" doc:"How often the best trial on half the training bars is no better than the median on the other half. Fees sink the median, so a low figure is no proof of an edge: read it with probability_of_loss."`
-	OverfitLoss    *float64 `json:"probability_of_loss" doc:"How often that trial loses money on the other half. Later generations were bred on both halves, so this too is flattered: only the held-out bars judge."`
+	OverfitLoss    *float64 `json:"probability_of_loss" doc:"How often that trial makes no money on the other half, as when it makes no trade there."`
 
 	Training     *evolve.Period       `json:"training,omitempty"`
 	HoldOut      *evolve.Period       `json:"holdout,omitempty"`

@@ -10,8 +10,8 @@ import (
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
-// A worker holds its run by a lease that it keeps renewing, and leaves a second job in the queue to stand by.
-// If the worker dies, however it dies, the lease runs out and that job repeats the run from its workings.
+// A worker holds its run by a lease that it keeps renewing, and leaves a second job in the queue to stand by. If the worker
+// dies, the lease runs out, and that job repeats the run from its stored bars, seed and model answers.
 const (
 	// leaseLength outlasts many missed renewals, and is how long a killed replica's run stands still.
 	leaseLength = 10 * time.Second

@@ -1,11 +1,10 @@
 // Package limit keeps one team from taking what the others need: a replica's
-// attention, its connections to the database, and storage. docs/limits.md describes each limit.
+// attention, its memory, its connections to the database, and storage. docs/reference/limits.md describes each limit.
 package limit
 
 import (
 	"context"
 	"fmt"
-	"slices"
 	"time"
 
 	"github.com/ballast-desk/ballast/domain/op"
@@ -49,14 +48,6 @@ func Scaled(rate, cores int) Limits {
 	}
 }
 
-// Policy sorts the operations.
-type Policy struct {
-	// Heavy operations take time or memory in proportion to a file or a history.
-	Heavy []*op.Definition
-	// Spared writes go on when storage is full, as do those that only a person may make, unless they are heavy.
-	Spared []*op.Definition
-}
-
 // Ports are the Service's dependencies.
 type Ports struct {
 	Transactor op.Transactor
@@ -69,18 +60,19 @@ type Ports struct {
 type Service struct {
 	ports  Ports
 	limits Limits
-	policy Policy
 
 	calls, heavy, transactions, writers *lines
 	readings                            readings
+	files                               files
 }
 
 // NewService returns a Service with no call in progress.
-func NewService(ports Ports, limits Limits, policy Policy) *Service {
+func NewService(ports Ports, limits Limits) *Service {
 	return &Service{
-		ports: ports, limits: limits, policy: policy,
+		ports: ports, limits: limits,
 		calls: newLines(limits.CallsAtOnce, 0), heavy: newLines(limits.HeavyAtOnce, patience),
 		transactions: newLines(limits.TransactionsAtOnce, patience), writers: newLines(writersAtBook, patience),
+		files: newFiles(),
 	}
 }
 
@@ -100,15 +92,14 @@ func (s *Service) Admit(ctx context.Context, actor op.Actor, definition *op.Defi
 	if !held.take(ctx, s.calls, side(actor.TeamID, actor.Kind)) {
 		return nil, op.Throttle(ctx, time.Second, fmt.Sprintf("this team may have %d calls in progress at once", s.limits.CallsAtOnce))
 	}
-	heavy := slices.Contains(s.policy.Heavy, definition)
-	if heavy && !held.take(ctx, s.heavy, actor.TeamID) {
+	if definition.Heavy && !held.take(ctx, s.heavy, actor.TeamID) {
 		return nil, op.Throttle(ctx, heavyRetry, fmt.Sprintf(
 			"this team's heavy calls, such as imports, bundles and backtests, are limited to %d at once, and this one's turn did not come", s.limits.HeavyAtOnce))
 	}
-	if err := s.checkStorage(ctx, actor, definition, heavy); err != nil {
+	if err := s.checkStorage(ctx, actor, definition); err != nil {
 		return nil, err
 	}
-	if heavy && definition.Effect == op.Writes {
+	if definition.Heavy && definition.Effect == op.Writes {
 		held = append(held, func() { s.readings.forget(actor.TeamID) })
 	}
 	return held.leave, nil

@@ -16,8 +16,10 @@ import (
 	"github.com/ballast-desk/ballast/domain/limit"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/team"
-	"github.com/ballast-desk/ballast/infra/postgres"
+	"github.com/ballast-desk/ballast/infra/postgres/auditstore"
+	"github.com/ballast-desk/ballast/infra/postgres/limitstore"
 	"github.com/ballast-desk/ballast/infra/postgres/pgtest"
+	"github.com/ballast-desk/ballast/infra/postgres/teamstore"
 	"github.com/ballast-desk/ballast/infra/redis/redistest"
 )
 
@@ -42,10 +44,10 @@ var (
 	read     = define(op.Definition{Name: "read"})
 	check    = define(op.Definition{Name: "check", Effect: op.Records})
 	write    = define(op.Definition{Name: "write", Effect: op.Writes})
-	brake    = define(op.Definition{Name: "brake", Effect: op.Writes})
+	brake    = define(op.Definition{Name: "brake", Effect: op.Writes, AllowedWhenFull: true})
 	manage   = define(op.Definition{Name: "manage", Effect: op.Writes, PersonOnly: true})
-	upload   = define(op.Definition{Name: "upload", Effect: op.Writes, PersonOnly: true, LocksLate: true})
-	download = op.Define[op.None, op.Download](op.Definition{Name: "download", Scope: op.ScopeMemory})
+	upload   = define(op.Definition{Name: "upload", Effect: op.Writes, PersonOnly: true, LocksLate: true, Heavy: true})
+	download = op.Define[op.None, op.Download](op.Definition{Name: "download", Scope: op.ScopeMemory, Heavy: true})
 )
 
 type replica struct {
@@ -66,10 +68,9 @@ func newReplica(t *testing.T, limits limit.Limits) *replica {
 		r.calls.Wait()
 	})
 	service := limit.NewService(
-		limit.Ports{Transactor: pgtest.DB(), Store: postgres.Usage{}, Limiter: redistest.New(t), Clock: r.Clock}, limits,
-		limit.Policy{Heavy: []*op.Definition{&upload.Definition, &download.Definition}, Spared: []*op.Definition{&brake.Definition}})
+		limit.Ports{Transactor: pgtest.DB(), Store: limitstore.Store{}, Limiter: redistest.New(t), Clock: r.Clock}, limits)
 	r.limited = op.NewRunner(op.Ports{
-		Transactor: pgtest.DB(), Books: postgres.Books{}, Chain: audit.Chain{Store: postgres.Chain{}},
+		Transactor: pgtest.DB(), Books: teamstore.Books{}, Chain: audit.Chain{Store: auditstore.Chain{}},
 		Clock: r.Clock, Logger: slog.New(slog.DiscardHandler), Limits: service,
 	})
 	service.Register(r.limited)

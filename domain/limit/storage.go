@@ -3,7 +3,6 @@ package limit
 import (
 	"context"
 	"fmt"
-	"slices"
 	"sync"
 	"time"
 
@@ -43,7 +42,7 @@ type reading struct {
 func (r *readings) forget(teamID string) { r.byTeam.Delete(teamID) }
 
 // checkStorage never stands between a full team and its brakes or its record. It only slows what they store.
-func (s *Service) checkStorage(ctx context.Context, actor op.Actor, definition *op.Definition, heavy bool) error {
+func (s *Service) checkStorage(ctx context.Context, actor op.Actor, definition *op.Definition) error {
 	if s.limits.StorageBytes == 0 || definition.Effect == op.Reads {
 		return nil
 	}
@@ -51,8 +50,11 @@ func (s *Service) checkStorage(ctx context.Context, actor op.Actor, definition *
 	if err != nil || stored < s.limits.StorageBytes {
 		return err
 	}
-	spared := definition.Effect == op.Records || definition.PersonOnly && !heavy || slices.Contains(s.policy.Spared, definition)
-	if !spared {
+	if definition.UsesMargin && stored < s.limits.StorageBytes+2*s.margin() {
+		return nil
+	}
+	exempt := definition.AllowedWhenFull || definition.Effect == op.Records || definition.PersonOnly && !definition.Heavy
+	if !exempt {
 		return op.Errorf(op.StorageFull, "this team has stored %d MB and may store %d MB, so nothing of this call was stored, and no check will know of it: "+
 			"retry once uploaded bars are deleted, or the server's operator has raised --storage-limit", stored/Megabyte, s.limits.StorageBytes/Megabyte)
 	}
@@ -63,6 +65,16 @@ func (s *Service) checkStorage(ctx context.Context, actor op.Actor, definition *
 		}
 	}
 	return nil
+}
+
+// margin is how far past full storage new risk is still allowed. Fills and trades are taken for twice as
+// far, so that the positions which are open by then can be closed on the record.
+func (s *Service) margin() int64 { return max(s.limits.StorageBytes/10, Megabyte) }
+
+// Spent goes by the last reading, which admitting any call that stores something has just refreshed.
+func (s *Service) Spent(teamID string) bool {
+	last, ok := s.readings.byTeam.Load(teamID)
+	return ok && s.limits.StorageBytes > 0 && last.(reading).bytes >= s.limits.StorageBytes+s.margin()
 }
 
 func (s *Service) stored(ctx context.Context, teamID string) (int64, error) {

@@ -15,6 +15,16 @@ var (
 	ErrMalformed = errors.New("malformed")
 )
 
+// Effort is how hard a model thinks before it answers.
+type Effort string
+
+// The efforts.
+const (
+	// Low skips the thinking where the task is simple.
+	Low    Effort = "low"
+	Medium Effort = "medium"
+)
+
 // Question is one request, with no conversation before it.
 type Question struct {
 	// Instructions are Ballast's own words. Whatever a user wrote belongs in Data.
@@ -23,6 +33,8 @@ type Question struct {
 	Data any
 	// Schema is the JSON Schema of the answer. Each object in it needs "additionalProperties": false.
 	Schema json.RawMessage
+	// Effort must suit MaxTokens and Timeout. Left blank, the model may think through both and never answer.
+	Effort Effort
 	// MaxTokens covers the model's thinking as well as its answer.
 	MaxTokens int
 	// Timeout covers every attempt, and the waits between them.

@@ -8,13 +8,13 @@ import (
 	"time"
 )
 
-// IdleLifetime is how long a value outlives its last use. It is how a deleted
-// team's data leaves the memory of every replica, with no word passed between them.
+// IdleLifetime is how long a value outlives its last use. It is how a deleted team's
+// data leaves the memory of the replicas that did not delete it.
 const IdleLifetime = 24 * time.Hour
 
-// mostOutsized values are kept beside the budget. One of more than half of it is the dearest to make again,
-// and would otherwise evict all the rest, only to be evicted by the next of them.
-const mostOutsized = 2
+// mostOutsized values of over half the budget are kept outside it. Such a value is the slowest to rebuild, and would
+// otherwise evict all the rest, only to be evicted by them in turn. Three are a huge book's recall, reports and search.
+const mostOutsized = 3
 
 // Cache is safe for concurrent use. It lends one value to many callers at once, so a value guards itself.
 type Cache[K comparable, V any] struct {
@@ -66,6 +66,9 @@ func (c *Cache[K, V]) takeBack(lent *entry[K, V]) {
 	if lent.borrowers--; lent.borrowers > 0 {
 		return
 	}
+	if c.entries[lent.key] != lent {
+		return // it was dropped while on loan
+	}
 	lent.expiry.Reset(IdleLifetime)
 	if lent.bytes = c.size(lent.value); c.isOutsized(lent) {
 		lent.idle = c.outsized.PushFront(lent)
@@ -77,6 +80,17 @@ func (c *Cache[K, V]) takeBack(lent *entry[K, V]) {
 	}
 	for c.outsized.Len() > mostOutsized {
 		c.evictLast(&c.outsized)
+	}
+}
+
+// Drop removes the values whose keys match. One that is on loan stays with its borrowers until they are done.
+func (c *Cache[K, V]) Drop(matches func(K) bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	for key, e := range c.entries {
+		if matches(key) {
+			c.evict(e)
+		}
 	}
 }
 
@@ -104,6 +118,8 @@ func (c *Cache[K, V]) evictLast(of *list.List) { c.evict(of.Back().Value.(*entry
 
 func (c *Cache[K, V]) evict(e *entry[K, V]) {
 	e.expiry.Stop()
-	c.unlist(e)
+	if e.borrowers == 0 {
+		c.unlist(e)
+	}
 	delete(c.entries, e.key)
 }

@@ -51,10 +51,11 @@ func TestOutsizedValuesEvictOnlyEachOther(t *testing.T) {
 	c.grow("a", 5)
 	c.grow("X", 6)
 	c.grow("Y", 100)
+	c.grow("W", 7)
 	c.grow("b", 5)
-	c.expect(t, "XYab", 6, 100, 5, 5)
+	c.expect(t, "XYWab", 6, 100, 7, 5, 5)
 	c.grow("Z", 20)
-	c.expect(t, "XYZab", 0, 100, 20, 5, 5)
+	c.expect(t, "XYWZab", 0, 100, 7, 20, 5, 5)
 }
 
 func TestAValueThatIsSlowToMakeOutlastsThoseMadeMeanwhile(t *testing.T) {
@@ -66,6 +67,18 @@ func TestAValueThatIsSlowToMakeOutlastsThoseMadeMeanwhile(t *testing.T) {
 	*slow++
 	done()
 	c.expect(t, "sabc", 5, 0, 0, 4)
+}
+
+func TestADroppedValueStaysGoneEvenIfItWasOnLoan(t *testing.T) {
+	c := newSizes()
+	c.grow("a", 3)
+	c.grow("k", 5)
+	lent, done := c.Borrow("b")
+	c.Drop(func(key string) bool { return key != "k" })
+	*lent = 4
+	done()
+	c.grow("n", 5)
+	c.expect(t, "abkn", 0, 0, 5, 5)
 }
 
 func TestAValueGoesADayAfterItsLastUseWithNoFurtherCall(t *testing.T) {

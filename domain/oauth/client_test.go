@@ -13,7 +13,7 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/oauth"
 	"github.com/ballast-desk/ballast/domain/op"
-	"github.com/ballast-desk/ballast/infra/postgres"
+	"github.com/ballast-desk/ballast/infra/postgres/oauthstore"
 	"github.com/ballast-desk/ballast/infra/postgres/pgtest"
 	"github.com/ballast-desk/ballast/infra/redis/redistest"
 )
@@ -97,7 +97,7 @@ func TestTheOldestUnapprovedClientsMakeWay(t *testing.T) {
 			made := start.Add(time.Duration(i+1) * time.Hour)
 			ids = append(ids, op.NewID("client"))
 			client := oauth.Client{ID: ids[i], RedirectURIs: []string{callback}, CreatedAt: made, ExpiresAt: made}
-			err = errors.Join(err, postgres.OAuth{}.SaveClient(ctx, client, 2))
+			err = errors.Join(err, oauthstore.Store{}.SaveClient(ctx, client, 2))
 		}
 		return err
 	}))

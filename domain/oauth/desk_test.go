@@ -13,7 +13,8 @@ import (
 	"github.com/ballast-desk/ballast/domain/audit"
 	"github.com/ballast-desk/ballast/domain/oauth"
 	"github.com/ballast-desk/ballast/domain/op"
-	"github.com/ballast-desk/ballast/infra/postgres"
+	"github.com/ballast-desk/ballast/infra/postgres/auditstore"
+	"github.com/ballast-desk/ballast/infra/postgres/oauthstore"
 	"github.com/ballast-desk/ballast/infra/postgres/pgtest"
 )
 
@@ -42,8 +43,8 @@ func newDesk(t *testing.T) *desk {
 	replica := pgtest.NewReplica(t)
 	replica.SetTime(start)
 	d := &desk{t: t, Desk: replica.NewDesk(t), Service: &oauth.Service{
-		Issuer: issuer, Transactor: pgtest.DB(), Chain: audit.Chain{Store: postgres.Chain{}}, Clock: replica.Clock,
-		Teams: replica.Teams, Clients: postgres.OAuth{}, Grants: postgres.OAuth{},
+		Issuer: issuer, Transactor: pgtest.DB(), Chain: audit.Chain{Store: auditstore.Chain{}}, Clock: replica.Clock,
+		Teams: replica.Teams, Clients: oauthstore.Store{}, Grants: oauthstore.Store{},
 	}}
 	d.Register(replica.Runner)
 	d.client = d.register("none", callback)

@@ -14,6 +14,8 @@ type ActorKind string
 const (
 	Person ActorKind = "person"
 	Agent  ActorKind = "agent"
+	// Feed is a broker's word, by way of an address that a person made. Its TokenID is the feed's id.
+	Feed ActorKind = "feed"
 )
 
 // Role is a member's standing in a team.
@@ -51,6 +53,8 @@ const (
 	ScopeConfirm Scope = "confirm"
 	// ScopeTeam lets an agent read the team's other books, and download bundles.
 	ScopeTeam Scope = "team"
+	// ScopeTrade allows only the operations of the trading loop, whatever their own scopes, so that an agent has few tools to read.
+	ScopeTrade Scope = "trade"
 )
 
 // Actor is an authenticated caller. The zero Actor is anonymous.
@@ -103,6 +107,10 @@ type Request struct {
 	// Address is the caller's IP address, used only to throttle.
 	Address        string
 	IdempotencyKey string
+	// Urgent is set on the way to an operation that is [Definition.Urgent], so that no limit holds up its authentication either.
+	Urgent bool
+	// Throttled is the refusal that was put off on the way to an operation with [Definition.Exits].
+	Throttled error
 }
 
 type requestKey struct{}
@@ -118,6 +126,13 @@ func RequestFrom(ctx context.Context) Request {
 		return request
 	}
 	return Request{Channel: ChannelServer}
+}
+
+// Urgently returns a context whose request is urgent.
+func Urgently(ctx context.Context) context.Context {
+	request := RequestFrom(ctx)
+	request.Urgent = true
+	return WithRequest(ctx, request)
 }
 
 // ClientName makes a declared name fit for an event: printable and short.

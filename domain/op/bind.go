@@ -13,6 +13,9 @@ import (
 	"strconv"
 	"strings"
 	"unicode/utf8"
+
+	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Args are an operation's arguments by name, as a client sent them.
@@ -27,9 +30,13 @@ func ParseArgs(document []byte) (Args, error) {
 	if isBlank(document) {
 		return args, nil
 	}
-	err := json.Unmarshal(unquoteJSON(bytes.TrimSpace(document)), &args)
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return nil, Errorf(InvalidArgument, `the arguments must be one JSON object, as in {"limit": 5}: at byte %d, %v`, syntax.Offset, syntax)
+	object := unquoteJSON(bytes.TrimSpace(document))
+	if err := CheckShape(object, MaxCallValues); err != nil {
+		return nil, err
+	}
+	err := jsonv2.Unmarshal(object, &args, lenient)
+	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
+		return nil, Errorf(InvalidArgument, `the arguments must be one JSON object, as in {"limit": 5}: at byte %d, %v`, syntax.ByteOffset+1, syntax.Err)
 	}
 	if err != nil || args == nil || !utf8.Valid(document) {
 		return nil, Errorf(InvalidArgument, `the arguments must be one JSON object in UTF-8, as in {"limit": 5}`)
@@ -81,7 +88,7 @@ func bindStruct(target reflect.Value, args Args, prefix string) error {
 			continue
 		}
 		value := target.FieldByIndex(f.index)
-		if err := bindValue(value, raw, path); err != nil {
+		if err := f.bind(value, raw, path); err != nil {
 			return err
 		}
 		// A zero that was sent must be refused now, before it can pass for an unused optional.
@@ -111,8 +118,8 @@ func refuseUnknown(fields []field, args Args, prefix string) error {
 	return nil
 }
 
-func bindValue(target reflect.Value, raw json.RawMessage, path string) error {
-	text, isScalar := scalarText(raw)
+func (f field) bind(target reflect.Value, raw json.RawMessage, path string) error {
+	text, isScalar := string(unquoteJSON(raw)), raw[0] != '{' && raw[0] != '[' && string(raw) != "null"
 	refuse := func(form string) error { return Invalid(path, "must be %s; got %s", form, clip(string(raw))) }
 
 	switch target.Interface().(type) {
@@ -120,7 +127,7 @@ func bindValue(target reflect.Value, raw json.RawMessage, path string) error {
 		target.SetBytes(raw)
 		return nil
 	case JSONText:
-		target.SetString(string(unquoteJSON(raw)))
+		target.SetString(text)
 		return nil
 	case Decimal:
 		number, err := ParseDecimal(text)
@@ -134,7 +141,7 @@ func bindValue(target reflect.Value, raw json.RawMessage, path string) error {
 	switch target.Kind() {
 	case reflect.Pointer:
 		target.Set(reflect.New(target.Type().Elem()))
-		return bindValue(target.Elem(), raw, path)
+		return f.bind(target.Elem(), raw, path)
 	case reflect.String:
 		if !isScalar {
 			return refuse("text")
@@ -160,18 +167,21 @@ func bindValue(target reflect.Value, raw json.RawMessage, path string) error {
 		}
 		target.SetFloat(number)
 	case reflect.Slice:
-		items, ok := listItems(raw)
-		if !ok {
+		items, ok := listItems(text, f.maxItems+1)
+		if !ok || !isScalar && raw[0] != '[' {
 			return refuse(`a list, such as ["a", "b"]`)
+		}
+		if len(items) > f.maxItems {
+			return f.tooManyItems(path)
 		}
 		target.Set(reflect.MakeSlice(target.Type(), len(items), len(items)))
 		for i, item := range items {
-			if err := bindValue(target.Index(i), item, fmt.Sprintf("%s[%d]", path, i)); err != nil {
+			if err := f.bind(target.Index(i), item, fmt.Sprintf("%s[%d]", path, i)); err != nil {
 				return err
 			}
 		}
 	case reflect.Struct:
-		members, err := ParseArgs(raw)
+		members, err := ParseArgs([]byte(text))
 		if err != nil {
 			return refuse("a JSON object")
 		}
@@ -182,32 +192,43 @@ func bindValue(target reflect.Value, raw json.RawMessage, path string) error {
 	return nil
 }
 
-// listItems reads a JSON array, one inside a string, or words with commas between them.
-func listItems(raw json.RawMessage) (items []json.RawMessage, ok bool) {
-	if document := bytes.TrimSpace(unquoteJSON(raw)); bytes.HasPrefix(document, []byte("[")) {
-		return items, json.Unmarshal(document, &items) == nil
+// listItems reads a JSON array, or words with commas between them. It stops after so many items.
+func listItems(text string, most int) (items []json.RawMessage, ok bool) {
+	if text = strings.TrimSpace(text); strings.HasPrefix(text, "[") {
+		return arrayItems([]byte(text), most)
 	}
-	text, ok := scalarText(raw)
-	for word := range strings.SplitSeq(text, ",") {
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return r == ',' }) {
+		if len(items) == most {
+			break
+		}
 		if word = strings.TrimSpace(word); word != "" {
 			items = append(items, quote(word))
 		}
 	}
-	return items, ok
+	return items, true
 }
 
-// scalarText is a string's content, or a number or boolean as it was written.
-func scalarText(raw json.RawMessage) (text string, ok bool) {
-	if raw[0] == '{' || raw[0] == '[' || string(raw) == "null" {
-		return "", false
+func arrayItems(array []byte, most int) (items []json.RawMessage, ok bool) {
+	decoder := newDecoder(array)
+	_, err := decoder.ReadToken()
+	for err == nil && decoder.PeekKind() != ']' {
+		if len(items) == most {
+			return items, true
+		}
+		var item jsontext.Value
+		item, err = decoder.ReadValue()
+		items = append(items, bytes.Clone(item))
 	}
-	return string(unquoteJSON(raw)), true
+	if err == nil {
+		_, err = decoder.ReadToken()
+	}
+	return items, err == nil && decoder.InputOffset() == int64(len(array))
 }
 
 // unquoteJSON is a JSON string's content, or any other value unchanged.
 func unquoteJSON(raw []byte) []byte {
 	var text string
-	if bytes.HasPrefix(raw, []byte(`"`)) && json.Unmarshal(raw, &text) == nil {
+	if bytes.HasPrefix(raw, []byte(`"`)) && jsonv2.Unmarshal(raw, &text, lenient) == nil {
 		return []byte(text)
 	}
 	return raw
@@ -215,6 +236,10 @@ func unquoteJSON(raw []byte) []byte {
 
 func isBlank(raw []byte) bool {
 	raw = bytes.TrimSpace(raw)
+	// Nearly every string shows by its first character that it is not blank, and a long one is slow to unquote.
+	if len(raw) > 1 && raw[0] == '"' && raw[1] > ' ' && raw[1] < utf8.RuneSelf && raw[1] != '"' && raw[1] != '\\' {
+		return false
+	}
 	return string(raw) == "null" || len(bytes.TrimSpace(unquoteJSON(raw))) == 0
 }
 
@@ -224,10 +249,4 @@ func quote(text string) json.RawMessage {
 }
 
 // clip shortens a caller's text for quoting in an error.
-func clip(text string) string {
-	const most = 60
-	if runes := []rune(text); len(runes) > most {
-		return string(runes[:most]) + "…"
-	}
-	return text
-}
+func clip(text string) string { return Clip(text, 60) }

@@ -2,7 +2,10 @@ package op_test
 
 import (
 	"encoding/json"
+	"fmt"
+	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -100,6 +103,9 @@ func TestABadArgumentIsRefusedWithItsFieldAndTheFormThatWorks(t *testing.T) {
 		{`"hybrid":"maybe"`, "hybrid", "true or false"},
 		{`"types":["episodic","dreams"]`, "types[1]", "one of episodic, semantic"},
 		{`"types":[null]`, "types[0]", "must be text"},
+		{`"types":"[\"episodic\"] x"`, "types", "a list"},
+		{`"types":"[\"episodic\",]"`, "types", "a list"},
+		{`"types":{}`, "types", "a list"},
 		{`"types":"[episodic"`, "types", "a list"},
 		{`"types":"episodic,episodic,episodic"`, "types", "at most 2 items"},
 		{`"exit":[]`, "exit", "a JSON object"},
@@ -122,7 +128,7 @@ func TestArgumentsMustBeOneObject(t *testing.T) {
 		assert.True(t, op.Is(err, op.InvalidArgument), document)
 	}
 	_, err := op.ParseArgs([]byte(`{"limit": 5,}`))
-	assert.ErrorContains(t, err, "at byte 13, invalid character '}'")
+	assert.ErrorContains(t, err, "at byte 12, invalid character ','")
 }
 
 func FuzzBindNeverFailsWithoutACode(f *testing.F) {
@@ -189,4 +195,64 @@ func marshal(t *testing.T, value any) string {
 	document, err := json.Marshal(value)
 	require.NoError(t, err)
 	return string(document)
+}
+
+// oversized are arguments of about 4 MB, with what their refusal says.
+func oversized() map[string]struct{ document, says string } {
+	const n = 1 << 20
+	var keys strings.Builder
+	for i := range n / 3 {
+		fmt.Fprintf(&keys, `"k%d":1,`, i)
+	}
+	order := func(member string) string { return `{"symbol":"X","note":"",` + member + `}` }
+	return map[string]struct{ document, says string }{
+		"items":             {order(`"types":[` + strings.Repeat(`"a",`, n-20) + `"a"]`), "at most 32000 keys and values"},
+		"items in a string": {order(`"types":"[` + strings.Repeat(`1,`, 2*n-40) + `1]"`), "types may hold at most 2 items"},
+		"words":             {order(`"types":"` + strings.Repeat(`a,`, 2*n-40) + `"`), "types may hold at most 2 items"},
+		"keys":              {order(keys.String() + `"k":1`), "at most 32000 keys and values"},
+		"one key repeated":  {order(strings.Repeat(`"limit":1,`, n/3) + `"limit":1`), "at most 32000 keys and values"},
+		"keys in a string":  {order(`"exit":` + strconv.Quote("{"+strings.Repeat(`"bars":1,`, n/3)+`"bars":1}`)), "exit must be a JSON object"},
+		"nesting":           {order(`"action":` + strings.Repeat("[", 4*n-80)), "nested at most 64 deep"},
+	}
+}
+
+func TestOversizedArgumentsAreRefusedAsTheyAreCounted(t *testing.T) {
+	t.Parallel()
+	for name, test := range oversized() {
+		_, err := read(test.document)
+		assert.True(t, op.Is(err, op.InvalidArgument), name)
+		assert.ErrorContains(t, err, test.says, name)
+	}
+	assert.NoError(t, op.CheckShape([]byte(`{"a":[1,{}]}`), 5))
+	assert.Error(t, op.CheckShape([]byte(`{"a":[1,{}]}`), 4))
+}
+
+func BenchmarkRefusingOversizedArguments(b *testing.B) {
+	for name, test := range oversized() {
+		b.Run(name, func(b *testing.B) {
+			before := cpuTime(b)
+			for b.Loop() {
+				_, _ = read(test.document)
+			}
+			b.ReportMetric((cpuTime(b)-before).Seconds()/float64(b.N), "cpu-s/op")
+		})
+	}
+}
+
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	require.NoError(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
+// A document that the count gave up on, and the decoder then took, would be unbounded.
+func FuzzWhateverDecodesWasCountedToItsEnd(f *testing.F) {
+	f.Add(`{"a":"\ud800","a":[1e999,"\u0000"]}`)
+	f.Add("\"\xff\"")
+	f.Fuzz(func(t *testing.T, value string) {
+		most := len(value) + 1
+		if document := []byte("[" + value + strings.Repeat(",0", most) + "]"); json.Valid(document) {
+			require.Error(t, op.CheckShape(document, most))
+		}
+	})
 }

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/shopspring/decimal"
+
+	"github.com/ballast-desk/ballast/domain/ledger/instrument"
 )
 
 // DefaultBook is the book that every team starts with, and that a person's calls use unless they name another.
@@ -22,7 +24,16 @@ type Book struct {
 	// DrawdownLimit is the fraction below the peak at which trading should stop.
 	DrawdownLimit decimal.Decimal
 	CreatedAt     time.Time
+	// Catalog has the aliases and terms that people gave its symbols. It is nil if there are none.
+	Catalog *instrument.Catalog
+	// Witnessed means that the book has a live feed, so that its agents' own word gives no room.
+	Witnessed bool
+	// BarsID changes whenever the team's bars do. It is empty if there are none.
+	BarsID string
 }
+
+// Instrument is what a symbol means in this book.
+func (b Book) Instrument(symbol string) instrument.Instrument { return b.Catalog.Of(symbol) }
 
 // InBook is embedded in the input of an operation that works on one book.
 // The Runner finds the book, checks the actor's right to it and sets [Call.Book].

@@ -79,7 +79,7 @@ func describe(member reflect.StructField) field {
 		}
 	}
 	// A handler that must know whether an argument was sent applies the published default itself.
-	if text, ok := member.Tag.Lookup("default"); ok && member.Tag.Get("defaultBy") != "handler" {
+	if text, ok := member.Tag.Lookup("default"); ok {
 		f.fallback = quote(text)
 		// A zero field takes the default, so a zero that a caller may mean needs a pointer.
 		kind := member.Type.Kind()

@@ -30,15 +30,27 @@ type Attempt struct {
 
 // Answers keeps the first answer to each idempotency key, in the open transaction.
 type Answers interface {
+	FormAnswers
+
 	// Claim waits for any concurrent call under the same key, and returns the
 	// attempt that answered it, or nil if the key is now this transaction's.
 	Claim(ctx context.Context, owner, key string) (*Attempt, error)
 	Keep(ctx context.Context, attempt Attempt) error
 }
 
+// secretive is an input that holds a password, of which not even a digest may be kept.
+type secretive interface {
+	// WithoutSecrets returns the rest of the arguments.
+	WithoutSecrets() any
+}
+
 // claimKey returns the attempt to keep once the call has an answer, or puts
 // an earlier answer in out. Without a key it does neither.
 func (c *Call) claimKey(ctx context.Context, out any) (attempt *Attempt, replayed bool, err error) {
+	if c.form != nil {
+		replayed, err = c.claimForm(ctx, out)
+		return nil, replayed, err
+	}
 	key := RequestFrom(ctx).IdempotencyKey
 	if key == "" || c.definition.Effect == Reads || c.definition.Audience != Members || c.definition.Downloads() {
 		return nil, false, nil
@@ -46,7 +58,11 @@ func (c *Call) claimKey(ctx context.Context, out any) (attempt *Attempt, replaye
 	if err := checkText("Idempotency-Key", key, maxIdempotencyKey); err != nil {
 		return nil, false, err
 	}
-	arguments, err := json.Marshal(c.input)
+	input := c.input
+	if in, ok := input.(secretive); ok {
+		input = in.WithoutSecrets()
+	}
+	arguments, err := json.Marshal(input)
 	if err != nil {
 		return nil, false, fmt.Errorf("digest the arguments: %w", err)
 	}
@@ -72,12 +88,15 @@ func (c *Call) claimKey(ctx context.Context, out any) (attempt *Attempt, replaye
 }
 
 func (c *Call) keepAnswer(ctx context.Context, attempt *Attempt, out any) error {
-	if attempt == nil {
+	if attempt == nil && c.form == nil {
 		return nil
 	}
 	answer, err := json.Marshal(out)
 	if err != nil {
 		return fmt.Errorf("keep the answer: %w", err)
+	}
+	if c.form != nil {
+		return c.keepForm(ctx, answer)
 	}
 	attempt.Answer = answer
 	return c.runner.ports.Answers.Keep(ctx, *attempt)

@@ -51,6 +51,9 @@ type Definition struct {
 	// Role is the least role needed. The default is trader for Writes, else auditor.
 	Role Role
 
+	// InLoop marks an operation of the trading loop, which [ScopeTrade] allows too.
+	InLoop bool
+
 	// Tool offers the operation over MCP as well as REST.
 	Tool bool
 	// Idempotent, Destructive and OpenWorld are the MCP annotations of those names.
@@ -64,12 +67,27 @@ type Definition struct {
 	// Produces lists the content types of an operation whose output is a [Download].
 	Produces []string
 
+	// Heavy marks work that takes seconds of CPU or much memory. A team may run only a few such calls at once.
+	Heavy bool
+	// AllowedWhenFull lets a write go on when the team's storage is full: it is a brake, or it ends or removes something.
+	// Writes that only a person may make go on without it, unless they are heavy.
+	AllowedWhenFull bool
+	// UsesMargin lets a write go on for a margin past full storage, because the brakes are blind without what it records.
+	UsesMargin bool
+	// Exits lets a call that is over a rate reach its handler, with [Call.Throttled] set, because closing a position is never refused.
+	Exits bool
+	// Urgent calls count against no rate, wait in no line and are never refused for storage.
+	Urgent bool
+
 	// Staged operations do slow work outside any transaction. They open their
 	// own with [Call.Transact], and the last one with [Answer].
 	Staged bool
 	// LocksLate lets a write do its long part while the book's other writers go on.
 	// It must call [Call.LockBook] before it touches anything that they do.
 	LocksLate bool
+	// SharesCommit lets writes that wait for one book commit together. The handler may run twice,
+	// so it must change nothing outside the transaction. Nor may it change the book's own row.
+	SharesCommit bool
 
 	// Input and Output are the operation's struct types; Define sets them.
 	Input, Output reflect.Type
@@ -115,7 +133,7 @@ func (d *Definition) Permits(actor Actor) error {
 		return Errorf(Forbidden, "%s works inside a team, and this call names none", d.Name)
 	case !actor.Role.AtLeast(d.LeastRole()):
 		return Errorf(Forbidden, "%s needs the role %s or above; yours is %s", d.Name, d.LeastRole(), actor.Role)
-	case d.Scope != "" && !actor.Has(d.Scope):
+	case d.Scope != "" && !actor.Has(d.Scope) && (!d.InLoop || !actor.Has(ScopeTrade)):
 		return Errorf(Forbidden, "%s needs the scope %q: make a token that has it", d.Name, d.Scope)
 	case d.Effect == Writes && actor.ReadOnly:
 		return Errorf(Forbidden, "%s changes data, and this token is read-only", d.Name)

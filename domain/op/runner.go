@@ -6,6 +6,7 @@ import (
 	"io"
 	"log/slog"
 	"reflect"
+	"strings"
 	"time"
 )
 
@@ -17,14 +18,16 @@ type Access struct {
 	Directory bool
 	// ReadOnly also gives every query the same snapshot.
 	ReadOnly bool
-	// Piecemeal lets each statement be a transaction by itself, which spares a lone lookup the wait for a commit.
-	Piecemeal bool
+	// Autocommit makes each statement its own transaction, which saves a single lookup the round trip of a commit.
+	Autocommit bool
 }
 
 // Transactor runs body in a transaction, which stores find in its context.
 // It commits if body returns nil.
 type Transactor interface {
 	Transact(ctx context.Context, access Access, body func(context.Context) error) error
+	// Flush waits until the open transaction's statements have all run.
+	Flush(ctx context.Context) error
 }
 
 // Ports are the Runner's dependencies.
@@ -48,6 +51,7 @@ type Runner struct {
 	ports       Ports
 	definitions []*Definition
 	handlers    map[string]registration
+	waiters     waiters
 }
 
 type registration struct {
@@ -62,7 +66,7 @@ func NewRunner(ports Ports) *Runner {
 	if ports.Limits == nil {
 		ports.Limits = unlimited{}
 	}
-	return &Runner{ports: ports, handlers: map[string]registration{}}
+	return &Runner{ports: ports, handlers: map[string]registration{}, waiters: waiters{byBook: map[bookKey][]*waiter{}}}
 }
 
 // Handle attaches an operation's code. Call it before the Runner is in use.
@@ -80,6 +84,12 @@ func Handle[In, Out any](r *Runner, operation *Operation[In, Out], handler Handl
 			return operation.run(ctx, r, actor, file, func() (In, error) { return Bind[In](args) })
 		},
 	}
+}
+
+// HandleInternal is [Handle] for an operation that no surface offers. Only its own package calls it.
+func HandleInternal[In, Out any](r *Runner, operation *Operation[In, Out], handler Handler[In, Out]) {
+	Handle(r, operation, handler)
+	r.definitions = r.definitions[:len(r.definitions)-1]
 }
 
 // Definitions lists the operations in the order that they were attached.
@@ -109,7 +119,10 @@ func (o *Operation[In, Out]) Call(ctx context.Context, r *Runner, actor Actor, i
 
 func (o *Operation[In, Out]) run(ctx context.Context, r *Runner, actor Actor, file io.Reader, input func() (In, error)) (Out, error) {
 	started := time.Now()
-	out, err := o.attempt(ctx, r, actor, file, input)
+	if o.Urgent {
+		ctx = Urgently(ctx)
+	}
+	out, err := whenReady(ctx, func() (Out, error) { return o.attempt(ctx, r, actor, file, input) })
 	r.log(ctx, o.Name, actor, time.Since(started), err)
 	if err != nil {
 		var none Out
@@ -130,6 +143,9 @@ func (o *Operation[In, Out]) attempt(ctx context.Context, r *Runner, actor Actor
 	if err := o.Permits(actor); err != nil {
 		return out, err
 	}
+	if throttled := RequestFrom(ctx).Throttled; throttled != nil && !o.Exits {
+		return out, throttled
+	}
 	in, err := input()
 	if err != nil {
 		return out, err
@@ -144,13 +160,16 @@ func (o *Operation[In, Out]) attempt(ctx context.Context, r *Runner, actor Actor
 			return out, err
 		}
 	}
-	leave, err := r.ports.Limits.Admit(ctx, actor, &o.Definition)
+	admitted, err := r.admit(ctx, actor, &o.Definition)
+	if call.Throttled = RequestFrom(ctx).Throttled; o.Exits && Is(err, RateLimited) {
+		admitted, call.Throttled, err = &Admission{leaveTeam: func() {}}, err, nil
+	}
 	if err != nil {
 		return out, err
 	}
-	defer leave()
+	defer admitted.leave()
 	if o.Upload != nil {
-		if err := o.Upload.fill(reflect.ValueOf(&in).Elem(), file); err != nil {
+		if err := admitted.fill(ctx, reflect.ValueOf(&in).Elem(), file); err != nil {
 			return out, err
 		}
 	}
@@ -199,7 +218,7 @@ func fillEmpty(value reflect.Value) {
 		}
 	case reflect.Struct:
 		for i := range value.NumField() {
-			if field := value.Field(i); field.CanSet() {
+			if field := value.Field(i); field.CanSet() && !leftOut(value, i) {
 				fillEmpty(field)
 			}
 		}
@@ -219,4 +238,10 @@ func fillEmpty(value reflect.Value) {
 		}
 	default:
 	}
+}
+
+// leftOut reports whether a struct's field is a nil list that its JSON omits, where an empty one would say that there is nothing.
+func leftOut(parent reflect.Value, i int) bool {
+	field := parent.Field(i)
+	return field.Kind() == reflect.Slice && field.IsNil() && strings.HasSuffix(parent.Type().Field(i).Tag.Get("json"), ",omitzero")
 }

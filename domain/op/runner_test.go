@@ -12,8 +12,8 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/team"
-	"github.com/ballast-desk/ballast/infra/postgres"
 	"github.com/ballast-desk/ballast/infra/postgres/pgtest"
+	"github.com/ballast-desk/ballast/infra/postgres/teamstore"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -38,7 +38,7 @@ func withNote(t *testing.T, effect op.Effect) (*pgtest.Desk, *op.Operation[noteI
 	op.Handle(desk.Runner, note, func(ctx context.Context, call *op.Call, in noteInput) (noted, error) {
 		if in.Text != "look" {
 			call.Book.Currency = in.Text
-			if err := (postgres.Books{}).SaveBook(ctx, call.Book); err != nil {
+			if err := (teamstore.Books{}).SaveBook(ctx, call.Book); err != nil {
 				return noted{}, err
 			}
 			call.Record(op.Event{Type: "note.made", BookID: call.Book.ID, SubjectID: "note", Value: in.Text})

@@ -52,7 +52,9 @@ func (u *UploadField) Set(input any, content Upload) {
 // Read takes a file that is neither empty nor over the limit.
 func (u *UploadField) Read(file io.Reader) (Upload, error) {
 	content, err := io.ReadAll(io.LimitReader(file, u.MaxMiB<<20+1))
-	if err != nil {
+	if Is(err, RateLimited) {
+		return nil, err
+	} else if err != nil {
 		return nil, &Error{Code: InvalidArgument, Field: "file", Message: "the file could not be read to its end: send it again", Cause: err}
 	}
 	return content, u.check(content)
@@ -71,17 +73,6 @@ func (u *UploadField) CheckSize(bytes int64) error {
 		return &Error{Code: TooLarge, Field: "file", Message: fmt.Sprintf("the file may be at most %d MiB: send it in parts", u.MaxMiB)}
 	}
 	return nil
-}
-
-// fill reads the file into the input. With no reader, it checks the file that is there.
-func (u *UploadField) fill(input reflect.Value, file io.Reader) error {
-	target := input.FieldByIndex(u.index)
-	if file == nil {
-		return u.check(target.Bytes())
-	}
-	content, err := u.Read(file)
-	target.SetBytes(content)
-	return err
 }
 
 func (u Upload) digest() []byte {

@@ -19,7 +19,7 @@ func complete(input reflect.Value, prefix string) error {
 	for _, f := range fieldsOf(input.Type()) {
 		value, path := input.FieldByIndex(f.index), prefix+f.name
 		if value.IsZero() && f.fallback != nil {
-			if err := bindValue(value, f.fallback, path); err != nil {
+			if err := f.bind(value, f.fallback, path); err != nil {
 				return err
 			}
 		}
@@ -60,7 +60,7 @@ func (f field) check(value reflect.Value, path string) error {
 		return f.checkNumber(value.Float(), path)
 	case reflect.Slice:
 		if value.Len() > f.maxItems {
-			return Invalid(path, "may hold at most %d items; got %d", f.maxItems, value.Len())
+			return f.tooManyItems(path)
 		}
 		for i := range value.Len() {
 			if err := f.check(value.Index(i), fmt.Sprintf("%s[%d]", path, i)); err != nil {
@@ -72,6 +72,10 @@ func (f field) check(value reflect.Value, path string) error {
 	default:
 	}
 	return nil
+}
+
+func (f field) tooManyItems(path string) error {
+	return Invalid(path, "may hold at most %d items", f.maxItems)
 }
 
 // chooseFromEnum replaces the value with the enum's own spelling of it.

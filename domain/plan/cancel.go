@@ -17,7 +17,7 @@ type CancelInput struct {
 // Cancel disarms a plan.
 var Cancel = op.Define[CancelInput, View](op.Definition{
 	Name: "cancel_trading_plan", Title: "Cancel a trading plan", Description: "Disarm an active plan. It stays on record.",
-	Scope: op.ScopeMemory, Effect: op.Writes, Tool: true, Idempotent: true, Destructive: true,
+	Scope: op.ScopeMemory, Effect: op.Writes, Tool: true, Idempotent: true, Destructive: true, AllowedWhenFull: true,
 	Method: http.MethodPost, Path: "/plans/{plan_id}/cancel",
 })
 

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -23,9 +23,8 @@ type CheckInput struct {
 
 // Checked divides the plans that were armed, each part by falling priority.
 type Checked struct {
-	ActiveCount int    `json:"active_count" doc:"How many plans were armed when the check began."`
-	Triggered   []View `json:"triggered" doc:"Act on these now. They are no longer armed."`
-	Pending     []View `json:"pending"`
+	Triggered []View `json:"triggered" doc:"Act on these now. They are no longer armed."`
+	Pending   []View `json:"pending"`
 
 	RecentlyTriggered []View `json:"recently_triggered" doc:"Triggered by earlier checks in the last hour, newest first. Act on any that you have not seen."`
 }
@@ -34,12 +33,12 @@ type Checked struct {
 var CheckActive = op.Define[CheckInput, Checked](op.Definition{
 	Name: "check_active_plans", Title: "Check active plans",
 	Description: "Compare the armed plans with the market now. A plan whose whole condition holds is triggered, once; one that asks about something you did not give stays pending.",
-	Scope:       op.ScopeMemory, Effect: op.Writes, Tool: true, Idempotent: true,
+	Scope:       op.ScopeMemory, InLoop: true, Effect: op.Writes, Tool: true, Idempotent: true, AllowedWhenFull: true,
 	Method: http.MethodPost, Path: "/plan-checks",
 })
 
 func (in CheckInput) market() Market {
-	market := Market{Regime: memory.NormalRegime(in.ContextRegime), ATR: in.ContextATRD1.Optional()}
+	market := Market{Regime: ledger.NormalRegime(in.ContextRegime), ATR: in.ContextATRD1.Optional()}
 	if market.ATR != nil && market.ATR.IsZero() {
 		market.ATR = nil // as in recall, 0 is unknown: it must not spend a plan that waits for calm
 	}
@@ -70,7 +69,7 @@ func (s *Service) checkActive(ctx context.Context, call *op.Call, in CheckInput)
 		return Checked{}, err
 	}
 	market := in.market()
-	checked := Checked{ActiveCount: len(plans)}
+	var checked Checked
 	if checked.RecentlyTriggered, err = s.recentlyTriggered(ctx, call); err != nil {
 		return Checked{}, err
 	}

@@ -28,10 +28,8 @@ type CreateInput struct {
 
 // Created is a new plan.
 type Created struct {
-	PlanID  string    `json:"plan_id"`
-	Status  Status    `json:"status"`
-	Expiry  time.Time `json:"expiry"`
-	Message string    `json:"message"`
+	PlanID string    `json:"plan_id"`
+	Expiry time.Time `json:"expiry"`
 }
 
 // Create arms a plan.
@@ -65,10 +63,7 @@ func (s *Service) create(ctx context.Context, call *op.Call, in CreateInput) (Cr
 		Reasoning: in.Reasoning, Priority: decimal.NewFromFloat(*in.Priority), CreatedAt: call.Now, ExpiresAt: &expiry,
 	}
 	call.Record(planEvent("plan.created", plan, nil))
-	return Created{
-		PlanID: plan.ID, Status: Active, Expiry: expiry,
-		Message: "The plan is armed. Call check_active_plans with the market's regime and ATR before each trade.",
-	}, s.store.AddPlan(ctx, plan)
+	return Created{PlanID: plan.ID, Expiry: expiry}, s.store.AddPlan(ctx, plan)
 }
 
 func parseAction(text op.JSONText) (string, error) {

@@ -13,8 +13,8 @@ import (
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/plan"
 	"github.com/ballast-desk/ballast/domain/team"
-	"github.com/ballast-desk/ballast/infra/postgres"
 	"github.com/ballast-desk/ballast/infra/postgres/pgtest"
+	"github.com/ballast-desk/ballast/infra/postgres/planstore"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -29,7 +29,7 @@ type desk struct {
 func newDesk(t *testing.T) desk {
 	replica := pgtest.NewReplica(t)
 	replica.SetTime(start)
-	plan.NewService(postgres.Plans{}).Register(replica.Runner)
+	plan.NewService(planstore.Store{}).Register(replica.Runner)
 	return desk{replica.NewDesk(t), t}
 }
 
@@ -110,7 +110,7 @@ func TestAPlanTriggersOnlyWhenItsWholeConditionIsKnownToHold(t *testing.T) {
 			d.create(draft(`{"regime":"Trending Up","atr_d1_min":10.1,"atr_d1_max":"20"}`))
 		}
 		checked := d.check(test.market)
-		assert.Equal(t, 1, checked.ActiveCount, test.market)
+		assert.Len(t, armed(checked), 1, test.market)
 		assert.Equal(t, test.triggers, len(checked.Triggered) == 1, test.market)
 		assert.Equal(t, test.triggers, len(checked.Pending) == 0, test.market)
 	}
@@ -145,7 +145,7 @@ func TestAPlanStaysArmedUntilItTriggersExpiresOrIsCancelled(t *testing.T) {
 	assert.True(t, op.Is(err, op.Conflict), err)
 
 	d.SetTime(start.AddDate(0, 0, 30))
-	assert.Zero(t, d.check(`{"context_regime":"ranging"}`).ActiveCount)
+	assert.Empty(t, armed(d.check(`{"context_regime":"ranging"}`)))
 	assert.Equal(t, []string{triggered}, d.withStatus(plan.Triggered))
 	assert.Equal(t, []string{cancelled}, d.withStatus(plan.Cancelled))
 	assert.Equal(t, []string{expired}, d.withStatus(plan.Expired))
@@ -174,7 +174,7 @@ func TestConcurrentChecksTriggerAPlanOnceAndOnlyInItsBook(t *testing.T) {
 	d.create(draft(`{"regime":"volatile"}`))
 	_, err := team.CreateBook.Call(t.Context(), d.Runner, d.Owner, team.CreateBookInput{Name: "fx"})
 	require.NoError(t, err)
-	assert.Zero(t, d.check(`{"context_regime":"volatile","book":"fx"}`).ActiveCount)
+	assert.Empty(t, armed(d.check(`{"context_regime":"volatile","book":"fx"}`)))
 
 	var triggers atomic.Int64
 	var checks sync.WaitGroup
@@ -188,3 +188,6 @@ func TestConcurrentChecksTriggerAPlanOnceAndOnlyInItsBook(t *testing.T) {
 	checks.Wait()
 	assert.EqualValues(t, 1, triggers.Load())
 }
+
+// armed are the plans that a check found armed.
+func armed(c plan.Checked) []plan.View { return append(c.Triggered, c.Pending...) }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -52,7 +52,7 @@ func parseTrigger(text op.JSONText) (Trigger, error) {
 		return Trigger{}, err
 	}
 	condition := argument.Condition
-	trigger := Trigger{Regime: memory.NormalRegime(condition.Regime), MinATR: condition.MinATR.Optional(), MaxATR: condition.MaxATR.Optional()}
+	trigger := Trigger{Regime: ledger.NormalRegime(condition.Regime), MinATR: condition.MinATR.Optional(), MaxATR: condition.MaxATR.Optional()}
 	switch {
 	case trigger == Trigger{}:
 		return Trigger{}, ErrEmptyTrigger

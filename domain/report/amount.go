@@ -13,7 +13,7 @@ import (
 const (
 	// amountPlaces is more than the 40 that an input may have, and leaves room for 26 whole digits.
 	amountPlaces, amountUnit = 50, 1e-50
-	// usualPlaces hold nearly every amount, in a decimal that is far cheaper to work with.
+	// usualPlaces are enough for nearly every amount, and a decimal with so few is far cheaper to work with.
 	usualPlaces = 8
 )
 

@@ -2,8 +2,10 @@ package report
 
 import (
 	"net/http"
+	"time"
 
 	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/risk"
 )
 
 // GetBehavior reports a book's habits.
@@ -11,7 +13,7 @@ var GetBehavior = op.Define[Input, Behavior](op.Definition{
 	Name:  "get_behavior_report",
 	Title: "Behaviour report",
 	Description: "Get hold times, results after losses, by hour and weekday, adverse excursion, and confidence against results, " +
-		"with a finding wherever a difference is beyond chance.",
+		"with a finding wherever a difference is beyond chance, its cost, and any rule that would have saved money. A position that was closed in parts counts as one trade.",
 	Scope: op.ScopeMemory, Effect: op.Reads, Idempotent: true,
 	Method: http.MethodGet, Path: "/reports/behavior",
 })
@@ -19,7 +21,7 @@ var GetBehavior = op.Define[Input, Behavior](op.Definition{
 // Behavior is the output of [GetBehavior].
 type Behavior struct {
 	Coverage
-	Findings    []Finding        `json:"findings" doc:"Each needs 30 trades over 10 days on each side, and a difference beyond chance."`
+	Findings    []Finding        `json:"findings" doc:"The costliest first, then those with no cost, then those that made money. Each needs 30 trades over 10 days on each side, and a difference beyond chance."`
 	Tested      []Topic          `json:"tested" doc:"The topics that had enough trades and days. Of any other, having no finding says nothing."`
 	Holds       Holds            `json:"holds"`
 	AfterLosses []AfterLosses    `json:"after_losses" doc:"For 0, 1, 2, and 3 or more losses in a row."`
@@ -46,9 +48,25 @@ const (
 
 // Finding is a difference that is beyond chance.
 type Finding struct {
-	Topic      Topic  `json:"topic" enum:"hold_times,results_after_losses,size_after_losses,size_against_kelly,hour_of_day,day_of_week,adverse_excursion,calibration,foresight"`
-	Sentence   string `json:"sentence"`
-	SampleSize int    `json:"sample_size" doc:"The trades on both sides of the comparison."`
+	Topic      Topic       `json:"topic" enum:"hold_times,results_after_losses,size_after_losses,size_against_kelly,hour_of_day,day_of_week,adverse_excursion,calibration,foresight"`
+	Sentence   string      `json:"sentence"`
+	SampleSize int         `json:"sample_size" doc:"The trades on both sides of the comparison."`
+	Cost       *op.Decimal `json:"cost" doc:"What its trades lost or, for a size, what the part beyond the usual lost. Negative if that made money, and null if it has no such figure."`
+	Proposal   *Proposal   `json:"proposal" doc:"Null if no rule held up, and unless the report is of all the book's live trades."`
+}
+
+// Proposal is a rule that was chosen on the earlier half of the trades, and saved money on the later half too.
+type Proposal struct {
+	Rule    risk.HabitRule `json:"rule" doc:"The arguments of adopt_rule."`
+	SplitAt time.Time      `json:"split_at" doc:"When the earlier half's last trade closed."`
+	Earlier Saving         `json:"earlier"`
+	Later   Saving         `json:"later"`
+}
+
+// Saving is what a rule would have done, had it been obeyed.
+type Saving struct {
+	TradeCount int        `json:"trade_count" doc:"The trades that it would have stopped or made smaller."`
+	Saved      op.Decimal `json:"saved"`
 }
 
 // Holds covers the trades that have both an entry and an exit time.

@@ -14,7 +14,7 @@ var ReplayGate = op.Define[BookInput, Replay](op.Definition{
 	Title: "Replay the gate",
 	Description: "Size each trade by what check_trade_legitimacy would have said when it opened, from the trades that had closed by then, " +
 		"and compare the result with what happened. Trades of another provenance are replayed alone, as if they were live. It records nothing.",
-	Scope: op.ScopeMemory, Effect: op.Reads, Idempotent: true,
+	Scope: op.ScopeMemory, Effect: op.Reads, Idempotent: true, Heavy: true,
 	Method: http.MethodGet, Path: "/reports/replay",
 })
 

@@ -1,19 +1,21 @@
 package report
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
-// leastRatio is the least difference in hold or size that is worth a sentence, however sure it is.
+// leastRatio is the smallest ratio of holding times or sizes that is worth reporting, however significant it is.
 const leastRatio = 1.2
 
 func (s *Service) behavior(ctx context.Context, call *op.Call, in Input) (Behavior, error) {
@@ -21,21 +23,29 @@ func (s *Service) behavior(ctx context.Context, call *op.Call, in Input) (Behavi
 	if err != nil {
 		return Behavior{}, err
 	}
-	return chosen.behavior(chosen.journal.equityBefore(call.Book)), nil
+	return chosen.byPosition().behavior(chosen.journal.equityBefore(call.Book)), nil
 }
 
 func (s selection) behavior(equityBefore func(moment int64) float64) Behavior {
 	found := &findings{Printer: message.NewPrinter(language.English), currency: s.coverage.Currency}
 	out := Behavior{Coverage: s.coverage}
 	out.Holds = s.holds(found)
-	out.AfterLosses = s.afterLosses(found)
+	runs := s.runsBefore(nil)
+	out.AfterLosses = s.afterLosses(found, runs)
 	// Only live trades were risked out of the book's equity.
-	if s.coverage.Provenance == memory.Live {
+	if s.coverage.Provenance == ledger.Live {
 		s.sizeAgainstKelly(found, equityBefore)
 	}
 	out.Timing = s.timing(found)
 	out.Excursions = s.excursions(found)
 	out.Confidence = s.confidence(found)
+	// A policy binds the whole book, so part of its trades cannot speak for a rule.
+	if s.coverage.Provenance == ledger.Live && !s.narrowed {
+		s.proposeRules(found, runs, out.Timing.Basis, equityBefore)
+	}
+	slices.SortStableFunc(found.list, func(a, b Finding) int {
+		return cmp.Or(b.Cost, &op.Decimal{}).Cmp(cmp.Or(a.Cost, &op.Decimal{}).Decimal)
+	})
 	out.Findings, out.Tested = found.list, found.topics
 	return out
 }
@@ -48,7 +58,7 @@ type findings struct {
 	topics   []Topic
 }
 
-// tested notes a question that has enough trades to be put to the test, whatever comes of it.
+// tested notes that a topic had enough trades to be tested, whatever the result.
 func (f *findings) tested(topic Topic, enough bool) {
 	if enough && !slices.Contains(f.topics, topic) {
 		f.topics = append(f.topics, topic)
@@ -61,14 +71,32 @@ func (f *findings) differ(topic Topic, a, b sample) bool {
 	return beyondChance(chanceOfGap(a, b), 1)
 }
 
-func (f *findings) add(topic Topic, sampleSize int, format string, args ...any) {
+// add returns the finding, which may be changed until the next is added.
+func (f *findings) add(topic Topic, sampleSize int, format string, args ...any) *Finding {
 	f.list = append(f.list, Finding{Topic: topic, Sentence: f.Sprintf(format, args...), SampleSize: sampleSize})
+	return &f.list[len(f.list)-1]
 }
 
-// addGap says that some trades, the subject, average another P&L than the rest.
-func (f *findings) addGap(topic Topic, subject string, some, rest group) {
-	f.add(topic, some.trades+rest.trades, "%s average %s, against %s for the rest (%d and %d trades).",
+// attach gives a proposal to a costly finding on the topic whose sentence starts with the subject, if there is one.
+func (f *findings) attach(p *Proposal, topic Topic, subject string) bool {
+	i := slices.IndexFunc(f.list, func(known Finding) bool {
+		return known.Topic == topic && strings.HasPrefix(known.Sentence, subject) && known.Cost != nil && known.Cost.IsPositive()
+	})
+	if i >= 0 {
+		f.list[i].Proposal = p
+	}
+	return i >= 0
+}
+
+// addGap says that some trades, the subject, average another P&L than the rest. It gives no
+// cost to trades that lose less than the rest, since the habit is not what makes them lose.
+func (f *findings) addGap(topic Topic, subject string, some, rest group) *Finding {
+	added := f.add(topic, some.trades+rest.trades, "%s average %s, against %s for the rest (%d and %d trades).",
 		subject, f.money(some.pnl.mean()), f.money(rest.pnl.mean()), some.trades, rest.trades)
+	if !some.net().negative() || some.pnl.mean() < rest.pnl.mean() {
+		added.Cost = new(amount{}.minus(some.net()).view())
+	}
+	return added
 }
 
 func (f *findings) money(amount float64) string {
@@ -88,7 +116,7 @@ func (f *findings) figure(x float64) string {
 	return f.Sprintf("%."+strconv.Itoa(decimals)+"f", x)
 }
 
-// holds tests the logarithms, since a few very long holds would swamp the means.
+// holds compares holding times. It tests their logarithms, since a few very long holds would swamp the means.
 func (s selection) holds(found *findings) Holds {
 	var winners, losers struct {
 		seconds float64
@@ -107,10 +135,10 @@ func (s selection) holds(found *findings) Holds {
 	}
 	holds := Holds{Winners: winners.logs.count(), Losers: losers.logs.count()}
 	if holds.Winners > 0 {
-		holds.AvgHoldWinners = new(memory.Round(winners.seconds / winners.logs.n))
+		holds.AvgHoldWinners = new(ledger.Round(winners.seconds / winners.logs.n))
 	}
 	if holds.Losers > 0 {
-		holds.AvgHoldLosers = new(memory.Round(losers.seconds / losers.logs.n))
+		holds.AvgHoldLosers = new(ledger.Round(losers.seconds / losers.logs.n))
 	}
 	if !found.differ(HoldTimes, winners.logs, losers.logs) || *holds.AvgHoldWinners == 0 || *holds.AvgHoldLosers == 0 {
 		return holds

@@ -13,25 +13,25 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
 var monday = time.Date(2026, 1, 5, 0, 0, 0, 0, time.UTC)
 
 // behaviorOf reports on n trades, each of which starts out as a flat one that states nothing.
-func behaviorOf(n int, fill func(i int, t *memory.Trade)) Behavior {
-	chosen := selection{journal: journal{setups: []setup{{Cell: memory.Cell{Strategy: "Breakout", Symbol: "XAUUSD"}}}}, coverage: Coverage{Provenance: memory.Live, Currency: "USD"}}
+func behaviorOf(n int, fill func(i int, t *ledger.Trade)) Behavior {
+	chosen := selection{journal: journal{setups: []setup{{Cell: ledger.Cell{Strategy: "Breakout", Symbol: "XAUUSD"}}}}, coverage: Coverage{Provenance: ledger.Live, Currency: "USD"}}
 	for i := range n {
-		t := memory.Trade{ID: strconv.Itoa(i), RecordedAt: monday.Add(time.Duration(i) * time.Second), Facts: memory.Facts{Confidence: 0.5}}
+		t := ledger.Trade{ID: strconv.Itoa(i), RecordedAt: monday.Add(time.Duration(i) * time.Second), Facts: ledger.Facts{Confidence: 0.5}}
 		fill(i, &t)
-		chosen.trades = append(chosen.trades, new(tradeOf(t, 0, time.UTC)))
+		chosen.trades = append(chosen.trades, new(tradeOf(t, 0, op.Book{Zone: time.UTC})))
 	}
 	slices.SortFunc(chosen.trades, func(a, b *trade) int { return inClosingOrder(*a, *b) })
 	return chosen.behavior(func(int64) float64 { return 10_000 })
 }
 
-func hold(t *memory.Trade, day int, from, length time.Duration) {
+func hold(t *ledger.Trade, day int, from, length time.Duration) {
 	t.EntryAt = new(monday.AddDate(0, 0, day).Add(from))
 	t.ExitAt = new(t.EntryAt.Add(length))
 }
@@ -48,7 +48,7 @@ func sentences(b Behavior) map[Topic]string {
 
 func TestHabitsAreFoundOnlyWithEnoughTrades(t *testing.T) {
 	// A day's trades are a win and then four losses, the last of which is the largest in every way.
-	habits := func(i int, t *memory.Trade) {
+	habits := func(i int, t *ledger.Trade) {
 		step := i % 5
 		hold(t, i/5, time.Duration(9+step)*time.Hour, time.Duration([]int{10, 40, 40, 40, 40}[step])*time.Minute)
 		t.PnL, t.Confidence = exact([]float64{20, -10, -10, -10, -2000}[step]), []float64{0.6, 0.9, 0.9, 0.9, 0.9}[step]
@@ -77,7 +77,7 @@ func TestHabitsAreFoundOnlyWithEnoughTrades(t *testing.T) {
 }
 
 func TestAStreakCountsOnlyLossesThatHadClosed(t *testing.T) {
-	b := behaviorOf(6, func(i int, t *memory.Trade) {
+	b := behaviorOf(6, func(i int, t *ledger.Trade) {
 		t.PnL = exact([]float64{-1, 0, -2, -4, 8, 16}[i])
 		hold(t, i, 0, time.Hour)
 		if i == 4 {
@@ -92,19 +92,19 @@ func TestAStreakCountsOnlyLossesThatHadClosed(t *testing.T) {
 }
 
 func TestWhatWasNotStatedIsNotShown(t *testing.T) {
-	undated := behaviorOf(100, func(i int, t *memory.Trade) {
+	undated := behaviorOf(100, func(i int, t *ledger.Trade) {
 		t.PnL, t.LotSize, t.MaxAdverseExcursion = exact(float64(i%3-1)), new(exact(0)), new(exact(0))
 	})
 	assert.Equal(t, Behavior{Coverage: undated.Coverage, AfterLosses: undated.AfterLosses, Timing: Timing{Basis: Closed}}, undated)
 	assert.Nil(t, undated.AfterLosses[0].SizeRatio)
 
-	byDate := behaviorOf(8, func(i int, t *memory.Trade) { t.Timestamp = new(monday.AddDate(0, 0, i)) })
+	byDate := behaviorOf(8, func(i int, t *ledger.Trade) { t.Timestamp = new(monday.AddDate(0, 0, i)) })
 	assert.Empty(t, byDate.Timing.Hours)
 	assert.Equal(t, 2, byDate.Timing.Weekdays[0].TradeCount)
 }
 
 func TestALosingWeekdayIsNamed(t *testing.T) {
-	b := behaviorOf(7*30, func(i int, t *memory.Trade) {
+	b := behaviorOf(7*30, func(i int, t *ledger.Trade) {
 		hold(t, i, time.Hour, time.Hour)
 		t.PnL = exact([]float64{5, 5, 5, 5, 5, 5, -0.25}[i%7])
 	})
@@ -114,7 +114,7 @@ func TestALosingWeekdayIsNamed(t *testing.T) {
 func TestRiskBeyondKellyIsNamedOnlyWhenTheRecordShowsIt(t *testing.T) {
 	// Three even-money bets in five win, so Kelly's share is 20% of the 10,000.
 	kelly := func(trades int, risk float64) string {
-		return sentences(behaviorOf(trades, func(i int, t *memory.Trade) {
+		return sentences(behaviorOf(trades, func(i int, t *ledger.Trade) {
 			hold(t, i, time.Hour, time.Hour)
 			r := []float64{1, -1, 1, -1, 1}[i%5]
 			t.PnL, t.PnLR = exact(risk*r), &r
@@ -130,13 +130,13 @@ func TestRiskBeyondKellyIsNamedOnlyWhenTheRecordShowsIt(t *testing.T) {
 func TestRiskIsAShareOfTheEquityThatEachTradeOpenedOn(t *testing.T) {
 	// Each trade risks 2% of what the book then holds, and two in three lose.
 	book, equity := op.Book{StartingEquity: exact(10_000)}, 10_000.0
-	chosen := selection{coverage: Coverage{Provenance: memory.Live}}
-	chosen.journal.setups = []setup{{Cell: memory.Cell{Provenance: memory.Live, Strategy: "Fade", Symbol: "ES"}}}
+	chosen := selection{coverage: Coverage{Provenance: ledger.Live}}
+	chosen.journal.setups = []setup{{Cell: ledger.Cell{Provenance: ledger.Live, Strategy: "Fade", Symbol: "ES"}}}
 	for i := range 300 {
 		r := []float64{-1, 1, -1}[i%3]
-		made := memory.Trade{ID: strconv.Itoa(i), Facts: memory.Facts{PnL: exact(0.02 * equity * r), PnLR: &r}}
+		made := ledger.Trade{ID: strconv.Itoa(i), Facts: ledger.Facts{PnL: exact(0.02 * equity * r), PnLR: &r}}
 		hold(&made, i, time.Hour, time.Hour)
-		chosen.journal.trades, equity = append(chosen.journal.trades, tradeOf(made, 0, time.UTC)), equity+made.PnL.InexactFloat64()
+		chosen.journal.trades, equity = append(chosen.journal.trades, tradeOf(made, 0, op.Book{Zone: time.UTC})), equity+made.PnL.InexactFloat64()
 	}
 	for i := range chosen.journal.trades {
 		chosen.trades = append(chosen.trades, &chosen.journal.trades[i])
@@ -151,8 +151,8 @@ func TestChanceAloneAnswersAtMostOneQuestionInAHundred(t *testing.T) {
 	for name, entries := range map[string]int{"independent trades": 1, "five entries into each move": 5} {
 		random, found := rand.New(rand.NewPCG(5, uint64(entries))), map[Topic]int{}
 		for range *books {
-			var move memory.Trade
-			for _, f := range behaviorOf(trades, func(i int, t *memory.Trade) {
+			var move ledger.Trade
+			for _, f := range behaviorOf(trades, func(i int, t *ledger.Trade) {
 				if i%entries == 0 {
 					move = skewedTrade(random, i/10)
 				}
@@ -171,7 +171,7 @@ func TestChanceAloneAnswersAtMostOneQuestionInAHundred(t *testing.T) {
 }
 
 // skewedTrade is a stop-out or a win with a long tail, of which nothing else about it tells.
-func skewedTrade(random *rand.Rand, day int) (t memory.Trade) {
+func skewedTrade(random *rand.Rand, day int) (t ledger.Trade) {
 	hold(&t, day, time.Duration(random.Int64N(int64(24*time.Hour))), time.Duration(math.Exp(random.NormFloat64())*float64(time.Minute)))
 	if t.PnL = exact(-100); random.Float64() < 0.3 {
 		t.PnL = exact(150 * math.Exp(random.NormFloat64()))

@@ -3,7 +3,7 @@ package report
 import (
 	"math"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 )
 
 const (
@@ -47,13 +47,14 @@ func (s selection) confidence(found *findings) (rows []ConfidenceBand) {
 	for i, band := range bands {
 		if band.trades > 0 {
 			from, to := boundsOf(i)
-			rows = append(rows, ConfidenceBand{From: from, To: to, AvgConfidence: memory.Round(band.confidence / float64(band.trades)), Totals: band.totals()})
+			rows = append(rows, ConfidenceBand{From: from, To: to, AvgConfidence: ledger.Round(band.confidence / float64(band.trades)), Totals: band.totals()})
 		}
 	}
 
 	found.tested(Calibration, surprise.enough())
 	if n := surprise.n; surprise.enough() && math.Abs(surprise.mean()) >= leastMiscalibration {
-		// A run of wins has no spread of its own, so the error is at least what the confidences imply, widened for days that go one way.
+		// A run of wins has no variance, so the error is at least what the stated confidences
+		// imply. It is widened if trades on the same day tend to end alike.
 		if own := surprise.deviations(); own > roundingError {
 			expectedVariance *= surprise.scatter() / own
 		}

@@ -4,11 +4,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
-// A long curve is cut into equal stretches of time, a few pixels each, and keeps this many points of each at most.
+// A long curve is cut into equal stretches of time, each a few pixels wide, and keeps only a few points of each.
 const stretches, pointsPerStretch = 200, 4
 
 // balance is a book after so many entries.
@@ -27,8 +27,8 @@ func (b *balance) closeTrade(at int64, pnl amount) {
 	b.advance(at)
 }
 
-// adjust leaves the rule for moving the peak to the book's state.
-func (b *balance) adjust(a memory.Adjustment) {
+// adjust applies a deposit, a withdrawal or a reset. It uses [ledger.State], so that the peak moves by the same rule.
+func (b *balance) adjust(a ledger.Adjustment) {
 	state := b.state()
 	state.Apply(a.Entry())
 	b.equity, b.peak = amountOf(state.Equity), amountOf(state.Peak)
@@ -47,8 +47,8 @@ func (b *balance) advance(at int64) {
 	}
 }
 
-func (b *balance) state() memory.State {
-	return memory.State{Equity: b.equity.decimal(), Peak: b.peak.decimal()}
+func (b *balance) state() ledger.State {
+	return ledger.State{Equity: b.equity.decimal(), Peak: b.peak.decimal()}
 }
 
 // sizing gives the result of the chosen trade at an index.
@@ -139,11 +139,11 @@ func (s selection) curve(book op.Book, pnlOf sizing, kept []bool) Curve {
 	var last *balance
 	s.walk(book, pnlOf, func(b *balance) {
 		if last = b; kept[b.entries] {
-			curve.Points = append(curve.Points, CurvePoint{At: instant(b.at), Equity: b.equity.view(), NetPnL: b.pnl.view(), DrawdownPct: memory.Round(b.drawdown)})
-			curve.MaxDrawdownPct = max(curve.MaxDrawdownPct, memory.Round(b.drawdown))
+			curve.Points = append(curve.Points, CurvePoint{At: instant(b.at), Equity: b.equity.view(), NetPnL: b.pnl.view(), DrawdownPct: ledger.Round(b.drawdown)})
+			curve.MaxDrawdownPct = max(curve.MaxDrawdownPct, ledger.Round(b.drawdown))
 		}
 	})
 	curve.NetPnL, curve.NetDeposits = last.pnl.view(), last.equity.minus(amountOf(book.StartingEquity)).minus(last.pnl).view()
-	curve.CurrentEquity, curve.PeakEquity, curve.DrawdownPct = last.equity.view(), last.peak.view(), memory.Round(last.drawdown)
+	curve.CurrentEquity, curve.PeakEquity, curve.DrawdownPct = last.equity.view(), last.peak.view(), ledger.Round(last.drawdown)
 	return curve
 }

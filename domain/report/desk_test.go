@@ -9,13 +9,17 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/constitution"
 	"github.com/ballast-desk/ballast/domain/gate"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/gate/gatetest"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/plan"
 	"github.com/ballast-desk/ballast/domain/report"
 	"github.com/ballast-desk/ballast/domain/team"
-	"github.com/ballast-desk/ballast/infra/postgres"
+	"github.com/ballast-desk/ballast/infra/postgres/auditstore"
+	"github.com/ballast-desk/ballast/infra/postgres/constitutionstore"
+	"github.com/ballast-desk/ballast/infra/postgres/ledgerstore"
 	"github.com/ballast-desk/ballast/infra/postgres/pgtest"
+	"github.com/ballast-desk/ballast/infra/postgres/planstore"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -30,15 +34,15 @@ type desk struct {
 
 func newDesk(t *testing.T) desk {
 	t.Parallel()
-	memories := memory.NewService(postgres.Memory{}, postgres.Chain{})
-	replica := pgtest.NewReplica(t, func(_ *team.Config, ports *team.Ports) { ports.Ledger = memories })
+	ledgers := ledger.NewService(ledgerstore.Store{}, auditstore.Chain{})
+	replica := pgtest.NewReplica(t, func(_ *team.Config, ports *team.Ports) { ports.Ledger = ledgers })
 	replica.SetTime(today)
-	memories.Register(replica.Runner)
-	gate.NewService(gate.Ports{
-		Store: postgres.Checks{}, Decisions: postgres.Memory{}, Memory: memories,
-		Plans: plan.NewService(postgres.Plans{}), Lessons: constitution.NewService(postgres.Constitution{}),
+	ledgers.Register(replica.Runner)
+	gatetest.NewService(gate.Ports{
+		Stream: replica.Stream, Decisions: ledgerstore.Store{}, Ledger: ledgers,
+		Plans: plan.NewService(planstore.Store{}), Lessons: constitution.NewService(constitutionstore.Store{}),
 	}).Register(replica.Runner)
-	report.NewService(postgres.Reports{}).Register(replica.Runner)
+	report.NewService(ledgerstore.Store{}, replica.Stream).Register(replica.Runner)
 	return desk{replica.NewDesk(t), t}
 }
 
@@ -64,7 +68,7 @@ const usual = `"symbol":"XAUUSD","direction":"long","entry_price":100,"exit_pric
 
 func (d desk) remember(format string, args ...any) {
 	d.t.Helper()
-	must(d, memory.RememberTrade, usual+fmt.Sprintf(format, args...))
+	must(d, ledger.RememberTrade, usual+fmt.Sprintf(format, args...))
 }
 
 // line writes values with spaces between, so that exact amounts compare as text.

@@ -8,7 +8,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
-// binsEachSide of zero, and one more at each end for all that lies beyond, reach to 4R.
+// binsEachSide is the number of bins on each side of zero, which reach to 4R. One more at each end holds everything beyond.
 const binsEachSide = 8
 
 var rBinWidth = decimal.New(5, -1)
@@ -60,10 +60,13 @@ func (h *histogram) bins() (bins []Bin) {
 	return bins[:filled]
 }
 
-func (s selection) distributions(all tally) (ofR, ofPnL []Bin) {
+func (s selection) distributions(whole byPosition, all tally) (ofR, ofPnL []Bin) {
 	multiples, amounts := newHistogram(rBinWidth), newHistogram(binWidth(all))
 	for _, t := range s.trades {
-		if amounts.add(t.result); stated(t.r) {
+		amounts.add(t.result)
+	}
+	for _, t := range whole.trades {
+		if stated(t.r) {
 			multiples.add(t.r)
 		}
 	}

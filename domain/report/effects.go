@@ -7,7 +7,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/ballast-desk/ballast/domain/gate"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -85,7 +85,7 @@ func (s selection) effects(reasons []gate.Finding) Replay {
 
 	out.All, out.Avoided, out.Missed = all.view(), s.resized(avoided, reasons), s.resized(missed, reasons)
 	if n := len(s.trades); n > 0 {
-		out.AverageSize = memory.Round(sizes / float64(n))
+		out.AverageSize = ledger.Round(sizes / float64(n))
 		out.EvenSizePnL = op.Dec(out.All.ActualPnL.Mul(decimal.NewFromFloat(sizes)).DivRound(decimal.NewFromInt(int64(n)), usualPlaces))
 	}
 	for reason, e := range byReason {
@@ -105,11 +105,14 @@ func (s selection) effects(reasons []gate.Finding) Replay {
 
 func (s selection) resized(largest podium, reasons []gate.Finding) (trades []ResizedTrade) {
 	for _, p := range largest {
-		t, reason := s.trades[p.index], reasons[p.index]
-		trades = append(trades, ResizedTrade{
-			TradeID: t.id, Symbol: s.setupOf(t).Symbol, StrategyName: s.setupOf(t).Strategy, ClosedAt: instant(t.closed),
-			Tier: reason.Allows(), Reason: reason, ActualPnL: t.pnl.view(), Difference: sized(t.pnl, reason.Allows()).minus(t.pnl).view(),
-		})
+		trades = append(trades, s.resizedTrade(s.trades[p.index], reasons[p.index]))
 	}
 	return trades
+}
+
+func (s selection) resizedTrade(t *trade, reason gate.Finding) ResizedTrade {
+	return ResizedTrade{
+		TradeID: t.id, Symbol: s.setupOf(t).Symbol, StrategyName: s.setupOf(t).Strategy, ClosedAt: instant(t.closed),
+		Tier: reason.Allows(), Reason: reason, ActualPnL: t.pnl.view(), Difference: sized(t.pnl, reason.Allows()).minus(t.pnl).view(),
+	}
 }

@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/assert"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/report"
 	"github.com/ballast-desk/ballast/domain/team"
 )
@@ -24,15 +24,15 @@ func TestCashIsNeitherProfitNorDrawdown(t *testing.T) {
 	d.remember(`"pnl":-1200,"timestamp":"2026-03-02"`)
 	d.remember(`"pnl":-9000,"timestamp":"2026-03-02","provenance":"paper"`)
 	d.remember(`"pnl":300,"timestamp":"2026-03-04"`)
-	must(d, memory.RecordCashMovement, `"kind":"withdrawal","amount":5400,"reason":"r","timestamp":"2026-03-03"`)
-	must(d, memory.RecordCashMovement, `"kind":"deposit","amount":11400,"reason":"r","timestamp":"2026-03-05"`)
+	must(d, ledger.RecordCashMovement, `"kind":"withdrawal","amount":5400,"reason":"r","timestamp":"2026-03-03"`)
+	must(d, ledger.RecordCashMovement, `"kind":"deposit","amount":11400,"reason":"r","timestamp":"2026-03-05"`)
 
 	live := must(d, report.GetEquityCurve, "")
 	assert.Equal(t, []string{
 		"Mar 1 10000 0 0", "Mar 1 12000 2000 0", "Mar 2 10800 800 0.1", "Mar 3 5400 800 0.1", "Mar 4 5700 1100 0.05", "Mar 5 17100 1100 0.05",
 	}, points(live.Curve))
 	assert.Equal(t, "3 1100 6000 17100 18000 0.1", line(live.TradeCount, live.NetPnL, live.NetDeposits, live.CurrentEquity, live.PeakEquity, live.MaxDrawdownPct))
-	assert.Equal(t, []report.Holding{{Provenance: memory.Live, TradeCount: 3}, {Provenance: memory.Paper, TradeCount: 1}}, live.Holdings)
+	assert.Equal(t, []report.Holding{{Provenance: ledger.Live, TradeCount: 3}, {Provenance: ledger.Paper, TradeCount: 1}}, live.Holdings)
 	assert.Equal(t, []string{"Mar 2 10000 0 0", "Mar 2 1000 -9000 0.9"}, points(must(d, report.GetEquityCurve, `"provenance":"paper"`).Curve))
 }
 
@@ -43,18 +43,18 @@ func TestTheCurveEndsAtTheAgentsStateAfterEveryKindOfChange(t *testing.T) {
 		func() { d.remember(`"trade_id":"b","pnl":-733.33,"timestamp":"2026-03-04"`) },
 		func() { d.remember(`"trade_id":"late","pnl":900,"timestamp":"2026-03-01"`) },
 		func() {
-			must(d, memory.RecordCashMovement, `"kind":"deposit","amount":777,"reason":"r","timestamp":"2026-03-04"`)
+			must(d, ledger.RecordCashMovement, `"kind":"deposit","amount":777,"reason":"r","timestamp":"2026-03-04"`)
 		},
 		func() {
-			must(d, memory.CorrectTrade, usual+`"trade_id":"late","pnl":-50,"timestamp":"2026-03-05","reason":"r"`)
+			must(d, ledger.CorrectTrade, usual+`"trade_id":"late","pnl":-50,"timestamp":"2026-03-05","reason":"r"`)
 		},
-		func() { must(d, memory.VoidTrade, `"trade_id":"a","reason":"r"`) },
+		func() { must(d, ledger.VoidTrade, `"trade_id":"a","reason":"r"`) },
 		func() { must(d, team.UpdateBook, `"starting_equity":5000,"reason":"r"`) },
-		func() { must(d, memory.ResetPeak, `"reason":"r"`) },
+		func() { must(d, ledger.ResetPeak, `"reason":"r"`) },
 		func() { d.remember(`"pnl":-20000,"timestamp":"2026-06-01T13:00"`) },
 	} {
 		change()
-		state, curve := must(d, memory.GetAgentState, ""), must(d, report.GetEquityCurve, "")
+		state, curve := must(d, ledger.GetAgentState, ""), must(d, report.GetEquityCurve, "")
 		last := curve.Points[len(curve.Points)-1]
 		assert.Equal(t, line(state.TradeCount, state.CurrentEquity, state.PeakEquity, state.DrawdownPct), line(curve.TradeCount, curve.CurrentEquity, curve.PeakEquity, curve.DrawdownPct))
 		assert.Equal(t, line(state.CurrentEquity, state.DrawdownPct), line(last.Equity, last.DrawdownPct))

@@ -6,7 +6,7 @@ import (
 
 	"gonum.org/v1/gonum/stat"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 )
 
 // mostExcursions bounds the rows, and so the comparisons.
@@ -28,7 +28,7 @@ func (s selection) excursions(found *findings) (rows []Excursion) {
 			cells[i].strategySymbol, cells[i].trades = keys[i], append(cells[i].trades, t)
 		}
 	}
-	// Nothing but zeros is a client's way of saying that it does not know.
+	// Drop the groups with only zeros, which is what a client sends when it does not know the excursion.
 	cells = slices.DeleteFunc(cells, func(a adversity) bool {
 		return !slices.ContainsFunc(a.trades, func(t *trade) bool { return t.excursion > 0 })
 	})
@@ -52,7 +52,8 @@ func (s selection) excursions(found *findings) (rows []Excursion) {
 	return rows
 }
 
-// measure also gives the chance that losers pass the winners' ninth decile this much more often by luck.
+// measure summarises the excursions. It also returns the p-value for how much more
+// often losers than winners pass the winners' 90th percentile.
 func (a adversity) measure(found *findings) (row Excursion, chance float64) {
 	var winners, losers []float64
 	for _, t := range a.trades {
@@ -80,7 +81,7 @@ func (a adversity) measure(found *findings) (row Excursion, chance float64) {
 		side.add(t.localClose.day, oneIf(t.excursion > *row.WinnersP90))
 	}
 	found.tested(AdverseExcursion, winnersBeyond.enough() && losersBeyond.enough())
-	if row.LosersBeyond = new(memory.Round(losersBeyond.mean())); losersBeyond.mean() <= winnersBeyond.mean() {
+	if row.LosersBeyond = new(ledger.Round(losersBeyond.mean())); losersBeyond.mean() <= winnersBeyond.mean() {
 		return row, 1
 	}
 	return row, chanceOfGap(winnersBeyond, losersBeyond)

@@ -3,7 +3,7 @@ package report
 import (
 	"github.com/shopspring/decimal"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -43,7 +43,7 @@ func (t *tally) net() amount { return t.profit.minus(t.loss) }
 func (t *tally) totals() Totals {
 	totals := Totals{TradeCount: t.trades, Wins: t.wins, Losses: t.losses, NetPnL: t.net().view()}
 	if t.trades > 0 {
-		totals.WinRate = new(memory.Round(100 * float64(t.wins) / float64(t.trades)))
+		totals.WinRate = new(ledger.Round(100 * float64(t.wins) / float64(t.trades)))
 		totals.AvgPnL = new(average(t.net(), t.trades))
 	}
 	return totals

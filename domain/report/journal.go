@@ -2,29 +2,41 @@ package report
 
 import (
 	"cmp"
-	"context"
+	"iter"
 	"math"
 	"slices"
+	"sync/atomic"
 	"time"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
 // journal is a book's standing trades, of every provenance, and its adjustments, each in order.
-// Catching up never changes what an earlier journal holds, so a report reads one with no lock.
 type journal struct {
-	revision    int64
 	trades      []trade
 	setups      []setup
-	adjustments []memory.Adjustment
+	adjustments []ledger.Adjustment
+	// kept is shared by the copies whose trades differ only by more on the end.
+	kept *atomic.Pointer[keptInsights]
+}
+
+// projection is the reports' projection of a book: a journal without the adjustments, which are few and read each time.
+// Apply never changes what an earlier copy of the journal holds, so a report works on its copy with no lock.
+type projection struct {
+	journal
+	book op.Book
+}
+
+func newProjection(book op.Book) *projection {
+	return &projection{journal{kept: new(atomic.Pointer[keptInsights])}, book}
 }
 
 // setup is what many trades have in common.
 type setup struct {
-	memory.Cell
+	ledger.Cell
 	regime    string
-	direction memory.Direction
+	direction ledger.Direction
 }
 
 // trade is what the reports keep of one. A figure that was not stated is NaN.
@@ -36,15 +48,18 @@ type trade struct {
 	// closed and opened are in Unix microseconds. With no entry time, opened is the earliest time that is known.
 	closed, opened                int64
 	r, lot, excursion, confidence float64
-	localClose, localOpen         localTime
+	// risk and stop are 0 if they were not stated.
+	risk, stop            float64
+	position              ledger.PositionKey
+	localClose, localOpen localTime
 	// setup is an index into the journal's.
 	setup int32
 	// dated means that the closing time was stated, and held that both entry and exit were.
 	dated, hasEntry, held bool
 }
 
-func tradeOf(t memory.Trade, setup int32, zone *time.Location) trade {
-	closed := t.ClosedAt()
+func tradeOf(t ledger.Trade, setup int32, book op.Book) trade {
+	closed, zone, piece := t.ClosedAt(), book.Zone, t.Piece()
 	opened := *cmp.Or(t.EntryAt, t.Timestamp, &closed)
 	if opened.After(closed) {
 		opened = closed
@@ -53,19 +68,16 @@ func tradeOf(t memory.Trade, setup int32, zone *time.Location) trade {
 		id: t.ID, pnl: amountOf(t.PnL), setup: setup,
 		closed: closed.UnixMicro(), opened: opened.UnixMicro(), localClose: localTimeOf(closed, zone), localOpen: localTimeOf(opened, zone),
 		dated: t.ExitAt != nil || t.Timestamp != nil, hasEntry: t.EntryAt != nil, held: t.EntryAt != nil && t.ExitAt != nil,
-		r: math.NaN(), lot: math.NaN(), excursion: math.NaN(), confidence: math.NaN(),
+		position: t.PositionKey(book), r: piece.R, risk: piece.Risk, stop: piece.Stop, lot: math.NaN(), excursion: math.NaN(), confidence: math.NaN(),
 	}
 	kept.result = kept.pnl.float()
-	if r := t.R(); r != nil {
-		kept.r = *r
-	}
-	if t.LotSize != nil && t.LotSize.IsPositive() {
-		kept.lot = t.LotSize.InexactFloat64()
+	if piece.Size > 0 {
+		kept.lot = piece.Size
 	}
 	if t.MaxAdverseExcursion != nil {
 		kept.excursion = math.Abs(t.MaxAdverseExcursion.InexactFloat64())
 	}
-	if t.Confidence != memory.UnstatedConfidence {
+	if t.Confidence != ledger.UnstatedConfidence {
 		kept.confidence = t.Confidence
 	}
 	return kept
@@ -81,50 +93,36 @@ func inClosingOrder(a, b trade) int {
 }
 
 // follows reports whether the trade closed after the adjustment, in the order that the book's state takes them.
-func (t *trade) follows(a memory.Adjustment) bool {
-	return a.Compare(memory.Position{At: instant(t.closed), ID: t.id}) < 0
+func (t *trade) follows(a ledger.Adjustment) bool {
+	return a.Compare(ledger.Place{At: instant(t.closed), ID: t.id}) < 0
 }
 
 func instant(micros int64) time.Time { return time.UnixMicro(micros).UTC() }
 
-// caughtUp is the journal with all that was written since. Only the latest journal of a book may be asked.
-func (j journal) caughtUp(ctx context.Context, store Store, book op.Book) (journal, error) {
-	adjustments, err := store.Adjustments(ctx, book.ID)
-	if err != nil {
-		return journal{}, err
-	}
-	// None is ever removed, so a shorter list is from an older snapshot than the trades are.
-	if len(adjustments) > len(j.adjustments) {
-		j.adjustments = adjustments
-	}
-
+func (p *projection) Apply(trades iter.Seq[ledger.Trade]) bool {
 	var added []trade
 	var setups map[setup]int32
 	written := map[string]bool{}
-	err = store.EachWritten(ctx, book.ID, j.revision, func(t memory.Trade) {
-		j.revision = max(j.revision, t.Revision)
-		if len(j.trades) > 0 {
+	for t := range trades {
+		if len(p.trades) > 0 {
 			written[t.ID] = true
 		}
 		if t.Voided {
-			return
+			continue
 		}
 		if setups == nil {
-			setups = indexOf(j.setups)
+			setups = indexOf(p.setups)
 		}
-		s := setup{memory.Cell{Provenance: t.Provenance, Strategy: t.Strategy, Symbol: t.Symbol}, t.Regime, t.Direction}
+		s := setup{ledger.Cell{Provenance: t.Provenance, Strategy: t.Strategy, Symbol: t.Symbol}, t.Regime, t.Direction}
 		if _, known := setups[s]; !known {
-			setups[s], j.setups = int32(len(j.setups)), append(j.setups, s)
+			setups[s], p.setups = int32(len(p.setups)), append(p.setups, s)
 		}
-		added = append(added, tradeOf(t, setups[s], book.Zone))
-	})
-	if err != nil {
-		return journal{}, err
+		added = append(added, tradeOf(t, setups[s], p.book))
 	}
 	if len(written)+len(added) > 0 {
-		j.trades = revised(j.trades, written, added)
+		p.revise(written, added)
 	}
-	return j, nil
+	return true
 }
 
 func indexOf(setups []setup) map[setup]int32 {
@@ -135,13 +133,14 @@ func indexOf(setups []setup) map[setup]int32 {
 	return index
 }
 
-// revised drops the trades that were written again, and takes in the added. It copies unless they only go on the end.
-func revised(trades []trade, written map[string]bool, added []trade) []trade {
-	slices.SortFunc(added, inClosingOrder)
+// revise drops the trades that were written again, and merges in the added, which are in order. It copies unless they only go on the end.
+func (j *journal) revise(written map[string]bool, added []trade) {
+	trades := j.trades
 	stale := func(t trade) bool { return written[t.id] }
 	onTheEnd := len(trades) == 0 || len(added) == 0 || inClosingOrder(trades[len(trades)-1], added[0]) < 0
 	if onTheEnd && !slices.ContainsFunc(trades, stale) {
-		return append(trades, added...)
+		j.trades = append(j.trades, added...)
+		return
 	}
 	merged := make([]trade, 0, len(trades)+len(added))
 	for _, t := range trades {
@@ -152,11 +151,12 @@ func revised(trades []trade, written map[string]bool, added []trade) []trade {
 			merged = append(merged, t)
 		}
 	}
-	return append(merged, added...)
+	merged = append(merged, added...)
+	j.trades, j.kept = merged, new(atomic.Pointer[keptInsights])
 }
 
-// bytes estimates the memory held, with ids and names.
-func (j journal) bytes() int64 {
-	const emptyBytes, tradeBytes, otherBytes = 500, 160, 200
-	return int64(emptyBytes + tradeBytes*cap(j.trades) + otherBytes*(len(j.setups)+len(j.adjustments)))
+// Bytes allows for ids and names.
+func (p *projection) Bytes() int64 {
+	const tradeBytes, setupBytes = 185, 200
+	return int64(tradeBytes*cap(p.trades) + setupBytes*len(p.setups))
 }

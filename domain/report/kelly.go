@@ -2,50 +2,53 @@ package report
 
 import (
 	"math"
-	"slices"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/stats"
 )
 
 const (
-	// gravestLoss is the most of equity that one loss may take in the test. Ruin has no finite slope to test.
+	// gravestLoss caps the share of equity that one loss may take in the test, because the slope is infinite at ruin.
 	gravestLoss = 0.5
-	// skewAllowance makes the test stricter, since a record that has missed its rare large wins looks both worse and surer than it is.
+	// skewAllowance makes the test stricter. A record that happens to lack its rare
+	// large wins looks both worse and more certain than it is.
 	skewAllowance = 10
 )
 
 // equityBefore returns the book's equity just before any moment, from all of its live trades and its cash movements.
 func (j journal) equityBefore(book op.Book) func(moment int64) float64 {
-	live := selection{journal: j, trades: make([]*trade, 0, len(j.trades)), coverage: Coverage{Provenance: memory.Live}}
+	live := selection{journal: j, trades: make([]*trade, 0, len(j.trades)), coverage: Coverage{Provenance: ledger.Live}}
 	for i := range j.trades {
-		if t := &j.trades[i]; live.setupOf(t).Provenance == memory.Live {
+		if t := &j.trades[i]; live.setupOf(t).Provenance == ledger.Live {
 			live.trades = append(live.trades, t)
 		}
 	}
 	entries := len(live.trades) + len(j.adjustments)
 	times, equities := make([]int64, 0, entries+1), make([]float64, 0, entries+1)
 	live.walk(book, live.asTraded, func(b *balance) { times, equities = append(times, b.at), append(equities, b.equity.float()) })
+	passed := 0
 	return func(moment int64) float64 {
 		// The first is the opening balance, which is no entry.
-		earlier, _ := slices.BinarySearch(times[1:], moment)
-		return equities[earlier]
+		passed = countBefore(times[1:], moment, passed)
+		return equities[passed]
 	}
 }
 
 // stake is a strategy's trades in a symbol that state an R.
 type stake struct {
-	// amounts sums the results without sign, and wholes what they would have been had 1R been all the equity at each entry.
+	// amounts sums the absolute results. wholes sums what they would have been if each trade had risked all of the equity.
 	amounts, wholes float64
 	netR, worstR    float64
 	slope           sample
 }
 
-// share is the usual part of equity risked. As a ratio of sums, it is not swamped by a trade that opened on almost none.
+// share is the usual share of equity at risk. It is a ratio of sums, so one
+// trade opened with almost no equity cannot dominate it.
 func (s *stake) share() float64 { return s.amounts / s.wholes }
 
-// sizeAgainstKelly looks for a share f beyond Kelly's. That is where growth, the mean of
-// ln(1 + f R), has begun to fall, so its slope, the mean of R / (1 + f R), is below zero.
+// sizeAgainstKelly looks for a strategy that usually risks more than the Kelly fraction.
+// It tests whether the mean of [stats.GrowthSlope] is below zero at that risk.
 func (s selection) sizeAgainstKelly(found *findings, equityBefore func(moment int64) float64) {
 	stakeOf, keys := groupSetups(s.journal.setups, setup.strategySymbol)
 	stakes := make([]stake, len(keys))
@@ -61,9 +64,9 @@ func (s selection) sizeAgainstKelly(found *findings, equityBefore func(moment in
 	}
 	for _, t := range s.trades {
 		if cell := &stakes[stakeOf[t.setup]]; stated(t.r) && cell.worstR < 0 && cell.wholes > 0 {
-			// The slope only falls as f rises, so a smaller share that is beyond Kelly's shows that the real one is.
+			// Capping the share is safe: if the smaller share is above the Kelly fraction, so is the real one.
 			share := min(cell.share(), gravestLoss/-cell.worstR)
-			cell.slope.add(t.localClose.day, t.r/(1+share*t.r))
+			cell.slope.add(t.localClose.day, stats.GrowthSlope(share, t.r))
 		}
 	}
 

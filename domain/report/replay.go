@@ -4,9 +4,12 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strconv"
+
+	"github.com/shopspring/decimal"
 
 	"github.com/ballast-desk/ballast/domain/gate"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -25,38 +28,60 @@ func (s *Service) replay(ctx context.Context, call *op.Call, in BookInput) (Repl
 	return out, nil
 }
 
-// verdicts has, for each trade, the finding that would have set its tier when it opened.
+// verdicts has, for each trade, the finding that would have set its tier when its position opened.
 func (s selection) verdicts(ctx context.Context, book op.Book) ([]gate.Finding, error) {
+	whole := s.byPosition()
+	reasons, err := whole.verdictsAtOpening(ctx, book)
+	if err != nil {
+		return nil, err
+	}
+	return spread(whole, reasons), nil
+}
+
+func (s selection) verdictsAtOpening(ctx context.Context, book op.Book) ([]gate.Finding, error) {
 	byOpening := make([]int, len(s.trades))
 	for i := range byOpening {
 		byOpening[i] = i
 	}
 	slices.SortFunc(byOpening, func(a, b int) int { return cmp.Compare(s.trades[a].opened, s.trades[b].opened) })
 
-	past := history{selection: s, gate: gate.NewReplay(book), trades: s.journal.trades, adjustments: s.adjustments()}
+	past := s.history(book)
 	reasons := make([]gate.Finding, len(s.trades))
 	for _, i := range byOpening {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
 		t, setup := s.trades[i], s.setupOf(s.trades[i])
-		past.tellBefore(t.opened)
+		past.feedBefore(t.opened)
 		verdict := past.gate.Legitimacy(gate.Setup{Strategy: setup.Strategy, Symbol: setup.Symbol, Regime: setup.regime, Direction: setup.direction}, instant(t.opened))
 		reasons[i] = verdict.Deciding()[0]
 	}
 	return reasons, nil
 }
 
-// history tells the gate what really happened, in order. Its trades and adjustments are those still untold.
+// history feeds the book's real entries to the gate, in order. Its trades and adjustments are those not yet fed.
 type history struct {
 	selection   selection
 	gate        *gate.Replay
 	trades      []trade
-	adjustments []memory.Adjustment
+	adjustments []ledger.Adjustment
+	// lastPiece has the id of the last trade of each position that was closed in parts.
+	lastPiece map[ledger.PositionKey]string
 }
 
-// tellBefore stops short of the moment itself: what shares a time with an entry, as bare dates do, may have come after it.
-func (h *history) tellBefore(moment int64) {
+func (s selection) history(book op.Book) history {
+	past := history{selection: s, gate: gate.NewReplay(book), trades: s.journal.trades, adjustments: s.adjustments(), lastPiece: map[ledger.PositionKey]string{}}
+	for _, pieces := range ledger.Group(past.trades, func(t trade) ledger.PositionKey { return t.position }) {
+		if last := &past.trades[pieces[len(pieces)-1]]; len(pieces) > 1 {
+			past.lastPiece[last.position] = last.id
+		}
+	}
+	return past
+}
+
+// feedBefore feeds the entries from strictly before the moment. One at the same time,
+// as is common with bare dates, may really have come after.
+func (h *history) feedBefore(moment int64) {
 	for {
 		tradeDue := len(h.trades) > 0 && h.trades[0].closed < moment
 		adjustmentDue := len(h.adjustments) > 0 && h.adjustments[0].At.UnixMicro() < moment
@@ -65,7 +90,7 @@ func (h *history) tellBefore(moment int64) {
 			h.gate.Adjust(h.adjustments[0])
 			h.adjustments = h.adjustments[1:]
 		case tradeDue:
-			h.tell(&h.trades[0])
+			h.feed(&h.trades[0])
 			h.trades = h.trades[1:]
 		default:
 			return
@@ -73,21 +98,41 @@ func (h *history) tellBefore(moment int64) {
 	}
 }
 
-// tell gives a replay of live trades the simulated ones too, as the gate had them. Any other stands alone, as if live.
-func (h *history) tell(t *trade) {
+// feed passes a trade to the gate. A replay of live trades gets the simulated ones too, as the gate did at the
+// time. A replay of any other provenance sees only its own trades, and treats them as live.
+func (h *history) feed(t *trade) {
 	setup := h.selection.setupOf(t)
 	provenance := setup.Provenance
-	if replayed := h.selection.coverage.Provenance; replayed != memory.Live {
+	if replayed := h.selection.coverage.Provenance; replayed != ledger.Live {
 		if provenance != replayed {
 			return
 		}
-		provenance = memory.Live
+		provenance = ledger.Live
 	}
-	told := memory.Trade{ID: t.id, RecordedAt: instant(t.closed), Facts: memory.Facts{
+	told := ledger.Trade{ID: t.id, RecordedAt: instant(t.closed), Facts: ledger.Facts{
 		Symbol: setup.Symbol, Direction: setup.direction, Strategy: setup.Strategy, Provenance: provenance, Regime: setup.regime, PnL: t.pnl.decimal(),
 	}}
 	if stated(t.r) {
 		told.PnLR = new(t.r)
 	}
-	h.gate.Trade(told)
+	last, parted := h.lastPiece[t.position]
+	if !parted {
+		h.gate.Trade(told)
+		return
+	}
+	piece := t.piece()
+	told.PositionID = strconv.FormatUint(uint64(t.position), 16)
+	told.LotSize, told.Risk, told.StopLoss = amountIfAny(piece.Size), amountIfAny(piece.Risk), amountIfAny(piece.Stop)
+	if t.id != last {
+		h.gate.Part(told)
+	} else {
+		h.gate.Trade(told)
+	}
+}
+
+func amountIfAny(x float64) *decimal.Decimal {
+	if x == 0 {
+		return nil
+	}
+	return new(decimal.NewFromFloat(x))
 }

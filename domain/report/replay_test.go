@@ -10,7 +10,7 @@ import (
 	"github.com/stretchr/testify/assert"
 
 	"github.com/ballast-desk/ballast/domain/gate"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/report"
 )
 
@@ -71,7 +71,7 @@ func TestTheReplayGivesTheVerdictsThatTheToolGaveAtTheTime(t *testing.T) {
 			setup, regime, pnl, float64(pnl)/150, provenance, now.Format(time.RFC3339), now.Add(time.Hour).Format(time.RFC3339))
 		if i%25 == 24 {
 			d.SetTime(now.Add(2 * time.Hour))
-			must(d, memory.ResetPeak, `"reason":"r"`)
+			must(d, ledger.ResetPeak, `"reason":"r"`)
 		}
 	}
 

@@ -9,7 +9,7 @@ import (
 const (
 	// A finding needs this many trades, closed on this many days, on each side of its comparison.
 	leastTrades, leastDays = 30, 10
-	// falseAlarms is how often each question may find what is only chance. It is low because a page asks nine.
+	// falseAlarms is the significance level of each topic's test. It is low because one page tests nine topics.
 	falseAlarms = 0.01
 	// roundingError is the least standard error, as a share of the values' size: equal floats do not sum exactly.
 	roundingError = 1e-6
@@ -51,7 +51,8 @@ func (s *sample) enough() bool  { return s.n >= leastTrades && s.days >= leastDa
 // deviations is the sum of squares about the mean.
 func (s *sample) deviations() float64 { return max(0, s.squares-s.sum*s.mean()) }
 
-// scatter is the deviations, or those of whole days if they are more, as they are when a day's trades go the same way.
+// scatter is the sum of squared deviations, by trade or by day, whichever is larger.
+// The days' is larger when a day's trades tend to end alike.
 func (s *sample) scatter() float64 {
 	mean := s.mean()
 	byDay := s.daySquares - 2*mean*s.dayProducts + mean*mean*s.dayCounts
@@ -69,8 +70,8 @@ func (s *sample) margin() float64 {
 }
 
 // chanceOfGap is the two-sided p-value of the gap between two means, and 1 if either sample is too small.
-// Each sample's own spread understates the error of a few trades that have missed the rare large result,
-// and the pooled spread that of a few which hold it, so the larger is taken.
+// It uses the larger of the separate and the pooled standard error. The first is too small when a few
+// trades lack the rare large result, and the second when they include it.
 func chanceOfGap(a, b sample) float64 {
 	if !a.enough() || !b.enough() {
 		return 1
@@ -86,7 +87,7 @@ func chanceOf(gap, squaredError, days float64) float64 {
 	return 2 * distuv.StudentsT{Sigma: 1, Nu: days - 1}.Survival(math.Abs(gap)/math.Sqrt(squaredError))
 }
 
-// beyondChance shares the false alarms among the comparisons that a question makes, as Bonferroni does.
+// beyondChance reports whether a p-value is significant, after Bonferroni's correction for the number of comparisons.
 func beyondChance(chance float64, comparisons int) bool {
 	return chance*float64(comparisons) < falseAlarms
 }

@@ -5,14 +5,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
 // BookInput chooses all of a book's trades of one provenance.
 type BookInput struct {
 	op.InBook
-	Provenance memory.Provenance `json:"provenance,omitempty" default:"live" enum:"live,paper,backtest,mock" doc:"The kind of trade to report on."`
+	Provenance ledger.Provenance `json:"provenance,omitempty" default:"live" enum:"live,paper,backtest,mock" doc:"The kind of trade to report on."`
 }
 
 // Input chooses the trades of a report.
@@ -24,7 +24,7 @@ type Input struct {
 
 // Coverage says what a report is of, and what else the book holds.
 type Coverage struct {
-	Provenance    memory.Provenance `json:"provenance"`
+	Provenance    ledger.Provenance `json:"provenance"`
 	Currency      string            `json:"currency"`
 	Timezone      string            `json:"timezone" doc:"The book's zone, which days and hours are in."`
 	TradeCount    int               `json:"trade_count" doc:"The trades that were chosen."`
@@ -34,7 +34,7 @@ type Coverage struct {
 
 // Holding counts all of a book's trades of one provenance.
 type Holding struct {
-	Provenance memory.Provenance `json:"provenance"`
+	Provenance ledger.Provenance `json:"provenance"`
 	TradeCount int               `json:"trade_count"`
 }
 
@@ -43,6 +43,8 @@ type selection struct {
 	journal  journal
 	trades   []*trade
 	coverage Coverage
+	// narrowed means that a strategy or a symbol was asked for.
+	narrowed bool
 }
 
 func (s *Service) choose(ctx context.Context, call *op.Call, in Input) (selection, error) {
@@ -50,12 +52,12 @@ func (s *Service) choose(ctx context.Context, call *op.Call, in Input) (selectio
 	if err != nil {
 		return selection{}, err
 	}
-	strategy, symbol := strings.TrimSpace(in.StrategyName), memory.NormalSymbol(in.Symbol)
+	strategy, symbol := strings.TrimSpace(in.StrategyName), call.Book.Instrument(in.Symbol).Name
 	matches, counts := make([]bool, len(j.setups)), make([]int, len(j.setups))
 	for i, s := range j.setups {
 		matches[i] = s.Provenance == in.Provenance && (strategy == "" || s.Strategy == strategy) && (symbol == "" || s.Symbol == symbol)
 	}
-	chosen := selection{journal: j, trades: make([]*trade, 0, len(j.trades))}
+	chosen := selection{journal: j, trades: make([]*trade, 0, len(j.trades)), narrowed: strategy != "" || symbol != ""}
 	for i := range j.trades {
 		t := &j.trades[i]
 		if counts[t.setup]++; matches[t.setup] {
@@ -69,7 +71,7 @@ func (s *Service) choose(ctx context.Context, call *op.Call, in Input) (selectio
 
 // list fills in what the book holds, from the count of each setup's trades.
 func (c *Coverage) list(setups []setup, counts []int) {
-	held := map[memory.Provenance]int{}
+	held := map[ledger.Provenance]int{}
 	for i, s := range setups {
 		if held[s.Provenance] += counts[i]; counts[i] > 0 && s.Provenance == c.Provenance {
 			c.StrategyNames = append(c.StrategyNames, s.Strategy)
@@ -77,7 +79,7 @@ func (c *Coverage) list(setups []setup, counts []int) {
 	}
 	slices.Sort(c.StrategyNames)
 	c.StrategyNames = slices.Compact(c.StrategyNames)
-	for _, provenance := range []memory.Provenance{memory.Live, memory.Paper, memory.Backtest, memory.Mock} {
+	for _, provenance := range []ledger.Provenance{ledger.Live, ledger.Paper, ledger.Backtest, ledger.Mock} {
 		if held[provenance] > 0 {
 			c.Holdings = append(c.Holdings, Holding{provenance, held[provenance]})
 		}
@@ -87,8 +89,8 @@ func (c *Coverage) list(setups []setup, counts []int) {
 func (s selection) setupOf(t *trade) *setup { return &s.journal.setups[t.setup] }
 
 // adjustments move real money, so they bear on live trades alone.
-func (s selection) adjustments() []memory.Adjustment {
-	if s.coverage.Provenance != memory.Live {
+func (s selection) adjustments() []ledger.Adjustment {
+	if s.coverage.Provenance != ledger.Live {
 		return nil
 	}
 	return s.journal.adjustments

@@ -2,51 +2,35 @@
 // curve, the calendar, strategies, behaviour, and a replay of the gate.
 //
 // Each report is a pass over a [journal], the book's trades held in memory, so
-// none reads them all from the store. docs/reports.md gives the methods.
+// none reads them all from the store. docs/reference/memory.md gives the methods.
 package report
 
 import (
 	"context"
-	"sync"
+	"slices"
 
-	"github.com/ballast-desk/ballast/domain/lru"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
+	"github.com/ballast-desk/ballast/domain/ledger/stream"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
-// cacheBudget holds about 200,000 trades, of all books together.
-const cacheBudget = 32 << 20
-
 // Store reads the books of the open transaction's team.
 type Store interface {
-	// EachWritten visits the trades that were written after a revision, voided ones too.
-	// It leaves out their prices and texts.
-	EachWritten(ctx context.Context, bookID string, revision int64, visit func(memory.Trade)) error
 	// TradesByID returns whole trades, in any order.
-	TradesByID(ctx context.Context, bookID string, ids ...string) ([]memory.Trade, error)
+	TradesByID(ctx context.Context, bookID string, ids ...string) ([]ledger.Trade, error)
 	// Adjustments returns all of the book's, in order.
-	Adjustments(ctx context.Context, bookID string) ([]memory.Adjustment, error)
+	Adjustments(ctx context.Context, bookID string) ([]ledger.Adjustment, error)
 }
 
 // Service runs the reports.
 type Service struct {
 	store    Store
-	journals *lru.Cache[bookKey, *cached]
-}
-
-// bookKey has the zone, since a journal holds local days.
-type bookKey struct{ teamID, bookID, zone string }
-
-type cached struct {
-	mu      sync.Mutex
-	journal journal
+	journals stream.View[*projection]
 }
 
 // NewService returns a Service that reads each book on its first report.
-func NewService(store Store) *Service {
-	create := func() *cached { return &cached{} }
-	size := func(c *cached) int64 { return c.journal.bytes() }
-	return &Service{store: store, journals: lru.New[bookKey](cacheBudget, create, size)}
+func NewService(store Store, changes *stream.Stream) *Service {
+	return &Service{store: store, journals: stream.NewView(changes, stream.Figures, newProjection)}
 }
 
 // Register attaches the operations to the Runner.
@@ -59,15 +43,12 @@ func (s *Service) Register(runner *op.Runner) {
 	op.Handle(runner, ListTrades, s.listTrades)
 }
 
-// journal returns the call's book, as of the call's snapshot or a later one.
-func (s *Service) journal(ctx context.Context, call *op.Call) (journal, error) {
-	entry, done := s.journals.Borrow(bookKey{call.Actor.TeamID, call.Book.ID, call.Book.Zone.String()})
-	entry.mu.Lock()
-	defer entry.mu.Unlock()
-	defer done()
-	current, err := entry.journal.caughtUp(ctx, s.store, call.Book)
-	if err == nil {
-		entry.journal = current
+// journal returns the call's book, as of the call's snapshot.
+func (s *Service) journal(ctx context.Context, call *op.Call) (j journal, err error) {
+	if err := s.journals.Read(ctx, call, func(p *projection) { j = p.journal }); err != nil {
+		return journal{}, err
 	}
-	return current, err
+	adjustments, err := s.store.Adjustments(ctx, call.Book.ID)
+	j.adjustments = slices.DeleteFunc(adjustments, func(a ledger.Adjustment) bool { return a.Voided })
+	return j, err
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -27,8 +27,8 @@ type Strategies struct {
 	All             Results         `json:"all"`
 	Strategies      []Strategy      `json:"strategies" doc:"By net P&L, the highest first."`
 	Symbols         []SymbolResults `json:"symbols" doc:"By net P&L, the highest first."`
-	Regimes         []string        `json:"regimes" doc:"Those that were stated, by name."`
-	RDistribution   []Bin           `json:"r_distribution" doc:"Of the trades with a pnl_r."`
+	Regimes         []string        `json:"regimes" doc:"Those that were stated or derived from bars, by name."`
+	RDistribution   []Bin           `json:"r_distribution" doc:"Of the positions with an R."`
 	PnLDistribution []Bin           `json:"pnl_distribution"`
 }
 
@@ -54,44 +54,50 @@ type RegimeResults struct {
 // Results says what some trades made, and what one is worth.
 type Results struct {
 	Totals
-	ProfitFactor *float64    `json:"profit_factor" doc:"Gross profit over gross loss. Null with no losses."`
-	AvgPnLLow    *op.Decimal `json:"avg_pnl_low" doc:"The lower end of a 95% interval for avg_pnl. Null with fewer than 10 trades, or if they never vary."`
-	AvgPnLHigh   *op.Decimal `json:"avg_pnl_high" doc:"The upper end."`
-	TradesWithR  int         `json:"trades_with_r"`
-	AvgR         *float64    `json:"avg_r" doc:"Of the trades with a pnl_r. Null with none."`
-	AvgRLow      *float64    `json:"avg_r_low" doc:"As avg_pnl_low."`
-	AvgRHigh     *float64    `json:"avg_r_high"`
+	PositionCount int         `json:"position_count" doc:"A position that was closed in parts counts once. The intervals and all figures in R are of positions."`
+	PositionWins  int         `json:"position_wins" doc:"The positions whose parts made money in all. win_rate is of trades, which taking profits in parts flatters."`
+	ProfitFactor  *float64    `json:"profit_factor" doc:"Gross profit over gross loss. Null with no losses."`
+	AvgPnLLow     *op.Decimal `json:"avg_pnl_low" doc:"The lower end of a 95% interval for avg_pnl. Null with fewer than 10 positions, or if they never vary."`
+	AvgPnLHigh    *op.Decimal `json:"avg_pnl_high" doc:"The upper end."`
+	TradesWithR   int         `json:"trades_with_r"`
+	AvgR          *float64    `json:"avg_r" doc:"Of the positions with an R. Null with none."`
+	AvgRLow       *float64    `json:"avg_r_low" doc:"As avg_pnl_low."`
+	AvgRHigh      *float64    `json:"avg_r_high"`
 }
 
 // leastForInterval keeps a few like results from looking certain.
 const leastForInterval = 10
 
-// outcomes is a group with its R multiples.
+// outcomes is the money of some trades, and the evidence of their positions.
 type outcomes struct {
-	group
-	r sample
+	tally
+	// pnl and r are of positions.
+	pnl, r sample
+	won    int
 }
 
 func (o *outcomes) include(other outcomes) {
-	o.absorb(other.group)
+	o.merge(other.tally)
+	o.pnl.merge(other.pnl)
 	o.r.merge(other.r)
+	o.won += other.won
 }
 
 func (o *outcomes) results() Results {
-	results := Results{Totals: o.totals(), TradesWithR: o.r.count()}
+	results := Results{Totals: o.totals(), PositionCount: o.pnl.count(), PositionWins: o.won, TradesWithR: o.r.count()}
 	if o.losses > 0 {
-		results.ProfitFactor = new(memory.Round(o.profit.float() / o.loss.float()))
+		results.ProfitFactor = new(ledger.Round(o.profit.float() / o.loss.float()))
 	}
 	if hasInterval(o.pnl) {
-		margin := decimal.NewFromFloat(o.pnl.margin()).Round(usualPlaces)
+		margin := decimal.NewFromFloat(o.pnl.margin() * (o.pnl.n / float64(o.trades))).Round(usualPlaces)
 		results.AvgPnLLow, results.AvgPnLHigh = new(op.Dec(results.AvgPnL.Sub(margin))), new(op.Dec(results.AvgPnL.Add(margin)))
 	}
 	if o.r.n > 0 {
-		results.AvgR = new(memory.Round(o.r.mean()))
+		results.AvgR = new(ledger.Round(o.r.mean()))
 	}
 	if hasInterval(o.r) {
 		margin := o.r.margin()
-		results.AvgRLow, results.AvgRHigh = new(memory.Round(o.r.mean()-margin)), new(memory.Round(o.r.mean()+margin))
+		results.AvgRLow, results.AvgRHigh = new(ledger.Round(o.r.mean()-margin)), new(ledger.Round(o.r.mean()+margin))
 	}
 	return results
 }
@@ -113,9 +119,16 @@ func (s *Service) strategies(ctx context.Context, call *op.Call, in Input) (Stra
 func (s selection) strategies() Strategies {
 	cellOf, keys := groupSetups(s.journal.setups, func(s setup) strategyRegime { return strategyRegime{s.Strategy, s.regime} })
 	cells := make([]outcomes, len(keys))
-	for _, t := range s.trades {
+	whole := s.byPosition()
+	for position, t := range whole.trades {
 		cell := &cells[cellOf[t.setup]]
-		if cell.observe(t); stated(t.r) {
+		for _, i := range whole.pieces[position] {
+			cell.add(s.trades[i].pnl)
+		}
+		if t.pnl.positive() {
+			cell.won++
+		}
+		if cell.pnl.add(t.localClose.day, t.result); stated(t.r) {
 			cell.r.add(t.localClose.day, t.r)
 		}
 	}
@@ -141,18 +154,18 @@ func (s selection) strategies() Strategies {
 		}
 		slices.SortFunc(regimes, func(a, b int) int { return cmp.Compare(keys[a].regime, keys[b].regime) })
 		strategy := Strategy{Name: name}
-		var whole outcomes
+		var sum outcomes
 		for _, i := range regimes {
 			strategy.Regimes = append(strategy.Regimes, RegimeResults{keys[i].regime, cells[i].results()})
-			whole.include(cells[i])
+			sum.include(cells[i])
 		}
-		strategy.Results = whole.results()
+		strategy.Results = sum.results()
 		out.Strategies = append(out.Strategies, strategy)
-		all.include(whole)
+		all.include(sum)
 	}
 	slices.SortStableFunc(out.Strategies, func(a, b Strategy) int { return b.NetPnL.Cmp(a.NetPnL.Decimal) })
 	out.All, out.Symbols = all.results(), s.symbols()
-	out.RDistribution, out.PnLDistribution = s.distributions(all.tally)
+	out.RDistribution, out.PnLDistribution = s.distributions(whole, all.tally)
 	return out
 }
 

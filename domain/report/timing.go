@@ -23,7 +23,8 @@ func (s selection) timing(found *findings) Timing {
 	timing := Timing{Basis: s.basis()}
 	var hours [24]group
 	var weekdays [7]group
-	s.eachMoment(timing.Basis, func(t *trade, at localTime, hasHour bool) {
+	s.eachMoment(timing.Basis, func(i int, at localTime, hasHour bool) {
+		t := s.trades[i]
 		if weekdays[at.day.weekday()].observe(t); hasHour {
 			hours[at.hour()].observe(t)
 		}
@@ -31,7 +32,7 @@ func (s selection) timing(found *findings) Timing {
 	timing.Hours, timing.Weekdays = totalsOf(hours[:]), totalsOf(weekdays[:])
 
 	if hour, ok := found.outlier(HourOfDay, hours[:]); ok {
-		found.addGap(HourOfDay, fmt.Sprintf("Trades %s from %02d:00 to %02[2]d:59", timing.Basis, hour), hours[hour], allBut(hours[:], hour))
+		found.addGap(HourOfDay, hourSubject(timing.Basis, hour), hours[hour], allBut(hours[:], hour))
 	}
 	if weekday, ok := found.outlier(DayOfWeek, weekdays[:]); ok {
 		found.addGap(DayOfWeek, fmt.Sprintf("Trades %s on a %s", timing.Basis, time.Weekday((weekday+1)%7)), weekdays[weekday], allBut(weekdays[:], weekday))
@@ -39,9 +40,13 @@ func (s selection) timing(found *findings) Timing {
 	return timing
 }
 
-// eachMoment visits the trades that state the moment. A bare date is stored as
-// its midnight, so where most are at that very second, those are taken to have no hour.
-func (s selection) eachMoment(basis Basis, visit func(t *trade, at localTime, hasHour bool)) {
+func hourSubject(basis Basis, hour int) string {
+	return fmt.Sprintf("Trades %s from %02d:00 to %02[2]d:59", basis, hour)
+}
+
+// eachMoment visits the trades that state the time in question. A date with no time is stored as midnight,
+// so if most trades are exactly at midnight, those are taken to have no hour.
+func (s selection) eachMoment(basis Basis, visit func(index int, at localTime, hasHour bool)) {
 	moment := func(t *trade) (localTime, bool) {
 		if basis == Opened {
 			return t.localOpen, t.hasEntry
@@ -56,9 +61,9 @@ func (s selection) eachMoment(basis Basis, visit func(t *trade, at localTime, ha
 			}
 		}
 	}
-	for _, t := range s.trades {
+	for i, t := range s.trades {
 		if at, ok := moment(t); ok {
-			visit(t, at, at.second != 0 || 2*midnights <= known)
+			visit(i, at, at.second != 0 || 2*midnights <= known)
 		}
 	}
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/shopspring/decimal"
 	"github.com/stretchr/testify/assert"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/report"
 	"github.com/ballast-desk/ballast/domain/team"
 )
@@ -27,12 +27,12 @@ func TestTotalsAgreeEverywhereAfterCorrectionsAndVoids(t *testing.T) {
 		for i := range 20 {
 			d.remember("%s", invent(20*round+i))
 		}
-		must(d, memory.RecordCashMovement, `"kind":"deposit","amount":100,"reason":"r","timestamp":"2026-05-01"`)
+		must(d, ledger.RecordCashMovement, `"kind":"deposit","amount":100,"reason":"r","timestamp":"2026-05-01"`)
 		d.compareTotals()
 		for i := range 3 {
-			must(d, memory.CorrectTrade, usual+invent(3*round+i)+`,"reason":"r"`)
+			must(d, ledger.CorrectTrade, usual+invent(3*round+i)+`,"reason":"r"`)
 		}
-		must(d, memory.VoidTrade, fmt.Sprintf(`"trade_id":"t%d","reason":"r"`, 10+round))
+		must(d, ledger.VoidTrade, fmt.Sprintf(`"trade_id":"t%d","reason":"r"`, 10+round))
 		d.compareTotals()
 	}
 }
@@ -48,16 +48,16 @@ func sumOf[T any](rows []T, totalsOf func(T) report.Totals) string {
 func (d desk) compareTotals() {
 	t := d.t
 	listed := func(members string) string {
-		list := must(d, memory.ListTrades, `"provenance":"live"`+members)
+		list := must(d, ledger.ListTrades, `"provenance":"live"`+members)
 		return line(list.Count, list.NetPnL)
 	}
 	want := listed("")
-	performance, state := must(d, memory.GetStrategyPerformance, ""), must(d, memory.GetAgentState, "")
+	performance, state := must(d, ledger.GetStrategyPerformance, ""), must(d, ledger.GetAgentState, "")
 	equity, calendar, strategies := must(d, report.GetEquityCurve, ""), must(d, report.GetCalendar, ""), must(d, report.GetStrategies, "")
 	behavior, replay := must(d, report.GetBehavior, ""), must(d, report.ReplayGate, "")
 	itself := func(totals report.Totals) report.Totals { return totals }
 	for name, got := range map[string]string{
-		"performance":  line(performance.TradeCount, performance.TotalPnL),
+		"performance":  line(performance.TotalClosedTrades, performance.TotalPnL),
 		"state":        line(state.TradeCount, state.CurrentEquity.Sub(equity.StartingEquity.Decimal).Sub(equity.NetDeposits.Decimal)),
 		"equity":       line(equity.TradeCount, equity.NetPnL),
 		"months":       sumOf(calendar.Months, func(p report.Period) report.Totals { return p.Totals }),

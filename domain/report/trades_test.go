@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/report"
 	"github.com/ballast-desk/ballast/domain/team"
@@ -64,7 +64,7 @@ func TestEachFigureListsExactlyItsTrades(t *testing.T) {
 
 	first := must(d, report.ListTrades, `"limit":40`)
 	rest := must(d, report.ListTrades, fmt.Sprintf(`"cursor":%q`, first.NextCursor))
-	assert.Equal(t, must(d, memory.ListTrades, `"limit":60`).Trades, append(first.Trades, rest.Trades...))
+	assert.Equal(t, must(d, ledger.ListTrades, `"limit":60`).Trades, append(first.Trades, rest.Trades...))
 	assert.Empty(t, rest.NextCursor)
 }
 
@@ -82,8 +82,8 @@ func TestKellysFindingIsOfTheWholeBooksEquityAtEachTrade(t *testing.T) {
 	}
 	d.remember(`"pnl":500,"strategy_name":"Other","timestamp":"2026-01-01"`)
 	d.remember(`"pnl":9000,"provenance":"paper","timestamp":"2026-01-01"`)
-	must(d, memory.RecordCashMovement, `"kind":"withdrawal","amount":4050,"reason":"r","timestamp":"2026-01-02"`)
-	must(d, memory.RecordCashMovement, `"kind":"deposit","amount":90000,"reason":"r"`)
+	must(d, ledger.RecordCashMovement, `"kind":"withdrawal","amount":4050,"reason":"r","timestamp":"2026-01-02"`)
+	must(d, ledger.RecordCashMovement, `"kind":"deposit","amount":90000,"reason":"r"`)
 	// The trades open on 6,450, 6,350 and so on down to 3,550, which is 5,000 on average. Today's deposit came after them all.
 	findings := must(d, report.GetBehavior, `"strategy_name":"Breakout"`).Findings
 	require.Len(t, findings, 1)

@@ -22,9 +22,8 @@ type Overfit struct {
 	// Probability is the share of splits in which the pick is no better than the median trial.
 	// It judges the selection and not the profit: among pure noise it is about 0.5.
 	Probability float64
-	// Loss is the share of splits in which the pick loses money.
-	Loss   float64
-	Splits int
+	// Loss is the share of splits in which the pick makes no money. Standing idle counts, or a pick that never trades would look safe.
+	Loss float64
 }
 
 // Overfitting is the probability of backtest overfitting, by combinatorially symmetric
@@ -44,7 +43,7 @@ func Overfitting(trials [][]Tally) (Overfit, error) {
 		if !aboveMedian(score, testing) {
 			overfitted++
 		}
-		if score < 0 {
+		if score <= 0 {
 			lost++
 		}
 	}
@@ -58,7 +57,7 @@ func Overfitting(trials [][]Tally) (Overfit, error) {
 		judge(second, first)
 	}
 	splits := float64(len(halves))
-	return Overfit{Probability: float64(overfitted) / splits, Loss: float64(lost) / splits, Splits: len(halves)}, nil
+	return Overfit{Probability: float64(overfitted) / splits, Loss: float64(lost) / splits}, nil
 }
 
 func checkTrials(trials [][]Tally) error {

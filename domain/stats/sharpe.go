@@ -55,16 +55,6 @@ func (s Sharpe) Probabilistic(benchmark float64) float64 {
 	return normalCDF((s.Ratio - benchmark) / s.standardError())
 }
 
-// MinTrackRecord is how many periods like these it takes for [Sharpe.Probabilistic]
-// to reach the confidence. No length does if the ratio is not above the benchmark.
-func (s Sharpe) MinTrackRecord(benchmark, confidence float64) (periods float64, exists bool) {
-	if s.Ratio <= benchmark {
-		return 0, false
-	}
-	z := normalQuantile(confidence) / (s.Ratio - benchmark)
-	return 1 + s.spread()*z*z, true
-}
-
 // MinDeflatedRecord is how many periods like these it takes for [Sharpe.Deflate] to reach the confidence.
 // The hurdle falls as the record grows, so any positive ratio has such a length.
 func (s Sharpe) MinDeflatedRecord(trials int, confidence float64) (periods float64, exists bool) {
@@ -74,6 +64,12 @@ func (s Sharpe) MinDeflatedRecord(trials int, confidence float64) (periods float
 	root := (ExpectedMaximum(trials) + normalQuantile(confidence)*math.Sqrt(s.spread())) / s.Ratio
 	return 1 + root*root, true
 }
+
+// Confidence is the deflated ratio that a record must reach: the customary one-sided test at 5%.
+const Confidence = 0.95
+
+// RoundDown cuts a probability to three decimals, so that one short of [Confidence] is never shown as reaching it.
+func RoundDown(probability float64) float64 { return math.Floor(probability*1000) / 1000 }
 
 // Deflated is a Sharpe ratio set against the best that luck would find.
 type Deflated struct {

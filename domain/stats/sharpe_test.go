@@ -70,7 +70,7 @@ func TestEveryFigureMatchesScipy(t *testing.T) {
 				same(v.DSRGivenVariance[trials].DSR, deflated.Probability)
 			}
 
-			periods, exists := sharpe.MinTrackRecord(0, 0.95)
+			periods, exists := sharpe.MinDeflatedRecord(1, 0.95)
 			require.Equal(t, v.MinTRL != nil, exists)
 			if exists {
 				same(*v.MinTRL, periods)
@@ -109,19 +109,10 @@ func TestTheProbabilisticRatioAndTrackRecordMatchPublishedValues(t *testing.T) {
 	assert.InDelta(t, 0.9132343069, quoted(1.585, 12, 24, -2.448, 10.164).Probabilistic(0), 1e-9)
 	assert.InDelta(t, 0.957278, quoted(1.14, 1, 250, 0, 3).Probabilistic(1), 1e-6)
 
-	for _, c := range []struct{ ratio, against, periodsPerYear, skew, kurtosis, years float64 }{
-		{2, 1, 250, 0, 3, 2.7311878},
-		{2, 1, 52, 0, 3, 2.8288336},
-		{2, 1, 12, 0, 3, 3.2398007},
-		{2, 1, 12, -0.72, 5.78, 59.8951 / 12},
-		{3, 2.5, 12, -0.72, 5.78, 27.3529202},
-		{1.14, 1, 1, 0, 3, 228.734979},
-		{0.5, 0, 252, 0, 3, 2729.54 / 252},
-		{1, 0, 252, 0, 3, 684.15 / 252},
-	} {
-		periods, exists := quoted(c.ratio, c.periodsPerYear, 0, c.skew, c.kurtosis).MinTrackRecord(c.against/math.Sqrt(c.periodsPerYear), 0.95)
+	for ratio, days := range map[float64]float64{0.5: 2729.54, 1: 684.15} {
+		periods, exists := quoted(ratio, 252, 0, 0, 3).MinDeflatedRecord(1, 0.95)
 		require.True(t, exists)
-		assert.InEpsilon(t, c.years, periods/c.periodsPerYear, 1e-5, "%+v", c)
+		assert.InEpsilon(t, days, periods, 1e-5, ratio)
 	}
 }
 

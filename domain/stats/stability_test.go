@@ -84,14 +84,14 @@ func noiseTrials(random *rand.Rand, count int) (trials [][]float64) {
 func TestOverfittingMatchesBruteForce(t *testing.T) {
 	t.Parallel()
 	trials := slices.Collect(slices.Chunk(vectors(t)[0].Returns[:1200], 120))
-	assert.Equal(t, stats.Overfit{Probability: 45.0 / 70, Loss: 11.0 / 70, Splits: 70}, overfitting(t, trials, 8))
+	assert.Equal(t, stats.Overfit{Probability: 45.0 / 70, Loss: 11.0 / 70}, overfitting(t, trials, 8))
 }
 
 func TestATrialThatWinsEveryBlockIsNotOverfitted(t *testing.T) {
 	t.Parallel()
 	random := rand.New(rand.NewPCG(1, 1))
 	trials := append(noiseTrials(random, 9), make([]float64, 320), noise(random, 320, 0.03, 0.01))
-	assert.Equal(t, stats.Overfit{Splits: 12870}, overfitting(t, trials, 16))
+	assert.Equal(t, stats.Overfit{}, overfitting(t, trials, 16))
 }
 
 func TestPickingAmongTrialsThatSumToZeroIsAlwaysOverfitted(t *testing.T) {
@@ -103,7 +103,7 @@ func TestPickingAmongTrialsThatSumToZeroIsAlwaysOverfitted(t *testing.T) {
 			trial[i] -= mean
 		}
 	}
-	assert.Equal(t, stats.Overfit{Probability: 1, Loss: 1, Splits: 252}, overfitting(t, trials, 10))
+	assert.Equal(t, stats.Overfit{Probability: 1, Loss: 1}, overfitting(t, trials, 10))
 }
 
 func TestPickingAmongNoiseIsOverfittedHalfTheTime(t *testing.T) {
@@ -127,4 +127,10 @@ func TestOverfittingNeedsComparableTrials(t *testing.T) {
 		_, err := stats.Overfitting(trials)
 		assert.ErrorIs(t, err, want)
 	}
+}
+
+func TestAPickThatMakesNoTradeIsNotSafeFromLoss(t *testing.T) {
+	t.Parallel()
+	idle, losing := make([]float64, 8), []float64{-1, -2, -1, -2, -1, -2, -1, -2}
+	assert.InDelta(t, 1, overfitting(t, [][]float64{idle, losing}, 4).Loss, 0)
 }

@@ -43,6 +43,7 @@ func (m Membership) admit(actor *op.Actor) {
 
 // AccountStore is the directory. Its finders fail with NotFound, and its adders with Conflict.
 type AccountStore interface {
+	EmailStore
 	FactorStore
 	ResetStore
 

@@ -59,7 +59,7 @@ func (s *Service) Authenticate(ctx context.Context, bearer, slug string) (op.Act
 
 func (s *Service) agentOf(ctx context.Context, claimed claims, now time.Time) (op.Actor, error) {
 	var token Token
-	err := s.Transactor.Transact(ctx, op.Access{TeamID: claimed.TeamID, Piecemeal: true}, func(ctx context.Context) (err error) {
+	err := s.Transactor.Transact(ctx, op.Access{TeamID: claimed.TeamID, Autocommit: true}, func(ctx context.Context) (err error) {
 		token, err = s.Tokens.TokenByID(ctx, claimed.ID)
 		switch {
 		case op.Is(err, op.NotFound):

@@ -163,8 +163,8 @@ type UpdateBookInput struct {
 
 // UpdateBook changes a book's settings.
 var UpdateBook = op.Define[UpdateBookInput, BookView](op.Definition{
-	Name: "update_book", Title: "Update a book", Description: "Correct a book's starting equity, or change its time zone or drawdown limit.",
-	Effect: op.Writes, PersonOnly: true, Role: op.Admin,
+	Name: "update_book", Title: "Update a book", Description: "Correct a book's starting equity, or change its time zone or drawdown limit. A trader may only lower the limit.",
+	Effect: op.Writes, PersonOnly: true,
 	Method: http.MethodPatch, Path: "/books/{book}",
 })
 
@@ -172,6 +172,9 @@ func (s *Service) updateBook(ctx context.Context, call *op.Call, in UpdateBookIn
 	book, err := in.applyTo(call.Book)
 	if err != nil {
 		return BookView{}, err
+	}
+	if !call.Actor.Role.AtLeast(op.Admin) && !onlyTightens(call.Book, book) {
+		return BookView{}, op.Errorf(op.Forbidden, "a trader may only lower a book's drawdown limit: any other change needs an admin or owner")
 	}
 	if book.Currency != call.Book.Currency {
 		empty, err := s.Ledger.IsEmpty(ctx, call.Book)
@@ -185,11 +188,15 @@ func (s *Service) updateBook(ctx context.Context, call *op.Call, in UpdateBookIn
 	if err := s.Books.SaveBook(ctx, book); err != nil {
 		return BookView{}, err
 	}
-	if !book.StartingEquity.Equal(call.Book.StartingEquity) {
-		if err := s.Ledger.Rederive(ctx, book); err != nil {
-			return BookView{}, err
-		}
+	if err := s.Ledger.Rederive(ctx, call, book); err != nil {
+		return BookView{}, err
 	}
 	call.Record(bookEvent("book.updated", book, in.Reason))
 	return viewBook(book), nil
+}
+
+// onlyTightens counts any other setting as loosening: the starting equity moves the drawdown, and the zone moves the day that orders are counted in.
+func onlyTightens(from, to op.Book) bool {
+	return to.DrawdownLimit.LessThanOrEqual(from.DrawdownLimit) &&
+		to.Currency == from.Currency && to.StartingEquity.Equal(from.StartingEquity) && to.Zone.String() == from.Zone.String()
 }

@@ -33,7 +33,7 @@ var errWrongCredentials = op.Errorf(op.Unauthenticated, "the address or the pass
 // examine throttles, then does one query and one hash whether or not the account
 // exists, so that its timing tells nothing. It holds no transaction while it hashes.
 func (s *Service) examine(ctx context.Context, call *op.Call, given Credentials) (candidate, error) {
-	email, err := cleanEmail(given.Email)
+	email, err := cleanEmail("email", given.Email)
 	if err != nil {
 		return candidate{}, err
 	}
@@ -92,11 +92,11 @@ func (s *Service) examineCaller(ctx context.Context, call *op.Call, given Proof)
 }
 
 // settle finishes the proof in the transaction that acts on it, so that a code is spent only if
-// that commits. It holds the account's lock, and refuses a password that was replaced meanwhile.
+// that commits. It holds the account's lock, and refuses a password or an address that was replaced meanwhile.
 func (s *Service) settle(ctx context.Context, call *op.Call, person candidate) error {
 	user, err := s.Accounts.LockUser(ctx, person.ID)
 	switch {
-	case op.Is(err, op.NotFound), err == nil && user.PasswordHash != person.PasswordHash:
+	case op.Is(err, op.NotFound), err == nil && (user.PasswordHash != person.PasswordHash || user.Email != person.Email):
 		return errWrongCredentials
 	case err != nil:
 		return err

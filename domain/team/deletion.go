@@ -14,10 +14,14 @@ import (
 // DeletionNotice gives every member time to export, or to object. The schema holds the application to it.
 const DeletionNotice = 30 * 24 * time.Hour
 
-// DeleteTeamInput shows that the owner means this team.
+// DeleteTeamInput shows that it is the owner, and that they mean this team.
 type DeleteTeamInput struct {
 	Confirm string `json:"confirm" doc:"The team's name."`
+	Proof
 }
+
+// WithoutSecrets keeps the password out of what is stored for an idempotency key.
+func (in DeleteTeamInput) WithoutSecrets() any { return DeleteTeamInput{Confirm: in.Confirm} }
 
 // Deletion is a team's end, while it can still be called off.
 type Deletion struct {
@@ -28,7 +32,7 @@ type Deletion struct {
 var DeleteTeam = op.Define[DeleteTeamInput, Deletion](op.Definition{
 	Name: "delete_team", Title: "Delete the team",
 	Description: "In 30 days, remove the team with all of its data and its audit chain. Until then it works as before, and any owner can cancel.",
-	Effect:      op.Writes, PersonOnly: true, Role: op.Owner,
+	Effect:      op.Writes, PersonOnly: true, Role: op.Owner, Staged: true,
 	Method: http.MethodPost, Path: "/deletion", Status: http.StatusAccepted,
 })
 
@@ -36,7 +40,25 @@ func (s *Service) deleteTeam(ctx context.Context, call *op.Call, in DeleteTeamIn
 	if !strings.EqualFold(strings.TrimSpace(in.Confirm), call.Actor.TeamSlug) {
 		return Deletion{}, op.Invalid("confirm", "must be this team's name, %s", call.Actor.TeamSlug)
 	}
-	date, err := s.lockedDeletionDate(ctx)
+	call.OpenDirectory()
+	owner, err := s.examineCaller(ctx, call, in.Proof)
+	if err != nil {
+		return Deletion{}, err
+	}
+	return op.Answer(ctx, call, func(ctx context.Context) (Deletion, error) {
+		// The roster's lock comes before the account's, as it does in joining.
+		if _, err := s.lockRosterAs(ctx, call.Actor); err != nil {
+			return Deletion{}, err
+		}
+		if err := s.settle(ctx, call, owner); err != nil {
+			return Deletion{}, err
+		}
+		return s.scheduleDeletion(ctx, call)
+	})
+}
+
+func (s *Service) scheduleDeletion(ctx context.Context, call *op.Call) (Deletion, error) {
+	date, err := s.Members.DeletionDate(ctx)
 	if err != nil {
 		return Deletion{}, err
 	}
@@ -56,18 +78,14 @@ var CancelTeamDeletion = op.Define[op.None, op.None](op.Definition{
 })
 
 func (s *Service) cancelTeamDeletion(ctx context.Context, call *op.Call, _ op.None) (op.None, error) {
-	if date, err := s.lockedDeletionDate(ctx); err != nil || date == nil {
+	if err := s.Members.LockRoster(ctx); err != nil {
+		return op.None{}, err
+	}
+	if date, err := s.Members.DeletionDate(ctx); err != nil || date == nil {
 		return op.None{}, err
 	}
 	call.Record(deletionEvent("team.deletion_cancelled", call.Actor.TeamID, nil))
 	return op.None{}, s.Members.CancelDeletion(ctx)
-}
-
-func (s *Service) lockedDeletionDate(ctx context.Context) (*time.Time, error) {
-	if err := s.Members.LockRoster(ctx); err != nil {
-		return nil, err
-	}
-	return s.Members.DeletionDate(ctx)
 }
 
 // PurgeStore removes teams, with rights that no operation has.

@@ -68,7 +68,7 @@ func (s *Service) eraseStays(ctx context.Context, call *op.Call, roster []Member
 // EraseAccount erases the caller from every team, and removes the account.
 var EraseAccount = op.Define[Proof, op.None](op.Definition{
 	Name: "erase_account", Title: "Erase your account",
-	Description: "Leave every team and erase your address for good. Events keep your member ids and texts. A team's last owner must first hand it over or delete it.",
+	Description: "Leave every team and erase your address for good. Events keep your member ids and texts. A team's last owner must first hand it over, or be its only member and delete it.",
 	Audience:    op.SignedIn, Effect: op.Writes, Staged: true,
 	Method: http.MethodPost, Path: "/account/erasure", Status: http.StatusNoContent,
 })
@@ -114,12 +114,8 @@ func (s *Service) inEachTeam(ctx context.Context, call *op.Call, step func(ctx c
 			if err != nil {
 				return err
 			}
-			deleteAfter, err := s.Members.DeletionDate(ctx)
-			if err != nil {
+			if err := s.checkCanDoWithout(ctx, roster, stay); err != nil {
 				return err
-			}
-			if deleteAfter == nil && isLastOwner(roster, stay.MemberID) {
-				return op.Errorf(op.Conflict, "you are the only owner of %s: hand it over or delete it first", stay.Team.Slug)
 			}
 			return step(ctx, roster)
 		})
@@ -128,4 +124,20 @@ func (s *Service) inEachTeam(ctx context.Context, call *op.Call, step func(ctx c
 		}
 	}
 	return nil
+}
+
+// checkCanDoWithout lets a team's last owner go only if nobody is left behind, and the team is to be deleted.
+// Other members would have no owner to cancel that.
+func (s *Service) checkCanDoWithout(ctx context.Context, roster []Member, stay Membership) error {
+	if !isLastOwner(roster, stay.MemberID) {
+		return nil
+	}
+	if slices.ContainsFunc(roster, func(m Member) bool { return m.LeftAt == nil && m.ID != stay.MemberID }) {
+		return op.Errorf(op.Conflict, "you are the only owner of %s, which has other members: hand it over first", stay.Team.Slug)
+	}
+	deleteAfter, err := s.Members.DeletionDate(ctx)
+	if err == nil && deleteAfter == nil {
+		return op.Errorf(op.Conflict, "you are the only owner of %s: hand it over or delete it first", stay.Team.Slug)
+	}
+	return err
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/team"
 	"github.com/ballast-desk/ballast/infra/postgres"
 	"github.com/ballast-desk/ballast/infra/postgres/pgtest"
+	"github.com/ballast-desk/ballast/infra/postgres/teamstore"
 )
 
 // invite brings in the holder of the credentials as a trader.
@@ -21,6 +22,12 @@ func (p *person) invite(guest team.Credentials) op.Actor {
 	joined := must(p, anonymous, team.AcceptInvitation, team.AcceptInvitationInput{InvitationCode: team.InvitationCode{Code: invitation.Code}, Credentials: guest})
 	return p.Actor(joined.Token)
 }
+
+func (p *person) deletion() team.DeleteTeamInput {
+	return team.DeleteTeamInput{Confirm: p.Owner.TeamSlug, Proof: rightPassword}
+}
+
+func errorOf[Out any](_ Out, err error) error { return err }
 
 func (p *person) addresses() (emails []string) {
 	for _, member := range must(p, p.Owner, team.ListMembers, op.None{}).Members {
@@ -89,7 +96,12 @@ func TestErasingAnAccountNeedsItsProofAndLeavesNoLiveTeamOwnerless(t *testing.T)
 
 	_, err := do(p, p.Owner, team.EraseAccount, proof)
 	assert.ErrorContains(t, err, "you are the only owner of "+p.Owner.TeamSlug)
-	must(p, p.Owner, team.DeleteTeam, team.DeleteTeamInput{Confirm: p.Owner.TeamSlug})
+	deletion := p.deletion()
+	assert.EqualError(t, errorOf(do(p, p.Owner, team.DeleteTeam, deletion)), "otp is required, since this account has a second factor: give the authenticator's code, or a recovery code")
+	deletion.OTP = p.recoveryCodes[0]
+	must(p, p.Owner, team.DeleteTeam, deletion)
+	assert.ErrorContains(t, errorOf(do(p, p.Owner, team.EraseAccount, proof)), "which has other members", "they would have nobody to cancel the deletion")
+	must(p, colleague, team.RemoveMember, team.MemberRef{ID: colleague.MemberID})
 	assert.Equal(t, op.InvalidArgument, codeOf(do(p, p.Owner, team.EraseAccount, rightPassword)))
 	require.Equal(t, []string{host.email, p.email}, host.addresses())
 
@@ -101,16 +113,17 @@ func TestErasingAnAccountNeedsItsProofAndLeavesNoLiveTeamOwnerless(t *testing.T)
 		assert.Equal(t, []string{other.email, ""}, other.addresses())
 		assert.Equal(t, "member.erased", other.Chain()[len(other.Chain())-1].Type)
 	}
-	must(p, colleague, team.RemoveMember, team.MemberRef{ID: colleague.MemberID})
 }
 
 func TestEveryMemberSeesADeletionThatOnlyAnOwnerCanAskForOrCancel(t *testing.T) {
 	t.Parallel()
 	p := newPerson(t)
-	admin, named := p.Member(op.Admin), team.DeleteTeamInput{Confirm: p.Owner.TeamSlug}
+	admin, named := p.Member(op.Admin), p.deletion()
 	seen := func() *time.Time { return must(p, admin, team.GetAccount, op.None{}).Teams[0].DeleteAfter }
 	assert.Equal(t, op.Forbidden, codeOf(do(p, admin, team.DeleteTeam, named)))
-	assert.Equal(t, op.InvalidArgument, codeOf(do(p, p.Owner, team.DeleteTeam, team.DeleteTeamInput{Confirm: "another-team"})))
+	assert.Equal(t, op.InvalidArgument, codeOf(do(p, p.Owner, team.DeleteTeam, team.DeleteTeamInput{Confirm: "another-team", Proof: rightPassword})))
+	assert.EqualError(t, errorOf(do(p, p.Owner, team.DeleteTeam, team.DeleteTeamInput{Confirm: p.Owner.TeamSlug})), "password is required")
+	assert.EqualError(t, errorOf(do(p, p.Owner, team.DeleteTeam, team.DeleteTeamInput{Confirm: p.Owner.TeamSlug, Proof: team.Proof{Password: "a slip"}})), "password is wrong")
 	assert.Nil(t, seen())
 
 	want := time.Date(2126, 4, 9, 14, 30, 0, 0, time.UTC)
@@ -130,7 +143,7 @@ func TestEveryMemberSeesADeletionThatOnlyAnOwnerCanAskForOrCancel(t *testing.T) 
 func TestTheApplicationCannotShortenTheNotice(t *testing.T) {
 	t.Parallel()
 	err := newPerson(t).InTeam(func(ctx context.Context) error {
-		return postgres.Members{}.ScheduleDeletion(ctx, time.Now().AddDate(0, 0, 29))
+		return teamstore.Members{}.ScheduleDeletion(ctx, time.Now().AddDate(0, 0, 29))
 	})
 	assert.ErrorContains(t, err, "full_notice")
 }
@@ -143,10 +156,23 @@ func TestTheEventsOfErasureAndDeletionKeepTheirBytes(t *testing.T) {
 	before := len(p.Chain())
 	for range 2 {
 		must(p, p.Owner, team.EraseMember, member)
-		must(p, p.Owner, team.DeleteTeam, team.DeleteTeamInput{Confirm: p.Owner.TeamSlug})
+		must(p, p.Owner, team.DeleteTeam, p.deletion())
 	}
 	for range 2 {
 		must(p, p.Owner, team.CancelTeamDeletion, op.None{})
 	}
 	p.AssertGolden(t, p.Chain()[before:], "erasure.jsonl")
+}
+
+func TestADeletionsIdempotencyKeyKeepsNoDigestOfThePassword(t *testing.T) {
+	t.Parallel()
+	p := newPerson(t)
+	keyed := op.WithRequest(t.Context(), op.Request{IdempotencyKey: "delete"})
+	require.NoError(t, errorOf(team.DeleteTeam.Call(keyed, p.Runner, p.Owner, p.deletion())))
+	must(p, p.Owner, team.CancelTeamDeletion, op.None{})
+	must(p, p.Owner, team.ChangePassword, team.ChangePasswordInput{Proof: rightPassword, NewPassword: newPassword})
+
+	retry := team.DeleteTeamInput{Confirm: p.Owner.TeamSlug, Proof: team.Proof{Password: newPassword}}
+	require.NoError(t, errorOf(team.DeleteTeam.Call(keyed, p.Runner, p.Owner, retry)), "with another password it is the same request")
+	assert.Nil(t, must(p, p.Owner, team.GetAccount, op.None{}).Teams[0].DeleteAfter)
 }

@@ -33,6 +33,8 @@ type Factor struct {
 	UserID string
 	// Secret is sealed by the vault.
 	Secret []byte
+	// StartedIn is the session that set it up.
+	StartedIn string
 	// ConfirmedAt is nil until the person has given a first code.
 	ConfirmedAt *time.Time
 	// LastStep is the period of the last code that was accepted. No code up to it is accepted again.

@@ -3,6 +3,7 @@ package team
 import (
 	"context"
 	"net/http"
+	"slices"
 	"time"
 
 	"github.com/ballast-desk/ballast/domain/op"
@@ -20,6 +21,15 @@ type Invitation struct {
 	ExpiresAt  time.Time
 	AcceptedAt *time.Time
 	RevokedAt  *time.Time
+
+	// The rest is read from the author. AuthorRoles are their present role, and each that they were given since.
+	AuthorLeft  bool
+	AuthorRoles []op.Role
+}
+
+// lapsed means that at some time its author could not have made it. A later promotion does not bring it back.
+func (i Invitation) lapsed() bool {
+	return i.AuthorLeft || slices.ContainsFunc(i.AuthorRoles, func(role op.Role) bool { return !role.AtLeast(op.Admin) || !role.AtLeast(i.Role) })
 }
 
 // InvitationPending is the status of an invitation that can still be accepted.
@@ -33,6 +43,8 @@ func (i Invitation) status(now time.Time) string {
 		return "revoked"
 	case !now.Before(i.ExpiresAt):
 		return "expired"
+	case i.lapsed():
+		return "revoked"
 	default:
 		return InvitationPending
 	}
@@ -42,7 +54,7 @@ func (i Invitation) status(now time.Time) string {
 type InvitationView struct {
 	ID        string    `json:"id"`
 	Role      op.Role   `json:"role"`
-	Status    string    `json:"status" enum:"pending,accepted,revoked,expired"`
+	Status    string    `json:"status" enum:"pending,accepted,revoked,expired" doc:"It is also revoked once its author leaves, or is given a role that could not have made it."`
 	InvitedBy string    `json:"invited_by" doc:"A member's id."`
 	CreatedAt time.Time `json:"created_at"`
 	ExpiresAt time.Time `json:"expires_at"`
@@ -73,6 +85,9 @@ var CreateInvitation = op.Define[CreateInvitationInput, NewInvitation](op.Defini
 
 func (s *Service) createInvitation(ctx context.Context, call *op.Call, in CreateInvitationInput) (NewInvitation, error) {
 	if err := mayGrant(call.Actor, in.Role); err != nil {
+		return NewInvitation{}, err
+	}
+	if _, err := s.lockRosterAs(ctx, call.Actor); err != nil {
 		return NewInvitation{}, err
 	}
 	invitation := Invitation{

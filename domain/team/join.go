@@ -3,7 +3,6 @@ package team
 import (
 	"context"
 	"net/http"
-	"slices"
 
 	"github.com/ballast-desk/ballast/domain/op"
 )
@@ -102,7 +101,7 @@ func (s *Service) readInvitationCode(call *op.Call, code string) (claims, error)
 	return claimed, nil
 }
 
-// openInvitation finds a pending invitation whose author could still make it.
+// openInvitation finds a pending invitation.
 func (s *Service) openInvitation(ctx context.Context, call *op.Call, id string) (Invitation, error) {
 	invitation, err := s.Members.InvitationByID(ctx, id)
 	if op.Is(err, op.NotFound) {
@@ -110,14 +109,7 @@ func (s *Service) openInvitation(ctx context.Context, call *op.Call, id string) 
 	} else if err != nil {
 		return Invitation{}, err
 	}
-	members, err := s.currentMembers(ctx)
-	if err != nil {
-		return Invitation{}, err
-	}
-	vouched := slices.ContainsFunc(members, func(m Member) bool {
-		return m.ID == invitation.InvitedBy && m.Role.AtLeast(op.Admin) && m.Role.AtLeast(invitation.Role)
-	})
-	if !vouched || invitation.status(call.Now) != InvitationPending {
+	if invitation.status(call.Now) != InvitationPending {
 		return Invitation{}, errDeadInvitation
 	}
 	return invitation, nil

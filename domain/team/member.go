@@ -78,13 +78,14 @@ func (s *Service) listMembers(ctx context.Context, _ *op.Call, _ op.None) (Membe
 
 // SetMemberRoleInput gives a member a role.
 type SetMemberRoleInput struct {
-	ID   string  `json:"id" doc:"The member's id."`
-	Role op.Role `json:"role" enum:"owner,admin,trader,auditor"`
+	ID           string  `json:"id" doc:"The member's id."`
+	Role         op.Role `json:"role" enum:"owner,admin,trader,auditor"`
+	ExpectedRole op.Role `json:"expected_role,omitempty" enum:"owner,admin,trader,auditor" doc:"The role that you last saw. If someone has given the member another since, the call is a conflict."`
 }
 
 // SetMemberRole changes a member's role, and with it the bounds of their tokens.
 var SetMemberRole = op.Define[SetMemberRoleInput, MemberView](op.Definition{
-	Name: "set_member_role", Title: "Set a member's role", Description: "Change a member's role. Only an owner makes or changes an owner, and a team always keeps one.",
+	Name: "set_member_role", Title: "Set a member's role", Description: "Change a member's role. Only an owner makes or changes an owner, and a team always keeps one. Invitations that the new role could not make end for good.",
 	Effect: op.Writes, PersonOnly: true, Role: op.Admin, Staged: true,
 	Method: http.MethodPatch, Path: "/members/{id}",
 })
@@ -95,9 +96,13 @@ func (s *Service) setMemberRole(ctx context.Context, call *op.Call, in SetMember
 	}
 	return s.answerWithMember(ctx, call, func(ctx context.Context) (Member, error) {
 		member, err := s.memberToChange(ctx, call.Actor, in.ID, in.Role == op.Owner)
-		if err == nil {
-			err = s.changeRole(ctx, call, &member, in.Role)
+		if err != nil {
+			return Member{}, err
 		}
+		if in.ExpectedRole != "" && member.Role != in.ExpectedRole && member.Role != in.Role {
+			return Member{}, op.Errorf(op.Conflict, "%s was given the role %s meanwhile, so nothing was changed: choose again if you still mean to", member.Email, member.Role)
+		}
+		err = s.changeRole(ctx, call, &member, in.Role)
 		return member, err
 	})
 }
@@ -130,7 +135,7 @@ type MemberRef struct {
 
 // RemoveMember takes a member out of the team.
 var RemoveMember = op.Define[MemberRef, op.None](op.Definition{
-	Name: "remove_member", Title: "Remove a member", Description: "Leave the team, or as an admin remove someone. The member's tokens stop at once.",
+	Name: "remove_member", Title: "Remove a member", Description: "Leave the team, or as an admin remove someone. The member's tokens and invitations stop at once.",
 	Effect: op.Writes, PersonOnly: true, Role: op.Auditor,
 	Method: http.MethodDelete, Path: "/members/{id}", Status: http.StatusNoContent,
 })
@@ -151,20 +156,13 @@ func (s *Service) endStay(ctx context.Context, call *op.Call, member *Member) er
 
 // memberToChange locks the roster and finds a member whom the actor may change without leaving the team ownerless.
 func (s *Service) memberToChange(ctx context.Context, actor op.Actor, id string, staysOwner bool) (Member, error) {
-	if err := s.Members.LockRoster(ctx); err != nil {
-		return Member{}, err
-	}
-	roster, err := s.currentMembers(ctx)
+	roster, err := s.lockRosterAs(ctx, actor)
 	if err != nil {
 		return Member{}, err
 	}
 	i := slices.IndexFunc(roster, func(m Member) bool { return m.ID == id })
 	if i < 0 {
-		return Member{}, op.Errorf(op.NotFound, "this team has no member %q", id)
-	}
-	// The actor's role was read before the lock, which a change of that role may have held.
-	if !slices.ContainsFunc(roster, func(m Member) bool { return m.ID == actor.MemberID && m.Role.AtLeast(actor.Role) }) {
-		return Member{}, op.Errorf(op.Forbidden, "you no longer have the role %s in this team", actor.Role)
+		return Member{}, op.Errorf(op.NotFound, "this team has no member %q: they may have left", id)
 	}
 	member := roster[i]
 	if id != actor.MemberID && (!actor.Role.AtLeast(op.Admin) || !actor.Role.AtLeast(member.Role)) {
@@ -181,9 +179,18 @@ func isLastOwner(roster []Member, id string) bool {
 	return len(owners) == 1 && owners[0].ID == id
 }
 
-func (s *Service) currentMembers(ctx context.Context) ([]Member, error) {
-	roster, err := s.Members.Roster(ctx)
-	return slices.DeleteFunc(roster, func(m Member) bool { return m.LeftAt != nil }), err
+// lockRosterAs locks the roster, and returns its present members if the actor still has their role.
+// That role was read before the lock, which a change of it may have held.
+func (s *Service) lockRosterAs(ctx context.Context, actor op.Actor) ([]Member, error) {
+	roster, err := s.lockedRoster(ctx)
+	if err != nil {
+		return nil, err
+	}
+	roster = slices.DeleteFunc(roster, func(m Member) bool { return m.LeftAt != nil })
+	if !slices.ContainsFunc(roster, func(m Member) bool { return m.ID == actor.MemberID && m.Role.AtLeast(actor.Role) }) {
+		return nil, op.Errorf(op.Forbidden, "you no longer have the role %s in this team", actor.Role)
+	}
+	return roster, nil
 }
 
 func mayGrant(actor op.Actor, role op.Role) error {

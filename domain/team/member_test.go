@@ -73,3 +73,37 @@ func TestNobodyGrantsOrChangesARoleAboveTheirOwn(t *testing.T) {
 	assert.Empty(t, setRole(desk.Owner, admin, op.Owner))
 	assert.Empty(t, remove(desk.Owner, desk.Owner))
 }
+
+func TestAnInvitationIsDeadForGoodOnceItsAuthorCouldNotHaveMadeIt(t *testing.T) {
+	t.Parallel()
+	p := newPerson(t)
+	invite := func(by op.Actor, role op.Role) team.NewInvitation {
+		return must(p, by, team.CreateInvitation, team.CreateInvitationInput{Role: role})
+	}
+	setRole := func(by, of op.Actor, role op.Role) {
+		must(p, by, team.SetMemberRole, team.SetMemberRoleInput{ID: of.MemberID, Role: role})
+	}
+	demoted, removed, heir := p.Member(op.Admin), p.Member(op.Admin), p.Member(op.Owner)
+	ofDemoted, ofRemoved := invite(demoted, op.Auditor), invite(removed, op.Trader)
+	forOwner, forAdmin := invite(p.Owner, op.Owner), invite(p.Owner, op.Admin)
+
+	setRole(p.Owner, demoted, op.Trader)
+	assert.Equal(t, op.Forbidden, codeOf(do(p, demoted, team.CreateInvitation, team.CreateInvitationInput{})), "a call that began before the demotion")
+	setRole(p.Owner, demoted, op.Admin)
+	afterwards := invite(demoted, op.Auditor)
+	must(p, p.Owner, team.RemoveMember, team.MemberRef{ID: removed.MemberID})
+	must(p, p.Owner, team.TransferOwnership, team.MemberRef{ID: heir.MemberID})
+	setRole(heir, p.Owner, op.Owner)
+
+	shown := map[string]string{}
+	for _, invitation := range must(p, heir, team.ListInvitations, op.Paging{}).Invitations {
+		shown[invitation.ID] = invitation.Status
+	}
+	for status, invitations := range map[string][]team.NewInvitation{"revoked": {ofDemoted, ofRemoved, forOwner}, "pending": {forAdmin, afterwards}} {
+		for _, invitation := range invitations {
+			assert.Equal(t, status, shown[invitation.ID])
+			_, err := do(p, anonymous, team.AcceptInvitation, team.AcceptInvitationInput{InvitationCode: team.InvitationCode{Code: invitation.Code}, Credentials: newCredentials()})
+			assert.Equal(t, status == "revoked", op.Is(err, op.NotFound), err)
+		}
+	}
+}

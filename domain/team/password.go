@@ -49,10 +49,10 @@ func checkNewPassword(field, password string) error {
 	return nil
 }
 
-func cleanEmail(given string) (string, error) {
+func cleanEmail(field, given string) (string, error) {
 	email := strings.ToLower(strings.TrimSpace(given))
 	if parsed, err := mail.ParseAddress(email); err != nil || parsed.Address != email {
-		return "", op.Invalid("email", "must be an e-mail address, such as name@example.com")
+		return "", op.Invalid(field, "must be an e-mail address, such as name@example.com")
 	}
 	return email, nil
 }

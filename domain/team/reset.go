@@ -37,7 +37,7 @@ type ResetStore interface {
 	DropExpiredResets(ctx context.Context, now time.Time) error
 }
 
-func hashResetCode(code string) []byte {
+func hashLinkCode(code string) []byte {
 	sum := sha256.Sum256([]byte(code))
 	return sum[:]
 }
@@ -53,7 +53,7 @@ type NewResetLink struct {
 
 func (s *Service) addResetLink(ctx context.Context, userID string, clearSecondFactor bool) (NewResetLink, error) {
 	code := rand.Text()
-	link := ResetLink{CodeHash: hashResetCode(code), UserID: userID, ClearsSecondFactor: clearSecondFactor, ExpiresAt: s.Clock.Now().Add(ResetLifetime)}
+	link := ResetLink{CodeHash: hashLinkCode(code), UserID: userID, ClearsSecondFactor: clearSecondFactor, ExpiresAt: s.Clock.Now().Add(ResetLifetime)}
 	made := NewResetLink{
 		URL: s.config.PublicURL + "/reset?code=" + code, ExpiresAt: link.ExpiresAt, ClearsSecondFactor: clearSecondFactor, codeHash: link.CodeHash,
 	}
@@ -62,7 +62,7 @@ func (s *Service) addResetLink(ctx context.Context, userID string, clearSecondFa
 
 // IssueResetLink is for the server's operator. Nothing about the account changes until the link is used.
 func (s *Service) IssueResetLink(ctx context.Context, address string, clearSecondFactor bool) (link NewResetLink, err error) {
-	email, err := cleanEmail(address)
+	email, err := cleanEmail("email", address)
 	if err != nil {
 		return link, err
 	}
@@ -112,7 +112,7 @@ func (s *Service) previewPasswordReset(ctx context.Context, call *op.Call, in Re
 }
 
 func (s *Service) openResetLink(ctx context.Context, call *op.Call, code string) (ResetLink, error) {
-	link, err := s.Accounts.ResetLinkByHash(ctx, hashResetCode(code), call.Now)
+	link, err := s.Accounts.ResetLinkByHash(ctx, hashLinkCode(code), call.Now)
 	if op.Is(err, op.NotFound) {
 		return link, op.Errorf(op.NotFound, "the reset link is mistyped, used or expired: ask for a new one")
 	}

@@ -76,7 +76,7 @@ func (s *Service) requestPasswordReset(ctx context.Context, call *op.Call, in Re
 	if s.Mailer == nil {
 		return op.None{}, op.Errorf(op.Forbidden, "this server sends no mail: ask its operator for a reset link")
 	}
-	email, err := cleanEmail(in.Email)
+	email, err := cleanEmail("email", in.Email)
 	if err != nil {
 		return op.None{}, err
 	}
@@ -125,8 +125,10 @@ func (s *Service) linkFor(ctx context.Context, requestID string) (to string, lin
 	if err != nil {
 		return "", link, err
 	}
-	if _, err := s.Accounts.LockUser(ctx, user.ID); err != nil {
+	if locked, err := s.Accounts.LockUser(ctx, user.ID); err != nil {
 		return "", link, err
+	} else if locked.Email != request.Email {
+		return "", link, op.Errorf(op.NotFound, "the account has moved to another address")
 	}
 	if links, err := s.Accounts.CountResetLinks(ctx, user.ID, now); err != nil {
 		return "", link, err

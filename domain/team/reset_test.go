@@ -11,8 +11,8 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/team"
-	"github.com/ballast-desk/ballast/infra/postgres"
 	"github.com/ballast-desk/ballast/infra/postgres/pgtest"
+	"github.com/ballast-desk/ballast/infra/postgres/teamstore"
 	"github.com/ballast-desk/ballast/infra/smtp"
 	"github.com/ballast-desk/ballast/infra/smtp/smtptest"
 )
@@ -35,7 +35,7 @@ func (p *person) operatorsLink(clearSecondFactor bool) team.ResetPasswordInput {
 
 // postRoom holds the jobs, so that a test says when each runs, and counts the look-ups of an address.
 type postRoom struct {
-	postgres.Accounts
+	teamstore.Accounts
 	relay   *smtptest.Relay
 	jobs    []string
 	lookUps int
@@ -154,7 +154,7 @@ func TestAResetKeepsTheSecondFactorUnlessTheOperatorClearsIt(t *testing.T) {
 
 // resetMeanwhile runs once between the check of a password and the opening of its session.
 type resetMeanwhile struct {
-	postgres.Accounts
+	teamstore.Accounts
 	reset func()
 }
 

@@ -9,9 +9,10 @@ import (
 
 // Security is how an account is guarded.
 type Security struct {
-	TOTP              bool `json:"totp" doc:"Sign-in asks for an authenticator's code."`
-	RecoveryCodesLeft int  `json:"recovery_codes_left"`
-	Sessions          int  `json:"sessions" doc:"The sign-ins that still work, this one included."`
+	TOTP              bool   `json:"totp" doc:"Sign-in asks for an authenticator's code."`
+	RecoveryCodesLeft int    `json:"recovery_codes_left"`
+	Sessions          int    `json:"sessions" doc:"The sign-ins that still work, this one included."`
+	PendingEmail      string `json:"pending_email,omitempty" doc:"A new address that was mailed a link, and awaits confirm_email."`
 }
 
 // GetSecurity describes the caller's second factor and sessions.
@@ -30,8 +31,12 @@ func (s *Service) getSecurity(ctx context.Context, call *op.Call, _ op.None) (Se
 	if err != nil {
 		return Security{}, err
 	}
+	change, err := s.Accounts.EmailChangeOf(ctx, call.Actor.UserID, call.Now)
+	if err != nil {
+		return Security{}, err
+	}
 	sessions, err := s.Accounts.CountSessions(ctx, call.Actor.UserID, call.Now)
-	return Security{TOTP: factor.isOn(), RecoveryCodesLeft: codes, Sessions: sessions}, err
+	return Security{TOTP: factor.isOn(), RecoveryCodesLeft: codes, Sessions: sessions, PendingEmail: change.Email}, err
 }
 
 // ChangePasswordInput replaces a password that is known.
@@ -73,7 +78,15 @@ func (s *Service) replacePassword(ctx context.Context, userID, hash, keepSession
 	if err := s.Accounts.SetPassword(ctx, userID, hash); err != nil {
 		return err
 	}
+	return s.endOtherWaysIn(ctx, userID, keepSession)
+}
+
+// endOtherWaysIn ends an account's links, what is half set up, and its sessions but the one to keep.
+func (s *Service) endOtherWaysIn(ctx context.Context, userID, keepSession string) error {
 	if err := s.Accounts.RemoveResetLinks(ctx, userID); err != nil {
+		return err
+	}
+	if err := s.Accounts.RemoveEmailChange(ctx, userID); err != nil {
 		return err
 	}
 	// A session alone can confirm an authenticator, so one that the old password set up must go.

@@ -53,8 +53,8 @@ type Ports struct {
 
 // Ledger is what a book's settings bear on. Its caller holds the book's lock.
 type Ledger interface {
-	// Rederive recomputes the book's equity and state from its new settings.
-	Rederive(ctx context.Context, book op.Book) error
+	// Rederive brings the book's equity, state and halts into line with its new settings. The call still has the former ones.
+	Rederive(ctx context.Context, call *op.Call, book op.Book) error
 	// IsEmpty reports whether no amount was ever recorded in the book.
 	IsEmpty(ctx context.Context, book op.Book) (bool, error)
 }
@@ -76,26 +76,28 @@ func (s *Service) inDirectory(ctx context.Context, body func(context.Context) er
 
 // Register attaches the operations.
 func (s *Service) Register(r *op.Runner) {
-	op.Handle(r, SignUp, s.signUp)
-	op.Handle(r, SignIn, s.signIn)
+	op.Handle(r, SignUp, op.Repeatable(s.signUp))
+	op.Handle(r, SignIn, op.Repeatable(s.signIn))
 	op.Handle(r, SignOut, s.signOut)
 	op.Handle(r, GetAccount, s.getAccount)
 	op.Handle(r, SignOutEverywhere, s.signOutEverywhere)
 	op.Handle(r, GetSecurity, s.getSecurity)
-	op.Handle(r, ChangePassword, s.changePassword)
+	op.Handle(r, ChangePassword, op.Repeatable(s.changePassword))
+	op.Handle(r, ChangeEmail, op.Repeatable(s.changeEmail))
+	op.Handle(r, ConfirmEmail, op.Repeatable(s.confirmEmail))
 	op.Handle(r, StartTOTP, s.startTOTP)
-	op.Handle(r, ConfirmTOTP, s.confirmTOTP)
-	op.Handle(r, DisableTOTP, s.disableTOTP)
-	op.Handle(r, RenewRecoveryCodes, s.renewRecoveryCodes)
+	op.Handle(r, ConfirmTOTP, op.Repeatable(s.confirmTOTP))
+	op.Handle(r, DisableTOTP, op.Repeatable(s.disableTOTP))
+	op.Handle(r, RenewRecoveryCodes, op.Repeatable(s.renewRecoveryCodes))
 	op.Handle(r, EraseAccount, s.eraseAccount)
 
 	op.Handle(r, GetResetOptions, s.getResetOptions)
-	op.Handle(r, RequestPasswordReset, s.requestPasswordReset)
+	op.Handle(r, RequestPasswordReset, op.Repeatable(s.requestPasswordReset))
 	op.Handle(r, PreviewPasswordReset, s.previewPasswordReset)
-	op.Handle(r, ResetPassword, s.resetPassword)
+	op.Handle(r, ResetPassword, op.Repeatable(s.resetPassword))
 
-	op.Handle(r, CreateTeam, s.createTeam)
-	op.Handle(r, DeleteTeam, s.deleteTeam)
+	op.Handle(r, CreateTeam, op.Repeatable(s.createTeam))
+	op.Handle(r, DeleteTeam, op.Repeatable(s.deleteTeam))
 	op.Handle(r, CancelTeamDeletion, s.cancelTeamDeletion)
 
 	op.Handle(r, ListMembers, s.listMembers)
@@ -107,7 +109,7 @@ func (s *Service) Register(r *op.Runner) {
 	op.Handle(r, ListInvitations, s.listInvitations)
 	op.Handle(r, RevokeInvitation, s.revokeInvitation)
 	op.Handle(r, PreviewInvitation, s.previewInvitation)
-	op.Handle(r, AcceptInvitation, s.acceptInvitation)
+	op.Handle(r, AcceptInvitation, op.Repeatable(s.acceptInvitation))
 
 	op.Handle(r, ListBooks, s.listBooks)
 	op.Handle(r, GetBook, s.getBook)

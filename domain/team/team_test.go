@@ -9,8 +9,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/team"
+	"github.com/ballast-desk/ballast/infra/postgres/auditstore"
+	"github.com/ballast-desk/ballast/infra/postgres/ledgerstore"
 	"github.com/ballast-desk/ballast/infra/postgres/pgtest"
 	"github.com/ballast-desk/ballast/infra/redis/redistest"
 )
@@ -129,7 +132,9 @@ func TestGuessingIsThrottledWithoutLockingTheOwnerOut(t *testing.T) {
 
 func TestTheTeamsEventsKeepTheirBytesAndHoldNoAddress(t *testing.T) {
 	t.Parallel()
-	replica := pgtest.NewReplica(t)
+	replica := pgtest.NewReplica(t, func(_ *team.Config, ports *team.Ports) {
+		ports.Ledger = ledger.NewService(ledgerstore.Store{}, auditstore.Chain{})
+	})
 	replica.SetTime(time.Date(2026, 3, 10, 14, 30, 0, 0, time.UTC))
 	desk := replica.NewDesk(t)
 	ctx, owner := t.Context(), desk.Owner

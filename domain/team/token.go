@@ -101,7 +101,7 @@ func (s *Service) viewToken(call *op.Call, t Token) TokenView {
 	return TokenView{
 		ID: t.ID, Name: t.Name, Book: t.BookName, MemberID: t.MemberID, Scopes: t.Scopes, ReadOnly: t.ReadOnly,
 		Status: t.status(call.Now), CreatedAt: t.CreatedAt, ExpiresAt: t.endsAt(call.Now), LastUsedAt: t.LastUsedAt, LastClient: t.LastClient,
-		MCPURL: s.config.PublicURL + "/t/" + call.Actor.TeamSlug + "/mcp", ClientID: t.ClientID, RedirectHost: t.RedirectHost,
+		MCPURL: s.config.PublicURL + MCPPath(call.Actor.TeamSlug), ClientID: t.ClientID, RedirectHost: t.RedirectHost,
 	}
 }
 
@@ -109,7 +109,7 @@ func (s *Service) viewToken(call *op.Call, t Token) TokenView {
 type CreateTokenInput struct {
 	Name string `json:"name" maxLength:"80" doc:"What to call the agent."`
 	op.InBook
-	Scopes        []op.Scope `json:"scopes,omitempty" enum:"memory,gate,constitution,lab,audit,confirm,team" doc:"With none named: memory, gate, constitution, lab and audit."`
+	Scopes        []op.Scope `json:"scopes,omitempty" enum:"memory,gate,constitution,lab,audit,confirm,team,trade" doc:"With none named: memory, gate, constitution, lab and audit. trade alone makes a trading agent's token, with only the tools of the loop."`
 	ReadOnly      bool       `json:"read_only,omitempty" doc:"The agent may read and recall, but change nothing. An auditor's tokens always are."`
 	ExpiresInDays int        `json:"expires_in_days,omitempty" default:"90" minimum:"1" maximum:"730"`
 }

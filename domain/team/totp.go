@@ -2,6 +2,7 @@ package team
 
 import (
 	"context"
+	"encoding/base32"
 	"fmt"
 	"net/http"
 
@@ -16,7 +17,8 @@ type TOTPSetup struct {
 	URI    string `json:"uri" doc:"The same as an otpauth address, for a QR code."`
 }
 
-// StartTOTP makes a secret, which binds nothing until it is confirmed.
+// StartTOTP makes a secret, which binds nothing until it is confirmed. Until then the same session gets the same
+// one, which it may have scanned already. Another session gets a new one, so that nobody can plant a secret.
 var StartTOTP = op.Define[Proof, TOTPSetup](op.Definition{
 	Name: "start_totp", Title: "Set up an authenticator", Description: "Get a secret for an authenticator. Sign-in asks for its codes after confirm_totp.",
 	Audience: op.SignedIn, Effect: op.Writes, Staged: true,
@@ -27,16 +29,23 @@ var errFactorIsOn = op.Errorf(op.Conflict, "you have an authenticator already: t
 
 func (s *Service) startTOTP(ctx context.Context, call *op.Call, in Proof) (TOTPSetup, error) {
 	return withProof(ctx, s, call, in, func(ctx context.Context, user User) (TOTPSetup, error) {
-		if factor, err := s.Accounts.FactorOf(ctx, user.ID); err != nil {
+		factor, err := s.Accounts.FactorOf(ctx, user.ID)
+		if err != nil {
 			return TOTPSetup{}, err
 		} else if factor.isOn() {
 			return TOTPSetup{}, errFactorIsOn
 		}
-		key, err := totp.Generate(totp.GenerateOpts{Issuer: "Ballast", AccountName: user.Email})
+		options := totp.GenerateOpts{Issuer: "Ballast", AccountName: user.Email}
+		if secret, _, err := s.config.Vault.Open(factor.Secret, []byte(user.ID)); err == nil && factor.StartedIn == call.Actor.TokenID {
+			if options.Secret, err = base32.StdEncoding.DecodeString(string(secret)); err != nil {
+				return TOTPSetup{}, fmt.Errorf("read an authenticator's secret: %w", err)
+			}
+		}
+		key, err := totp.Generate(options)
 		if err != nil {
 			return TOTPSetup{}, fmt.Errorf("make an authenticator's secret: %w", err)
 		}
-		factor := Factor{UserID: user.ID, Secret: s.config.Vault.Seal([]byte(key.Secret()), []byte(user.ID))}
+		factor = Factor{UserID: user.ID, StartedIn: call.Actor.TokenID, Secret: s.config.Vault.Seal([]byte(key.Secret()), []byte(user.ID))}
 		return TOTPSetup{Secret: key.Secret(), URI: key.URL()}, s.Accounts.SaveFactor(ctx, factor)
 	})
 }

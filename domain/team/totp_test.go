@@ -188,3 +188,12 @@ func TestARightCodeIsNotCountedWhenItsCallFailsForAnotherReason(t *testing.T) {
 	}
 	assert.Empty(t, codeOf(p.signIn(pgtest.Password, credentials.OTP)))
 }
+
+func TestOnlyTheSessionThatBeganASetUpGetsItsSecretAgain(t *testing.T) {
+	t.Parallel()
+	p := newPerson(t)
+	first := must(p, p.Owner, team.StartTOTP, rightPassword)
+	p.wait(24 * time.Hour)
+	assert.Equal(t, first, must(p, p.Owner, team.StartTOTP, rightPassword))
+	assert.NotEqual(t, first.Secret, must(p, p.Actor(p.anotherSession()), team.StartTOTP, rightPassword).Secret)
+}

@@ -4,7 +4,7 @@ import (
 	"net/http"
 
 	"github.com/ballast-desk/ballast/domain/imports"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -15,7 +15,7 @@ var ValidateStrategy = op.Define[StrategyInput, Result](op.Definition{
 	Description: "Test whether a track record shows more than luck: deflated Sharpe ratio, walk-forward, regimes and CPCV. " +
 		"Send a trade log or a returns file as csv, or only strategy_name to use the book's trades. " +
 		"Give num_strategies honestly: the verdict depends on it.",
-	Scope: op.ScopeLab, Effect: op.Reads, Tool: true, Idempotent: true, Staged: true,
+	Scope: op.ScopeLab, Effect: op.Reads, Tool: true, Idempotent: true, Staged: true, Heavy: true,
 	Method: http.MethodPost, Path: "/strategies/validation",
 })
 
@@ -26,7 +26,7 @@ type StrategyInput struct {
 	BenchmarkCSV  string `json:"benchmark_csv,omitempty" maxLength:"4194304" doc:"A market's dated returns or prices, for bull, bear, range and crisis regimes."`
 	BenchmarkPath string `json:"benchmark_path,omitempty" maxLength:"4096" doc:"Instead of benchmark_csv, with the stdio bridge only."`
 	Options
-	Provenance memory.Provenance `json:"provenance,omitempty" enum:"live,paper,backtest" doc:"Which of the book's trades. Defaults to the first of these kinds that the strategy has."`
+	Provenance ledger.Provenance `json:"provenance,omitempty" enum:"live,paper,backtest" doc:"Which of the book's trades. Defaults to the first of these kinds that the strategy has."`
 }
 
 // ValidateFile judges an uploaded file.
@@ -34,7 +34,7 @@ var ValidateFile = op.Define[FileInput, Result](op.Definition{
 	Name:        "validate_file",
 	Title:       "Validate a file",
 	Description: "As validate_strategy, with the trade log or returns file as the body.",
-	Scope:       op.ScopeLab, Effect: op.Reads, Idempotent: true, Staged: true,
+	Scope:       op.ScopeLab, Effect: op.Reads, Idempotent: true, Staged: true, Heavy: true,
 	Method: http.MethodPost, Path: "/validations",
 })
 
@@ -61,13 +61,19 @@ type Options struct {
 
 	// The rest answer what a file leaves open. An error names the one that is needed.
 	imports.Spelling
-	Part       string        `json:"part,omitempty" maxLength:"1000" doc:"The sheet, archive member or strategy to read, when the file has several."`
-	Currency   string        `json:"currency,omitempty" maxLength:"10" doc:"Whose trades to test, in a log of several currencies. Defaults to the book's."`
-	Columns    string        `json:"columns,omitempty" maxLength:"4000" doc:"For a table of trades with unknown headings, as the error asks."`
-	PnLIs      imports.Basis `json:"pnl_is,omitempty" enum:"net,gross" doc:"Whether that table's P&L has the fees taken out."`
-	Symbol     string        `json:"symbol,omitempty" maxLength:"64" doc:"The instrument of fills that name none."`
-	Multiplier string        `json:"multiplier,omitempty" maxLength:"4000" doc:"For fills of unknown contracts: /ES=50,/NQ=20."`
-	Rate       string        `json:"rate,omitempty" maxLength:"1000" doc:"For fees in another asset: BNB=600."`
+	Part       string         `json:"part,omitempty" maxLength:"1000" doc:"The sheet, archive member or strategy to read, when the file has several."`
+	Currency   string         `json:"currency,omitempty" maxLength:"10" doc:"Whose trades to test, in a log of several currencies. Defaults to the book's."`
+	Columns    string         `json:"columns,omitempty" maxLength:"4000" doc:"For a table of trades with unknown headings, as the error asks."`
+	PnLIs      imports.Basis  `json:"pnl_is,omitempty" enum:"net,gross" doc:"Whether that table's P&L has the fees taken out."`
+	Symbol     string         `json:"symbol,omitempty" maxLength:"64" doc:"The instrument of fills that name none."`
+	Multiplier string         `json:"multiplier,omitempty" maxLength:"4000" doc:"For fills of unknown contracts: /ES=50,/NQ=20."`
+	Rate       string         `json:"rate,omitempty" maxLength:"1000" doc:"For fees in another asset: BNB=600."`
+	Rows       string         `json:"rows,omitempty" maxLength:"4000" doc:"For a table's unknown kinds of row: Spinoff=transfer."`
+	Unbought   imports.Ruling `json:"unbought,omitempty" enum:"short,earlier" doc:"For unmarked sales of what was never bought."`
+	Expired    imports.Ruling `json:"expired,omitempty" enum:"worthless,open" doc:"For expired options that no row closes."`
+	Amounts    imports.Ruling `json:"amounts,omitempty" enum:"trust,ignore" doc:"For amounts that do not follow from their prices."`
+	Totals     imports.Ruling `json:"totals,omitempty" enum:"ignore" doc:"For a file whose own totals differ from its rows."`
+	Unreadable imports.Ruling `json:"unreadable,omitempty" enum:"skip" doc:"For rows that cannot be read."`
 }
 
 // Values says what a column of numbers holds.

@@ -6,37 +6,41 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
 // Evidence is the kinds of trade that can be validated, the best first. They are never mixed.
-var Evidence = []memory.Provenance{memory.Live, memory.Paper, memory.Backtest}
+var Evidence = []ledger.Provenance{ledger.Live, ledger.Paper, ledger.Backtest}
 
 // mostNames keeps a list of strategies to a line or two.
 const mostNames = 20
 
-func (s *Service) validateBook(ctx context.Context, call *op.Call, options Options, provenance memory.Provenance, benchmark []byte) (Result, error) {
-	cell := memory.Cell{Strategy: strings.TrimSpace(options.StrategyName), Provenance: provenance}
+func (s *Service) validateBook(ctx context.Context, call *op.Call, options Options, provenance ledger.Provenance, benchmark []byte) (Result, error) {
+	cell := ledger.Cell{Strategy: strings.TrimSpace(options.StrategyName), Provenance: provenance}
 	if cell.Strategy == "" {
 		return Result{}, op.Invalid("strategy_name", "is required when there is no file: name a strategy of the book, or send a file's content as csv")
 	}
-	var trades []Trade
+	var pieces []piece
 	err := call.Transact(ctx, func(ctx context.Context) error {
-		tallies, err := s.Trades.Results(ctx, call.Book.ID, memory.Cell{Provenance: provenance})
+		tallies, err := s.Trades.Results(ctx, call.Book.ID, ledger.Cell{Provenance: provenance})
 		if err != nil {
 			return err
 		}
 		if cell.Provenance, err = bestEvidence(tallies, cell); err != nil {
 			return err
 		}
-		return s.Trades.EachTrade(ctx, call.Book.ID, memory.TradeFilter{Cell: cell}, func(trade memory.Trade) { trades = append(trades, tradeOf(trade)) })
+		return s.Trades.EachTrade(ctx, call.Book.ID, ledger.TradeFilter{Cell: cell}, func(trade ledger.Trade) {
+			if !trade.Withheld {
+				pieces = append(pieces, pieceOf(trade, call.Book))
+			}
+		})
 	})
 	if err != nil {
 		return Result{}, err
 	}
 	return s.judge(ctx, options, benchmark, func() (record, error) {
-		series, err := options.seriesOf(trades, call.Book)
+		series, err := options.seriesOf(pieces, call.Book)
 		if err != nil {
 			return record{}, err
 		}
@@ -45,7 +49,7 @@ func (s *Service) validateBook(ctx context.Context, call *op.Call, options Optio
 	})
 }
 
-func bestEvidence(tallies []memory.Tally, wanted memory.Cell) (memory.Provenance, error) {
+func bestEvidence(tallies []ledger.Tally, wanted ledger.Cell) (ledger.Provenance, error) {
 	var others []string
 	for _, provenance := range Evidence {
 		for _, tally := range tallies {
@@ -66,12 +70,4 @@ func bestEvidence(tallies []memory.Tally, wanted memory.Cell) (memory.Provenance
 		next = "it has some of " + strings.Join(others[:min(len(others), mostNames)], ", ")
 	}
 	return "", &op.Error{Code: op.NotFound, Field: "strategy_name", Message: fmt.Sprintf("the book has no %s trades of %q: %s", kind, wanted.Strategy, next)}
-}
-
-func tradeOf(stored memory.Trade) Trade {
-	trade := Trade{ExitAt: stored.ClosedAt(), Direction: stored.Direction, Regime: stored.Regime, PnL: stored.PnL}
-	if stored.EntryAt != nil {
-		trade.EntryAt = *stored.EntryAt
-	}
-	return trade
 }

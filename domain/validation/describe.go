@@ -7,7 +7,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/stats"
 )
@@ -74,9 +74,9 @@ func (s *Series) describeTrades() *TradeStats {
 			described.Losses, lost = described.Losses+1, lost.Sub(trade.PnL)
 		}
 		switch trade.Direction {
-		case memory.Long:
+		case ledger.Long:
 			described.BuyCount++
-		case memory.Short:
+		case ledger.Short:
 			described.SellCount++
 		}
 		if !trade.EntryAt.IsZero() {

@@ -10,7 +10,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/ballast-desk/ballast/domain/imports"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -49,20 +49,24 @@ func (o Options) answers() imports.Answers {
 	return imports.Answers{
 		Spelling: o.Spelling, Part: o.Part, Symbol: o.Symbol, Currency: o.Currency,
 		PnLIs: o.PnLIs, Multiplier: o.Multiplier, Rate: o.Rate, Columns: o.Columns,
+		Rows: o.Rows, Unbought: o.Unbought, Expired: o.Expired, Amounts: o.Amounts, Totals: o.Totals, Unreadable: o.Unreadable,
 	}
 }
 
 func (o Options) recordOf(statement *imports.Statement, book op.Book) (record, error) {
-	outcome := statement.Settle(nil)
+	outcome := statement.Settle()
+	if err := statement.Unbought.Ask(outcome.Unmatched); err != nil {
+		return record{}, err
+	}
 	if len(outcome.Trades) == 0 {
 		return record{}, refusal("the file was read as %s, and closes no trade: export a longer history", statement.Format)
 	}
-	trades, strategies := make([]Trade, len(outcome.Trades)), map[string]bool{}
+	pieces, strategies := make([]piece, len(outcome.Trades)), map[string]bool{}
 	for i, trade := range outcome.Trades {
-		trades[i] = tradeOf(memory.Trade{Facts: trade.Facts})
+		pieces[i] = pieceOf(ledger.Trade{Facts: trade.Facts}, book)
 		strategies[trade.Strategy] = true
 	}
-	series, err := o.seriesOf(trades, book)
+	series, err := o.seriesOf(pieces, book)
 	if err != nil {
 		return record{}, err
 	}
@@ -81,7 +85,7 @@ func (o Options) recordOf(statement *imports.Statement, book op.Book) (record, e
 	return r, nil
 }
 
-func (o Options) seriesOf(trades []Trade, book op.Book) (*Series, error) {
+func (o Options) seriesOf(pieces []piece, book op.Book) (*Series, error) {
 	if o.PeriodsPerYear != 0 {
 		return nil, op.Invalid("periods_per_year", "is for returns files: trades are summed by day, so leave it out")
 	}
@@ -89,7 +93,12 @@ func (o Options) seriesOf(trades []Trade, book op.Book) (*Series, error) {
 	if err != nil {
 		return nil, err
 	}
-	return FromTrades(trades, cmp.Or(zone, book.Zone), o.StartingEquity.Optional())
+	trades := positionsOf(pieces)
+	series, err := FromTrades(trades, cmp.Or(zone, book.Zone), o.StartingEquity.Optional())
+	if err == nil && len(trades) < len(pieces) {
+		series.readAs += fmt.Sprintf(" The %d trades are %d positions, each counted once, when its last part closed.", len(pieces), len(trades))
+	}
+	return series, err
 }
 
 func (s *Service) readReturns(ctx context.Context, book op.Book, file []byte, options Options) (record, error) {
@@ -123,13 +132,13 @@ func (o Options) seriesOfAmounts(column Column, book op.Book) (*Series, error) {
 	if err != nil {
 		return nil, err
 	}
-	trades := make([]Trade, len(column.Rows))
+	pieces := make([]piece, len(column.Rows))
 	for i, row := range column.Rows {
 		const noon = 12 // an hour that no change of the clocks skips
 		year, month, day := row.Time.Date()
-		trades[i] = Trade{ExitAt: time.Date(year, month, day, noon, 0, 0, 0, cmp.Or(zone, book.Zone)), PnL: decimal.NewFromFloat(row.Value)}
+		pieces[i].Trade = Trade{ExitAt: time.Date(year, month, day, noon, 0, 0, 0, cmp.Or(zone, book.Zone)), PnL: decimal.NewFromFloat(row.Value)}
 	}
-	series, err := o.seriesOf(trades, book)
+	series, err := o.seriesOf(pieces, book)
 	if err != nil {
 		return nil, err
 	}

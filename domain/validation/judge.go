@@ -10,8 +10,6 @@ import (
 )
 
 const (
-	// Confidence is the deflated ratio that passes: a one-sided test at 5%.
-	Confidence = 0.95
 	// failBelow is the deflated ratio under which luck is an ordinary explanation.
 	failBelow = 0.80
 	// leastObservations is where the normal approximation behind the ratio starts to hold.
@@ -29,7 +27,7 @@ func Judge(s *Series, trials int, benchmark *Market) Result {
 		return result
 	}
 	if trials == 1 && result.Verdict != Fail {
-		result.Warnings = append(result.Warnings, "This takes the strategy to be the only one tried. If other ideas or settings were tried too, give their number as num_strategies.")
+		result.Warnings = append(result.Warnings, "This takes the strategy to be the only one tried. If other ideas or settings were tried too, say how many strategies were tried.")
 	}
 	if s.years() < 1 {
 		result.Warnings = append(result.Warnings, "The record covers less than a year, so it has met few kinds of market.")
@@ -86,11 +84,11 @@ func (s *Series) testDeflated(trials int) DeflatedTest {
 
 	test.DSR, test.PValue, test.Guarded = &deflated.Probability, new(1-deflated.Probability), &deflated.Guarded
 	test.PSR, test.HurdleAnnual, test.Autocorrelation = new(sharpe.Probabilistic(0)), new(s.annual(deflated.Hurdle)), &sharpe.Autocorrelation
-	test.NeededAnnual = new(s.annual(sharpe.Needed(deflated, Confidence)))
-	if periods, exists := sharpe.MinDeflatedRecord(trials, Confidence); exists && periods < math.MaxInt32 {
+	test.NeededAnnual = new(s.annual(sharpe.Needed(deflated, stats.Confidence)))
+	if periods, exists := sharpe.MinDeflatedRecord(trials, stats.Confidence); exists && periods < math.MaxInt32 {
 		test.MinObservations = new(max(int(math.Ceil(periods)), leastObservations))
 	}
-	test.Verdict = grade(deflated.Guarded, Confidence, failBelow)
+	test.Verdict = grade(deflated.Guarded, stats.Confidence, failBelow)
 	test.Note = s.explainDeflated(sharpe, deflated, trials)
 	return test
 }
@@ -100,15 +98,12 @@ func (s *Series) explainDeflated(sharpe stats.Sharpe, deflated stats.Deflated, t
 	if trials > 1 {
 		note += fmt.Sprintf(", and the luckiest of %d strategies with no edge would show about %.2f", trials, s.annual(deflated.Hurdle))
 	}
-	note += fmt.Sprintf(". The deflated ratio is %.3f; %.2f is needed.", roundDown(deflated.Probability), Confidence)
-	if grade(deflated.Guarded, Confidence, failBelow) != grade(deflated.Probability, Confidence, failBelow) {
-		note += fmt.Sprintf(" But each result tends to follow the one before (autocorrelation %.2f), which lowers it to %.3f.", sharpe.Autocorrelation, roundDown(deflated.Guarded))
+	note += fmt.Sprintf(". The deflated ratio is %.3f; %.2f is needed.", stats.RoundDown(deflated.Probability), stats.Confidence)
+	if grade(deflated.Guarded, stats.Confidence, failBelow) != grade(deflated.Probability, stats.Confidence, failBelow) {
+		note += fmt.Sprintf(" But each result tends to follow the one before (autocorrelation %.2f), which lowers it to %.3f.", sharpe.Autocorrelation, stats.RoundDown(deflated.Guarded))
 	}
 	return note
 }
-
-// roundDown keeps a ratio that just misses from being written as the one that passes.
-func roundDown(probability float64) float64 { return math.Floor(probability*1000) / 1000 }
 
 func grade(figure, passFrom, cautionFrom float64) Verdict {
 	switch {

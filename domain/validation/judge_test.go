@@ -96,7 +96,7 @@ func TestTheBestOfManyNoiseSeriesFailsThoughItLooksSteady(t *testing.T) {
 	assert.Equal(t, validation.Fail, judge(best, 200).Verdict)
 	undeclared := judge(best, 1)
 	assert.Equal(t, validation.Pass, undeclared.Verdict)
-	assert.Contains(t, undeclared.Warnings[0], "num_strategies")
+	assert.Contains(t, undeclared.Warnings[0], "how many strategies were tried")
 }
 
 func TestNoiseSeldomPassesAndAnEdgeNearlyAlwaysDoes(t *testing.T) {

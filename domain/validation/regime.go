@@ -121,9 +121,9 @@ func strength(values []float64) Strength {
 		probability = 1
 	}
 	switch {
-	case probability >= Confidence:
+	case probability >= stats.Confidence:
 		return Strong
-	case probability < 1-Confidence:
+	case probability < 1-stats.Confidence:
 		return Weak
 	default:
 		return Neutral

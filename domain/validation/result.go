@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/ballast-desk/ballast/domain/imports"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -28,7 +28,7 @@ type Result struct {
 	StrategyName string            `json:"strategy_name"`
 	Format       string            `json:"format" doc:"What was read: returns, pnl, book, or a platform such as quantconnect."`
 	Filename     string            `json:"filename,omitempty"`
-	Provenance   memory.Provenance `json:"provenance,omitempty" doc:"The kind of the book's trades."`
+	Provenance   ledger.Provenance `json:"provenance,omitempty" doc:"The kind of the book's trades."`
 	Verdict      Verdict           `json:"verdict" enum:"PASS,CAUTION,FAIL,INSUFFICIENT_DATA"`
 	Explanation  string            `json:"explanation"`
 	Tests        Tests             `json:"tests"`
@@ -163,8 +163,6 @@ type FoldsTest struct {
 type FoldStats struct {
 	Groups        int       `json:"n_groups" required:"false"`
 	TestGroups    int       `json:"n_test_groups" required:"false"`
-	PurgeWindow   int       `json:"purge_window" required:"false" doc:"0, as is embargo_window: nothing is trained."`
-	EmbargoWindow int       `json:"embargo_window" required:"false"`
 	PositiveFolds int       `json:"positive_folds" required:"false"`
 	Consistency   float64   `json:"consistency" required:"false"`
 	MeanSharpe    float64   `json:"mean_sharpe" required:"false"`

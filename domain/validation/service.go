@@ -4,11 +4,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"runtime"
 	"strings"
 
 	"github.com/ballast-desk/ballast/domain/imports"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -34,22 +33,18 @@ type ColumnReader interface {
 	ReadColumn(ctx context.Context, file []byte, options Options) (Column, error)
 }
 
-// TradeStore is the part of [memory.Store] that validation reads.
+// TradeStore is the part of [ledger.Store] that validation reads.
 type TradeStore interface {
-	EachTrade(ctx context.Context, bookID string, filter memory.TradeFilter, visit func(memory.Trade)) error
-	Results(ctx context.Context, bookID string, filter memory.Cell) ([]memory.Tally, error)
+	EachTrade(ctx context.Context, bookID string, filter ledger.TradeFilter, visit func(ledger.Trade)) error
+	Results(ctx context.Context, bookID string, filter ledger.Cell) ([]ledger.Tally, error)
 }
 
 // Service runs the validations. It stores nothing.
-type Service struct {
-	Ports
-	// turns bounds the files that are unpacked at once: more would only add memory.
-	turns chan struct{}
-}
+type Service struct{ Ports }
 
 // NewService returns a Service.
 func NewService(ports Ports) *Service {
-	return &Service{Ports: ports, turns: make(chan struct{}, runtime.GOMAXPROCS(0))}
+	return &Service{Ports: ports}
 }
 
 // Register attaches the operations.
@@ -63,7 +58,7 @@ type record struct {
 	*Series
 	format     string
 	currency   string
-	provenance memory.Provenance
+	provenance ledger.Provenance
 	skipped    []imports.Skipped
 }
 
@@ -75,6 +70,13 @@ func (s *Service) validateStrategy(ctx context.Context, call *op.Call, in Strate
 	benchmark, err := contentOf("benchmark_csv", in.BenchmarkCSV, "benchmark_path", in.BenchmarkPath)
 	if err != nil {
 		return Result{}, err
+	}
+	if file != nil || benchmark != nil {
+		_, leave, err := call.LoadFile(ctx, func() ([]byte, error) { return file, nil }, benchmark)
+		if err != nil {
+			return Result{}, err
+		}
+		defer leave()
 	}
 	if file == nil {
 		return s.validateBook(ctx, call, in.Options, in.Provenance, benchmark)
@@ -97,12 +99,6 @@ func (s *Service) validateFile(ctx context.Context, call *op.Call, in FileInput)
 
 // judge does all the slow work, outside any transaction.
 func (s *Service) judge(ctx context.Context, options Options, benchmark []byte, read func() (record, error)) (Result, error) {
-	select {
-	case s.turns <- struct{}{}:
-		defer func() { <-s.turns }()
-	case <-ctx.Done():
-		return Result{}, ctx.Err()
-	}
 	r, err := read()
 	if err != nil {
 		return Result{}, err

@@ -1,27 +1,59 @@
 package validation
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"time"
 
 	"github.com/shopspring/decimal"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
 // longestRecordYears is longer than any trade log, so that a mistyped year cannot make millions of idle days.
 const longestRecordYears = 100
 
-// Trade is a closed trade.
+// Trade is a closed position.
 type Trade struct {
 	// EntryAt, Direction and Regime are zero if they are not known.
 	EntryAt, ExitAt time.Time
-	Direction       memory.Direction
+	Direction       ledger.Direction
 	Regime          string
 	// PnL is net of fees.
 	PnL decimal.Decimal
+}
+
+// piece is a trade that may be only part of its position.
+type piece struct {
+	Trade
+	position ledger.PositionKey
+}
+
+func pieceOf(stored ledger.Trade, book op.Book) piece {
+	trade := Trade{ExitAt: stored.ClosedAt(), Direction: stored.Direction, Regime: stored.Regime, PnL: stored.PnL}
+	if stored.EntryAt != nil {
+		trade.EntryAt = *stored.EntryAt
+	}
+	return piece{trade, stored.PositionKey(book)}
+}
+
+// positionsOf makes one trade of each position. Spread over several days, one bet would pass for several, and for a steadier record.
+func positionsOf(pieces []piece) (trades []Trade) {
+	slices.SortStableFunc(pieces, func(a, b piece) int { return a.ExitAt.Compare(b.ExitAt) })
+	for _, indexes := range ledger.Group(pieces, func(p piece) ledger.PositionKey { return p.position }) {
+		whole := pieces[indexes[0]].Trade
+		for _, i := range indexes[1:] {
+			next := pieces[i]
+			whole.ExitAt, whole.Regime, whole.PnL = next.ExitAt, cmp.Or(whole.Regime, next.Regime), whole.PnL.Add(next.PnL)
+			if !next.EntryAt.IsZero() && (whole.EntryAt.IsZero() || next.EntryAt.Before(whole.EntryAt)) {
+				whole.EntryAt = next.EntryAt
+			}
+		}
+		trades = append(trades, whole)
+	}
+	return trades
 }
 
 // FromTrades sums at least one trade by the day of its exit, with a zero for each idle day from

@@ -8,13 +8,13 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/validation"
 )
 
 // closed is a trade that ends at noon, so many days after monday.
 func closed(day int, pnl string) validation.Trade {
-	return validation.Trade{ExitAt: monday.AddDate(0, 0, day).Add(12 * time.Hour), Direction: memory.Long, PnL: decimal.RequireFromString(pnl)}
+	return validation.Trade{ExitAt: monday.AddDate(0, 0, day).Add(12 * time.Hour), Direction: ledger.Long, PnL: decimal.RequireFromString(pnl)}
 }
 
 func fromTrades(t *testing.T, zone *time.Location, equity *decimal.Decimal, trades ...validation.Trade) *validation.Series {
@@ -27,7 +27,7 @@ func fromTrades(t *testing.T, zone *time.Location, equity *decimal.Decimal, trad
 func TestIdleWeekdaysAreZeroFromTheFirstEntry(t *testing.T) {
 	t.Parallel()
 	first := closed(2, "0.1")
-	first.EntryAt, first.Direction = monday, memory.Short
+	first.EntryAt, first.Direction = monday, ledger.Short
 	series := fromTrades(t, time.UTC, nil, closed(7, "-5"), first, closed(2, "0.2"))
 	assert.Equal(t, []float64{0, 0, 0.3, 0, 0, -5}, series.Values)
 

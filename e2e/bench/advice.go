@@ -11,7 +11,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/ballast-desk/ballast/domain/gate"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -131,22 +131,22 @@ func (w world) run(seed uint64) trial {
 		if low, high := verdict.Live.Interval(); low < edge && edge < high {
 			t.covered++
 		}
-		setup.Direction = memory.Long
+		setup.Direction = ledger.Long
 		t.brief.add(replay.Quality(gate.Proposal{Setup: setup, Lot: lot.InexactFloat64()}, now).Tier, edge)
 
 		r := -1.0
 		if win := cmp.Or(w.win, 2); random.Float64() < (edge+1)/(win+1) {
 			r = win
 		}
-		facts := memory.Facts{
-			Strategy: setup.Strategy, Symbol: setup.Symbol, Regime: setup.Regime, Direction: memory.Long, Provenance: memory.Live,
+		facts := ledger.Facts{
+			Strategy: setup.Strategy, Symbol: setup.Symbol, Regime: setup.Regime, Direction: ledger.Long, Provenance: ledger.Live,
 			PnL: decimal.NewFromInt(int64(r) * adviceRisk), LotSize: &lot,
 		}
 		if !w.withoutR {
 			facts.PnLR = &r
 		}
 		now = now.Add(time.Millisecond)
-		replay.Trade(memory.Trade{Facts: facts, RecordedAt: now})
+		replay.Trade(ledger.Trade{Facts: facts, RecordedAt: now})
 	}
 	return t
 }

@@ -9,6 +9,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"log/slog"
 	"os"
 	"path/filepath"
@@ -123,6 +124,9 @@ func unzipAndHash(path string) (usage harness.Usage, packed, unpacked int64, err
 		return usage, 0, 0, err
 	}
 	defer archive.Close()
+	if _, err := fs.Stat(archive, "statements/main.json"); err != nil {
+		return usage, 0, 0, err
+	}
 	for _, entry := range archive.File {
 		content, err := entry.Open()
 		if err != nil {

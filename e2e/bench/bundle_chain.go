@@ -10,7 +10,7 @@ import (
 	"github.com/jackc/pgx/v5"
 
 	"github.com/ballast-desk/ballast/domain/audit"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -21,7 +21,7 @@ const (
 )
 
 // longChain copies real trades' events over the days before today, and seals each day.
-// Every event is a trade, since a trade also has a row of the CSV to check.
+// The first creates the book, which then has a statement. Every other is a trade, since a trade also has a row of the CSV to check.
 type longChain struct {
 	models       []model
 	count        int64
@@ -46,7 +46,7 @@ func stretchChain(ctx context.Context, url string, events int) error {
 		return err
 	}
 	defer conn.Close(ctx)
-	rows, _ := conn.Query(ctx, `SELECT body FROM events WHERE type = $1 ORDER BY seq`, memory.TradeRecorded) // rows holds the error
+	rows, _ := conn.Query(ctx, `SELECT body FROM events WHERE type IN ($1, $2) ORDER BY seq`, "book.created", ledger.TradeRecorded) // rows holds the error
 	models, err := pgx.CollectRows(rows, func(row pgx.CollectableRow) (m model, err error) {
 		if err = row.Scan(&m.body); err == nil {
 			m.Event, err = audit.Link{Body: m.body}.Event()
@@ -81,7 +81,10 @@ func (c *longChain) nextRow() ([]any, error) {
 		return nil, nil
 	}
 	c.seq++
-	m, at, id := c.models[c.seq%int64(len(c.models))], c.timeOf(c.seq), tradeID(int(c.seq))
+	m, at, id := c.models[1+c.seq%int64(len(c.models)-1)], c.timeOf(c.seq), tradeID(int(c.seq))
+	if c.seq == 1 {
+		m, id = c.models[0], c.models[0].SubjectID
+	}
 	body := bytes.Replace(m.body, fmt.Appendf(nil, `"seq":%d,`, m.Seq), fmt.Appendf(nil, `"seq":%d,`, c.seq), 1)
 	body = bytes.ReplaceAll(body, []byte(m.RecordedAt.String()), []byte(op.At(at).String()))
 	body = bytes.ReplaceAll(body, []byte(m.SubjectID), []byte(id))

@@ -6,7 +6,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/ballast-desk/ballast/domain/gate"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/e2e/harness"
 )
 
@@ -19,26 +19,31 @@ func measureChecks(ctx context.Context, b *bench) error {
 }
 
 func checkCalls(session *harness.Session, trades int, random *rand.Rand) []memoryCall {
-	proposal := func() gate.ProposalInput {
-		market := inventRecall(random)
-		return gate.ProposalInput{
-			Symbol: market.Symbol, StrategyName: pick(random, strategies), Direction: pick(random, []memory.Direction{memory.Long, memory.Short}),
-			ProposedLotSize: new(around(random, 3, 0.3)),
-			MarketContext:   market.MarketContext, ContextRegime: market.ContextRegime, ContextATRD1: market.ContextATRD1,
-		}
-	}
+	proposal := func() gate.ProposalInput { return inventProposal(random) }
 	return []memoryCall{
 		{"check_trade_legitimacy", 8, flat, legitimacyProbe(session, random, trades)},
 		{"compute_dqs", 25, flat, toolProbe(session, "compute_dqs", proposal,
 			func(out gate.QualityOutput) error { return coversStrategy(out.Evidence, trades) })},
-		{"pre_trade_brief", 25, noTarget, toolProbe(session, "pre_trade_brief", proposal,
-			func(out gate.Brief) error {
-				if out.Recall == nil {
-					return errors.New("the brief has no recall")
-				}
-				return errors.Join(coversStrategy(out.Evidence, trades), atLeast("the trades searched", out.Recall.TradesSearched, leastOfStrategy(trades)))
-			})},
+		{"pre_trade_brief", 25, noTarget, toolProbe(session, "pre_trade_brief",
+			func() gate.BriefInput { return gate.BriefInput{ProposalInput: proposal(), Detail: gate.FullDetail} },
+			func(out gate.Brief) error { return isWholeBrief(out, trades) })},
 	}
+}
+
+func inventProposal(random *rand.Rand) gate.ProposalInput {
+	market := inventRecall(random)
+	return gate.ProposalInput{
+		Symbol: market.Symbol, StrategyName: pick(random, strategies), Direction: pick(random, []ledger.Direction{ledger.Long, ledger.Short}),
+		ProposedLotSize: new(around(random, 3, 0.3)),
+		MarketContext:   market.MarketContext, ContextRegime: market.ContextRegime, ContextATRD1: market.ContextATRD1,
+	}
+}
+
+func isWholeBrief(brief gate.Brief, trades int) error {
+	if brief.Recall == nil || brief.Evidence == nil {
+		return errors.New("the brief has no recall")
+	}
+	return errors.Join(coversStrategy(*brief.Evidence, trades), atLeast("the trades searched", brief.Recall.TradesSearched, leastOfStrategy(trades)))
 }
 
 func legitimacyProbe(session *harness.Session, random *rand.Rand, trades int) *probe {

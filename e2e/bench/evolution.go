@@ -10,6 +10,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/lab/bars"
 	"github.com/ballast-desk/ballast/domain/lab/evolve"
 	"github.com/ballast-desk/ballast/domain/lab/synthetic"
+	"github.com/ballast-desk/ballast/domain/stats"
 )
 
 // lesserShare is how many times fewer runs a market with no target gets.
@@ -155,7 +156,7 @@ func (h habitat) evolveOnce(ctx context.Context, seed uint64, o *outcomes) error
 		return fmt.Errorf("the run has no statistics: %s", result.Verdict)
 	}
 	o.overfitting, o.loss = o.overfitting+*result.Overfitting, o.loss+*result.OverfitLoss
-	if *result.DeflatedSharpe >= evolve.Confidence {
+	if *result.DeflatedSharpe >= stats.Confidence {
 		o.deflatedPassed++
 	}
 	if len(result.Graduated) == 0 {

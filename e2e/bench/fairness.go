@@ -12,7 +12,8 @@ import (
 
 const (
 	mostSlowdown   = 3
-	fairnessRounds = 3
+	fairnessRounds = 4
+	quietPositions = 10
 	// quietPause keeps the quiet team under a token's rate.
 	quietPause = 15 * time.Millisecond
 	// A flood lasts past its burst allowance. Its tokens could together make eight times the team's rate.
@@ -36,11 +37,15 @@ func measureFairness(ctx context.Context, b *bench) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, server.Close()) }()
-	quiet, err := newTeamsAgent(ctx, server.Server)
+	owner, err := server.SignUp(ctx, harness.NewAccount())
 	if err != nil {
 		return err
 	}
-	if err := b.fill(ctx, quiet, b.Baseline); err != nil {
+	quiet, err := owner.NewAgent(ctx, harness.TokenRequest{Name: "Benchmark"})
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(b.fill(ctx, quiet.Client, b.Baseline), openForOrders(ctx, owner.Client, quietPositions)); err != nil {
 		return err
 	}
 	session, err := quiet.Connect(ctx)
@@ -60,6 +65,7 @@ func measureFairness(ctx context.Context, b *bench) (err error) {
 	}
 	for _, phase := range phases {
 		phase.calls = []memoryCall{
+			{name: "check_order", probe: orderProbe(session, random, quietPositions)},
 			{name: "get_agent_state", probe: stateProbe(session, b.Baseline)},
 			{name: "remember_trade", probe: rememberProbe(session, random)},
 			{name: "recall_memories", probe: recallProbe(session, random, b.Baseline)},
@@ -91,14 +97,15 @@ func pause(ctx context.Context, duration time.Duration) error {
 	}
 }
 
-// run makes the quiet team's calls in turn for as long as the noise lasts. A refusal of one ends the run.
+// run makes the quiet team's calls in turn for as long as the noise lasts, with the first before each of the others.
+// A refusal of one ends the run.
 func (p *phase) run(ctx context.Context) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	started, ended := time.Now(), make(chan error, 1)
 	go func() { ended <- p.noise(ctx) }()
-	for {
-		for _, call := range p.calls {
+	for turn := 0; ; turn++ {
+		for _, call := range []memoryCall{p.calls[0], p.calls[1+turn%(len(p.calls)-1)]} {
 			took, err := call.once(ctx)
 			if err != nil {
 				return err
@@ -114,14 +121,16 @@ func (p *phase) run(ctx context.Context) error {
 }
 
 func (b *bench) reportFairness(phases []*phase) {
-	b.table("The other team", "The quiet team's call", "Calls", "Median", "p99", "To its median alone")
+	b.table("The other team", "The quiet team's call", "Calls", "Median", "p99", "To its median alone", "To its p99 alone")
 	for n, phase := range phases {
 		for i, call := range phase.calls {
-			slowdown := ""
-			if n > 0 {
-				slowdown = b.atMost(call.name+" beside "+phase.name, call.median()/phases[0].calls[i].median(), mostSlowdown, "x")
+			var slowdown, tail string
+			if alone, what := phases[0].calls[i], call.name+" beside "+phase.name; n > 0 {
+				slowdown = b.atMost(what, call.median()/alone.median(), mostSlowdown, "x")
+				// Only check_order is called often enough for its p99 to be held to a target.
+				tail = b.atMost("the p99 of "+what, call.percentile(99)/alone.percentile(99), []float64{mostSlowdown, noTarget}[min(i, 1)], "x")
 			}
-			b.row(phase.name+", "+inSeconds(phase.took), call.name, fmt.Sprint(len(call.times)), ms(call.median()), ms(call.percentile(99)), slowdown)
+			b.row(phase.name+", "+inSeconds(phase.took), call.name, fmt.Sprint(len(call.times)), ms(call.median()), ms(call.percentile(99)), slowdown, tail)
 		}
 	}
 }

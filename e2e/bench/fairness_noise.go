@@ -14,7 +14,8 @@ import (
 	"github.com/ballast-desk/ballast/api/cli"
 	"github.com/ballast-desk/ballast/domain/lab"
 	"github.com/ballast-desk/ballast/domain/lab/market"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
+	"github.com/ballast-desk/ballast/domain/recall"
 	"github.com/ballast-desk/ballast/e2e/harness"
 )
 
@@ -68,9 +69,9 @@ func (n *noisyTeam) flood(ctx context.Context) error {
 	return together(ctx, floodClients, func(ctx context.Context, client int) error {
 		random := rand.New(rand.NewPCG(n.Seed, uint64(client)))
 		for time.Since(started) < floodTime {
-			path, body := memory.RememberTrade.Path, any(inventTrade(random, pick(random, regimes), time.Now()))
+			path, body := ledger.RememberTrade.Path, any(inventTrade(random, pick(random, regimes), time.Now()))
 			if random.IntN(2) == 0 {
-				path, body = memory.RecallMemories.Path, inventRecall(random)
+				path, body = recall.RecallMemories.Path, inventRecall(random)
 			}
 			_, err := harness.REST[harness.None](ctx, n.agents[client%floodTokens], http.MethodPost, path[1:], body)
 			switch {

@@ -12,8 +12,9 @@ import (
 
 	"github.com/shopspring/decimal"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/recall"
 )
 
 const (
@@ -60,11 +61,11 @@ type history struct {
 
 func tradeID(index int) string { return fmt.Sprintf("T-%07d", index) }
 
-func (h history) trade(index int) memory.RememberTradeInput {
+func (h history) trade(index int) ledger.RememberTradeInput {
 	regime := pick(rand.New(rand.NewPCG(^h.seed, uint64(index/regimeLength))), regimes)
 	closed := h.end.Add(-time.Duration(h.trades-index) * tradeSpacing)
 	trade := inventTrade(rand.New(rand.NewPCG(h.seed, uint64(index))), regime, closed)
-	return memory.RememberTradeInput{TradeID: tradeID(index), TradeInput: trade}
+	return ledger.RememberTradeInput{TradeID: tradeID(index), TradeInput: trade}
 }
 
 // file has the trades from one index up to another.
@@ -85,7 +86,7 @@ func (h history) file(from, to int) tradeFile {
 	return file
 }
 
-func inventTrade(random *rand.Rand, regime string, closed time.Time) memory.TradeInput {
+func inventTrade(random *rand.Rand, regime string, closed time.Time) ledger.TradeInput {
 	traded := mainMarket
 	if random.Float64() >= mainShare {
 		traded = pick(random, otherMarkets)
@@ -94,14 +95,14 @@ func inventTrade(random *rand.Rand, regime string, closed time.Time) memory.Trad
 	if random.Float64() < winRate {
 		r = 1.3 * random.ExpFloat64()
 	}
-	direction, sign := memory.Long, 1.0
+	direction, sign := ledger.Long, 1.0
 	if random.IntN(2) == 0 {
-		direction, sign = memory.Short, -1
+		direction, sign = ledger.Short, -1
 	}
 	entry, atr := around(random, traded.price, 0.1), around(random, traded.atr, 0.3)
 	risk, stop := around(random, 25, 0.2), atr/4
 	held := time.Duration(around(random, float64(time.Hour), 1))
-	return memory.TradeInput{
+	return ledger.TradeInput{
 		Symbol: traded.symbol, Direction: direction, StrategyName: pick(random, strategies),
 		EntryPrice: amount(entry, 5), ExitPrice: amount(entry+sign*r*stop, 5), LotSize: new(amount(risk/stop, 4)),
 		PnL: amount(r*risk, 2), PnLR: &r, Confidence: new(float64(30+random.IntN(61)) / 100),
@@ -112,8 +113,8 @@ func inventTrade(random *rand.Rand, regime string, closed time.Time) memory.Trad
 }
 
 // inventRecall asks about the main market, with no filter: the most work that one book can give.
-func inventRecall(random *rand.Rand) memory.RecallInput {
-	return memory.RecallInput{
+func inventRecall(random *rand.Rand) recall.RecallInput {
+	return recall.RecallInput{
 		Symbol: mainMarket.symbol, MarketContext: describe(random, around(random, mainMarket.price, 0.1)),
 		ContextRegime: pick(random, regimes), ContextATRD1: new(around(random, mainMarket.atr, 0.3)),
 	}

@@ -17,7 +17,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/ballast-desk/ballast/domain/imports/intake"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/e2e/harness"
 	"github.com/ballast-desk/ballast/infra/localdb"
 )
@@ -158,7 +158,7 @@ func (r importRun) compareWriters(ctx context.Context, file tradeFile) error {
 	if err := errors.Join(err, writers.Wait()); err != nil {
 		return err
 	}
-	state, err := harness.REST[memory.StateOutput](ctx, owner.Client, http.MethodGet, "state", nil)
+	state, err := harness.REST[ledger.StateOutput](ctx, owner.Client, http.MethodGet, "state", nil)
 	if err != nil {
 		return err
 	}

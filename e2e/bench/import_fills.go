@@ -43,7 +43,7 @@ func (r importRun) compareFillsWithCopy(ctx context.Context, file tradeFile) err
 		return err
 	}
 	var floor, heapFloor time.Duration
-	for table, rows := range map[string]int{"trades": file.trades, "import_fills": 2 * file.trades} {
+	for table, rows := range map[string]int{"trades": file.trades, "fills": 2 * file.trades} {
 		indexed, heap, err := copyFloors(ctx, r.databaseURL, importID, table, rows)
 		if err != nil {
 			return err

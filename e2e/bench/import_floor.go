@@ -10,7 +10,7 @@ import (
 )
 
 // storedOrder has the column that gives the order in which each table's rows were stored.
-var storedOrder = map[string]string{"trades": "revision", "import_fills": "ordinal"}
+var storedOrder = map[string]string{"trades": "closed_at, id", "fills": "id"}
 
 // copyFloors times a superuser's COPY of the rows that an import made, already in Postgres's binary format, into an empty
 // table with the indexes and checks of their own, and into one with neither. Neither has a foreign key or row security.

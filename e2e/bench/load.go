@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/team"
 	"github.com/ballast-desk/ballast/e2e/harness"
 )
@@ -52,7 +52,7 @@ func (b *bench) loadBook(ctx context.Context, server *harness.Server, account ha
 	if err != nil {
 		return book{}, err
 	}
-	state, err := harness.REST[memory.StateOutput](ctx, agent.Client, http.MethodGet, "state", nil)
+	state, err := harness.REST[ledger.StateOutput](ctx, agent.Client, http.MethodGet, "state", nil)
 	if err == nil && state.TradeCount < trades {
 		// A load that was cut off lacks at most one trade for each client, and a repeat is harmless.
 		err = b.send(ctx, agent.Client, history{seed: b.Seed, trades: trades, end: opened.CreatedAt}, max(0, state.TradeCount-b.Clients))

@@ -1,4 +1,4 @@
-// Bench measures the built binary from outside, against the targets in docs/performance.md.
+// Bench measures the built binary from outside, against the targets in e2e/bench/README.md.
 //
 //	go run ./e2e/bench [flags] [scenario ...]
 //
@@ -31,18 +31,25 @@ const (
 // scenarios has one entry for each file that measures something.
 var scenarios = map[string]func(context.Context, *bench) error{
 	"advice":     measureAdvice,
+	"alerts":     measureAlerts,
 	"backtest":   measureBacktest,
 	"evolution":  measureEvolution,
 	"bars":       measureBars,
+	"batches":    measureBatches,
 	"checks":     measureChecks,
 	"bundle":     measureBundle,
 	"validation": measureValidation,
+	"fills":      measureFills,
+	"guard":      measureGuard,
 	"import":     measureImport,
+	"late":       measureLate,
 	"memory":     measureMemory,
 	"fairness":   measureFairness,
 	"scale":      measureScale,
 	"throughput": measureThroughput,
+	"orders":     measureOrders,
 	"pages":      measurePages,
+	"prices":     measurePrices,
 }
 
 // bench is a run's settings, and what its scenarios share.
@@ -59,6 +66,7 @@ type bench struct {
 	Slices     int      `default:"10" help:"The seconds that each side of throughput is timed for, in turn."`
 	Huge       int      `default:"1000000" help:"The trades in the largest book of scale."`
 	Teams      int      `default:"1000" help:"The other teams beside it."`
+	Kills      int      `default:"50" help:"How often the server is killed while it delivers alerts."`
 	Seed       uint64   `default:"1" help:"Chooses the trades and the questions."`
 	DataDir    string   `placeholder:"DIR" help:"Keep the servers' data here, and reuse the large book that an earlier run loaded."`
 
@@ -94,8 +102,8 @@ func (b *bench) Validate() error {
 			return fmt.Errorf("there is no scenario %q: --help lists them", name)
 		}
 	}
-	if least := min(b.Trades, b.Baseline, b.Events, b.Bars, b.Rounds, b.Runs, b.Evolutions, b.Slices, b.Huge, b.Teams, b.Clients); least < 1 {
-		return fmt.Errorf("--trades, --baseline, --events, --bars, --rounds, --runs, --evolutions, --slices, --huge, --teams and --clients must be 1 or more; got %d", least)
+	if least := min(b.Trades, b.Baseline, b.Events, b.Bars, b.Rounds, b.Runs, b.Evolutions, b.Slices, b.Huge, b.Teams, b.Kills, b.Clients); least < 1 {
+		return fmt.Errorf("--trades, --baseline, --events, --bars, --rounds, --runs, --evolutions, --slices, --huge, --teams, --kills and --clients must be 1 or more; got %d", least)
 	}
 	return nil
 }
@@ -108,8 +116,10 @@ func (b *bench) run() error {
 		return err
 	}
 	defer os.RemoveAll(dir)
-	if b.binary, err = harness.Build(ctx, dir); err != nil {
-		return err
+	if slices.ContainsFunc(b.Scenarios, needsBinary) {
+		if b.binary, err = harness.Build(ctx, dir); err != nil {
+			return err
+		}
 	}
 	for _, name := range b.Scenarios {
 		fmt.Printf("## %s\n", name)
@@ -119,6 +129,8 @@ func (b *bench) run() error {
 	}
 	return nil
 }
+
+func needsBinary(scenario string) bool { return scenario != "advice" && scenario != "prices" }
 
 // serve starts a server as it ships, with fsync and the request log on. Its data is kept under name if --data-dir was given.
 func (b *bench) serve(name string) (*harness.Server, error) {

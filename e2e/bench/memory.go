@@ -7,7 +7,9 @@ import (
 	"math/rand/v2"
 	"time"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
+	"github.com/ballast-desk/ballast/domain/recall"
+	"github.com/ballast-desk/ballast/domain/tradememory"
 	"github.com/ballast-desk/ballast/e2e/harness"
 )
 
@@ -73,6 +75,10 @@ func (b *bench) compareBooks(ctx context.Context, first string, callsOf func(*ha
 			}
 			probes = append(probes, call.probe)
 		}
+		// A brief does not wait for a large book's recall to load.
+		if _, err := recallProbe(session, random, book.trades).once(ctx); err != nil {
+			return err
+		}
 	}
 	if err := interleave(ctx, random, b.Rounds, probes); err != nil {
 		return err
@@ -92,39 +98,39 @@ func (b *bench) compareBooks(ctx context.Context, first string, callsOf func(*ha
 // memoryCalls lists the floor first.
 func memoryCalls(session *harness.Session, trades int, random *rand.Rand) []memoryCall {
 	nothing := func() harness.None { return harness.None{} }
-	anyTrade := func() memory.TradeRef { return memory.TradeRef{TradeID: tradeID(random.IntN(trades))} }
+	anyTrade := func() ledger.TradeRef { return ledger.TradeRef{TradeID: tradeID(random.IntN(trades))} }
 	return []memoryCall{
 		{"get_trade_reflection (the floor)", noTarget, flat, floorProbe(session, anyTrade)},
 		{"remember_trade", 5, flat, rememberProbe(session, random)},
 		{"get_strategy_performance", 3, flat, toolProbe(session, "get_strategy_performance", nothing,
-			func(out memory.PerformanceOutput) error {
-				return atLeast("the trades reported on", out.TradeCount, trades)
+			func(out ledger.PerformanceOutput) error {
+				return atLeast("the trades reported on", out.TotalClosedTrades, trades)
 			})},
 		{"get_agent_state", 3, flat, stateProbe(session, trades)},
 		{"get_behavioral_analysis", noTarget, flat, toolProbe(session, "get_behavioral_analysis", nothing,
-			func(out memory.BehaviorOutput) error { return atLeast("the behaviours", out.Count, 1) })},
+			func(out ledger.BehaviorOutput) error { return atLeast("the behaviours", len(out.Behaviors), 1) })},
 		{"recall_memories", 20, noTarget, recallProbe(session, random, trades)},
 	}
 }
 
-func floorProbe(session *harness.Session, anyTrade func() memory.TradeRef) *probe {
+func floorProbe(session *harness.Session, anyTrade func() ledger.TradeRef) *probe {
 	return toolProbe(session, "get_trade_reflection", anyTrade,
-		func(out memory.ReflectionOutput) error {
+		func(out tradememory.Reflection) error {
 			return atLeast("the reasoning's length", len(out.Reasoning), 1)
 		})
 }
 
 func stateProbe(session *harness.Session, trades int) *probe {
 	return toolProbe(session, "get_agent_state", func() harness.None { return harness.None{} },
-		func(out memory.StateOutput) error {
+		func(out ledger.StateOutput) error {
 			return atLeast("the trades behind the state", out.TradeCount, trades)
 		})
 }
 
 func recallProbe(session *harness.Session, random *rand.Rand, trades int) *probe {
 	return toolProbe(session, "recall_memories",
-		func() memory.RecallInput { return inventRecall(random) },
-		func(out memory.RecallOutput) error {
+		func() recall.RecallInput { return inventRecall(random) },
+		func(out recall.RecallOutput) error {
 			return atLeast("the trades searched", out.TradesSearched, trades/2)
 		})
 }

@@ -17,15 +17,22 @@ import (
 // The targets, as multiples of the floor. Replay asks the gate about every trade, so it is timed in one round of replayEvery.
 const pageTarget, replayTarget, replayEvery = 50, 2000, 10
 
+// wholeConduct reads every position, where the tab itself shows the latest.
+const wholeConduct = "/conduct?all=true"
+
+// heavy pages are held to Replay's target, and timed as seldom.
+func heavy(name string) bool { return name == "/replay" || name == wholeConduct }
+
 // suggestions is the list under the search box, which is only a part of a page.
 const suggestions = "/search/suggestions?q="
 
 var (
 	sidebar = regexp.MustCompile(`(?s)<nav aria-label="Sections">.*?</nav>`)
+	tabs    = regexp.MustCompile(`(?s)<nav class="tabs".*?</nav>`)
 	link    = regexp.MustCompile(`<a href="([^"]+)"`)
 )
 
-// measurePages times every page of the sidebar, a timeline and search in the large book. It shares the memory scenario's data.
+// measurePages times every section and tab, a timeline and search in the large book. It shares the memory scenario's data.
 func measurePages(ctx context.Context, b *bench) (err error) {
 	server, err := b.serve("memory")
 	if err != nil {
@@ -55,7 +62,7 @@ func measurePages(ctx context.Context, b *bench) (err error) {
 	}
 
 	// Search is timed for a word that most trades have, and for one that none has.
-	paths = append(paths, home+"/decisions/view?id="+tradeID(0), home+"/search?q="+mainMarket.symbol, home+"/search?q=nowhere", home+suggestions+"nowhere")
+	paths = append(paths, home+wholeConduct, home+"/decisions/view?id="+tradeID(0), home+"/search?q="+mainMarket.symbol, home+"/search?q=nowhere", home+suggestions+"nowhere")
 
 	random := rand.New(rand.NewPCG(b.Seed, b.Seed))
 	// The floor, and remember_trade, which gives the pages new trades to take in.
@@ -67,7 +74,7 @@ func measurePages(ctx context.Context, b *bench) (err error) {
 		if cold[path], err = pages[path].once(ctx); err != nil {
 			return err
 		}
-		if path == home+"/replay" {
+		if heavy(strings.TrimPrefix(path, home)) {
 			probes = append(probes, pages[path].oneRoundIn(replayEvery))
 		} else {
 			probes = append(probes, pages[path])
@@ -81,7 +88,7 @@ func measurePages(ctx context.Context, b *bench) (err error) {
 	b.row(calls[0].name, ms(floor.median()), ms(floor.percentile(99)), "", "")
 	for _, path := range paths {
 		name, page, target := strings.TrimPrefix(path, home), pages[path], float64(pageTarget)
-		if name == "/replay" {
+		if heavy(name) {
 			target = replayTarget
 		}
 		b.row(name, ms(page.median()), ms(page.percentile(99)), b.atMost(name+" to the floor", page.median()/floor.median(), target, "x"), ms(milliseconds(cold[path])))
@@ -116,7 +123,17 @@ func sidebarPaths(ctx context.Context, person harness.Person, anyPage string) (p
 		return nil, err
 	}
 	for _, match := range link.FindAllSubmatch(sidebar.Find(page), -1) {
-		paths = append(paths, string(match[1]))
+		section, err := fetchPage(ctx, person, string(match[1]))
+		if err != nil {
+			return nil, err
+		}
+		found := link.FindAllSubmatch(tabs.Find(section), -1)
+		if found == nil {
+			found = append(found, match)
+		}
+		for _, tab := range found {
+			paths = append(paths, string(tab[1]))
+		}
 	}
 	return paths, atLeast("the sidebar's pages", len(paths), 1)
 }

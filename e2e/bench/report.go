@@ -32,4 +32,13 @@ func (r *report) atMost(what string, figure, target float64, unit string) string
 	}
 }
 
+// noLessThan is [report.atMost] for a figure that must reach its target.
+func (r *report) noLessThan(what string, figure, target float64, unit string) string {
+	if figure >= target {
+		return fmt.Sprintf("%.1f %s (target %g)", figure, unit, target)
+	}
+	r.missed = append(r.missed, fmt.Sprintf("%s is %.2f %s, under %g", what, figure, unit, target))
+	return fmt.Sprintf("%.1f %s (target %g, MISSED)", figure, unit, target)
+}
+
 func ms(figure float64) string { return fmt.Sprintf("%.2f ms", figure) }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/jackc/pgx/v5"
+	"golang.org/x/sync/errgroup"
 
 	"github.com/ballast-desk/ballast/e2e/harness"
 )
@@ -19,6 +20,7 @@ const (
 	// A call has read its book again if it takes this share of the time that the first did.
 	mostOfFirstPercent = 50
 	mostSweepSeconds   = 5
+	mostScaleMB        = 600
 )
 
 // measureScale times the memory tools and the checks on a server with a huge book and many teams,
@@ -34,19 +36,32 @@ func measureScale(ctx context.Context, b *bench) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, empty.Close()) }()
-	huge, err := b.fillTeams(ctx, crowded.Server, "huge", 1, b.Huge)
+	// The huge book's imports take turns, and leave a core for the other books.
+	var huge, many, small, single []book
+	filling, fillingCtx := errgroup.WithContext(ctx)
+	fill := func(books *[]book, server *host, prefix string, teams, trades int) {
+		filling.Go(func() (err error) {
+			*books, err = b.fillTeams(fillingCtx, server.Server, prefix, teams, trades)
+			return err
+		})
+	}
+	fill(&huge, crowded, "huge", 1, b.Huge)
+	fill(&many, crowded, "many", b.Teams, tradesOfTeam)
+	fill(&small, empty, "small", 1, b.Baseline)
+	fill(&single, empty, "single", 1, tradesOfTeam)
+	if err := filling.Wait(); err != nil {
+		return err
+	}
+	owner, err := crowded.SignIn(ctx, accountOf("huge", 0))
 	if err != nil {
 		return err
 	}
-	many, err := b.fillTeams(ctx, crowded.Server, "many", b.Teams, tradesOfTeam)
-	if err != nil {
+	if err := openForOrders(ctx, owner.Client, fewPositions); err != nil {
 		return err
 	}
-	small, err := b.fillTeams(ctx, empty.Server, "small", 1, b.Baseline)
-	if err != nil {
-		return err
-	}
-	single, err := b.fillTeams(ctx, empty.Server, "single", 1, tradesOfTeam)
+
+	random := rand.New(rand.NewPCG(b.Seed, b.Seed))
+	firsts, err := timeFirstVerdicts(ctx, crowded, huge[0], random)
 	if err != nil {
 		return err
 	}
@@ -56,7 +71,6 @@ func measureScale(ctx context.Context, b *bench) (err error) {
 		return err
 	}
 
-	random := rand.New(rand.NewPCG(b.Seed, b.Seed))
 	groups := []*group{{server: crowded, books: huge}, {server: empty, books: small}, {server: crowded, books: many}, {server: empty, books: single}}
 	var probes []*probe
 	for _, group := range groups {
@@ -71,6 +85,10 @@ func measureScale(ctx context.Context, b *bench) (err error) {
 	if err := interleave(ctx, random, b.Rounds, probes); err != nil {
 		return err
 	}
+	backdated, err := timeCheckAfterBackdating(ctx, groups[0].sessions[0], b.Huge, random)
+	if err != nil {
+		return err
+	}
 	held, err := crowded.Memory()
 	if err != nil {
 		return err
@@ -78,6 +96,7 @@ func measureScale(ctx context.Context, b *bench) (err error) {
 
 	b.reportScale(fmt.Sprintf("at %d trades", b.Huge), fmt.Sprintf("at %d", b.Baseline), groups[0], groups[1])
 	b.reportScale(fmt.Sprintf("with %d teams", b.Teams), "with one", groups[2], groups[3])
+	b.reportFirstVerdicts(firsts, backdated, groups[0].calls[0].median())
 	b.table(fmt.Sprintf("At %d trades", b.Huge), "The first call, which reads the book", "The slowest since", "Of the first")
 	for _, call := range groups[0].calls {
 		if first, ok := groups[0].first[call.name]; ok {
@@ -85,7 +104,7 @@ func measureScale(ctx context.Context, b *bench) (err error) {
 			b.row(call.name, inSeconds(first), ms(slowest), b.atMost("the slowest "+call.name+" to the first", 100*slowest/milliseconds(first), mostOfFirstPercent, "%"))
 		}
 	}
-	fmt.Printf("\nThe server's peak memory: %.0f MB.\n", megabytes(held.Peak))
+	fmt.Printf("\nThe server's peak memory: %s.\n", b.atMost("the server's peak memory", megabytes(held.Peak), mostScaleMB, "MB"))
 	return b.reportSweeps(ctx, crowded, restarted)
 }
 
@@ -111,7 +130,7 @@ func (g *group) open(ctx context.Context, random *rand.Rand) error {
 		g.sessions = append(g.sessions, session)
 		byBook[i] = slices.Concat(memoryCalls(session, book.trades, random), checkCalls(session, book.trades, random))
 		for _, call := range byBook[i] {
-			if call.name == "recall_memories" || call.name == "check_trade_legitimacy" {
+			if call.name == "recall_memories" {
 				if g.first[call.name], err = call.once(ctx); err != nil {
 					return err
 				}
@@ -131,12 +150,15 @@ func (g *group) close() {
 	}
 }
 
-// reportScale holds calls only to their growth: the targets against the floor are set for 100,000 trades.
+// reportScale holds recall to the floor, and the other calls to their growth.
 func (b *bench) reportScale(size, baseline string, large, small *group) {
 	b.table("Call, "+size, "Median", "p99", "To the floor", "Median "+baseline, "Growth")
 	for i, call := range large.calls {
-		base := small.calls[i].median()
-		b.row(call.name, ms(call.median()), ms(call.percentile(99)), b.atMost("", call.median()/large.calls[0].median(), noTarget, "x"),
+		base, toFloor := small.calls[i].median(), float64(noTarget)
+		if call.name == "recall_memories" {
+			toFloor = call.toFloor
+		}
+		b.row(call.name, ms(call.median()), ms(call.percentile(99)), b.atMost(call.name+" to the floor "+size, call.median()/large.calls[0].median(), toFloor, "x"),
 			ms(base), b.atMost("the growth of "+call.name+" "+size, call.median()/base, call.growth, "x"))
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/team"
 	"github.com/ballast-desk/ballast/e2e/harness"
 )
@@ -27,8 +27,7 @@ func (b *bench) fillTeams(ctx context.Context, server *harness.Server, prefix st
 	err := together(ctx, b.Clients, func(ctx context.Context, client int) error {
 		for n := client; n < owners; n += b.Clients {
 			first := n * teamsOfOwner
-			name := fmt.Sprintf("%s-%d", prefix, first)
-			owner, err := signInOrUp(ctx, server, harness.Account{Team: name, Email: name + "@example.com", Password: "invented trades only"})
+			owner, err := signInOrUp(ctx, server, accountOf(prefix, first))
 			if err != nil {
 				return err
 			}
@@ -45,6 +44,11 @@ func (b *bench) fillTeams(ctx context.Context, server *harness.Server, prefix st
 	return books, err
 }
 
+func accountOf(prefix string, team int) harness.Account {
+	name := fmt.Sprintf("%s-%d", prefix, team)
+	return harness.Account{Team: name, Email: name + "@example.com", Password: "invented trades only"}
+}
+
 func (b *bench) fillTeam(ctx context.Context, owner harness.Person, trades int) (book, error) {
 	_, err := harness.REST[harness.None](ctx, owner.Client, http.MethodPost, "/api/v1/teams", team.CreateTeamInput{Team: owner.Team})
 	if problem, ok := errors.AsType[*harness.Problem](err); err != nil && (!ok || problem.Status != http.StatusConflict) {
@@ -58,7 +62,7 @@ func (b *bench) fillTeam(ctx context.Context, owner harness.Person, trades int) 
 	if err != nil {
 		return book{}, err
 	}
-	state, err := harness.REST[memory.StateOutput](ctx, agent.Client, http.MethodGet, "state", nil)
+	state, err := harness.REST[ledger.StateOutput](ctx, agent.Client, http.MethodGet, "state", nil)
 	past := history{seed: b.Seed, trades: trades, end: opened.CreatedAt}
 	// An import is all or nothing, so the count says which file is next.
 	for from := state.TradeCount; err == nil && from < trades; from += tradesOfFile {

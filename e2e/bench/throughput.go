@@ -7,17 +7,19 @@ import (
 	"math/rand/v2"
 	"net/http"
 	"runtime/debug"
+	"slices"
 	"time"
 
 	"github.com/ballast-desk/ballast/domain/audit/trail"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
+	"github.com/ballast-desk/ballast/domain/ledger/position"
 	"github.com/ballast-desk/ballast/e2e/harness"
 )
 
 const (
 	writers = 16
-	// The bare transaction may be so many times as fast as remember_trade.
-	mostInOneTeam, mostAcrossTeams = 2, 3
+	// A write must reach so many percent of the bare transaction's rate.
+	leastInOneBook, leastAcrossTeams = 80, 33
 	// throughputSlice is short, so that the machine's noise falls on both sides alike.
 	throughputSlice = time.Second
 	// warmUpCalls by each client let every connection settle on its plans, which takes Postgres six runs.
@@ -35,7 +37,24 @@ type workload struct {
 	cpu     cpuTimes
 }
 
-// measureThroughput compares remember_trade with a bare chain-append transaction on the same Postgres.
+// contest is the bare transaction and the product's writes, by the same clients in the same books.
+type contest struct {
+	bare, trades, fills workload
+	leastPercent        float64
+}
+
+func newContest(where string, leastPercent float64) *contest {
+	return &contest{workload{name: "The bare transaction, " + where}, workload{name: "remember_trade, " + where}, workload{name: "One fill, " + where}, leastPercent}
+}
+
+func (c *contest) loads() []*workload { return []*workload{&c.bare, &c.trades, &c.fills} }
+
+// tradesOf counts the trades that were acknowledged to one client. Every second fill closes one.
+func (c *contest) tradesOf(client int) int {
+	return warmUpCalls + len(c.trades.clients[client].times) + (warmUpCalls+len(c.fills.clients[client].times))/2
+}
+
+// measureThroughput compares remember_trade and single fills with a bare chain-append transaction on the same Postgres.
 func measureThroughput(ctx context.Context, b *bench) (err error) {
 	defer debug.SetGCPercent(debug.SetGCPercent(clientGCPercent))
 	host, err := b.host(ctx, "", "--rate-limit", unreachedRateLimit)
@@ -59,24 +78,20 @@ func measureThroughput(ctx context.Context, b *bench) (err error) {
 	}
 	defer bare.close(ctx)
 
-	// In each pair, the first is the floor.
-	loads := []*workload{
-		{name: "The bare transaction, in one team"}, {name: "remember_trade, in one team"},
-		{name: "The bare transaction, across 16 teams"}, {name: "remember_trade, across 16 teams"},
-	}
+	inOne, across := newContest("in one book", leastInOneBook), newContest("across 16 teams", leastAcrossTeams)
 	for client := range writers {
-		for pair, team := range []int{0, 1 + client} {
+		for contest, team := range map[*contest]int{inOne: 0, across: 1 + client} {
 			session, err := agents[team].Connect(ctx)
 			if err != nil {
 				return err
 			}
 			defer session.Close()
-			random := rand.New(rand.NewPCG(b.Seed, uint64(client)))
-			floor, product := loads[2*pair], loads[2*pair+1]
-			floor.clients = append(floor.clients, bare.probe(client, team))
-			product.clients = append(product.clients, rememberProbe(session, random))
+			contest.bare.clients = append(contest.bare.clients, bare.probe(client, team))
+			contest.trades.clients = append(contest.trades.clients, rememberProbe(session, rand.New(rand.NewPCG(b.Seed, uint64(client)))))
+			contest.fills.clients = append(contest.fills.clients, roundTripProbe(session, filledSymbol(client)))
 		}
 	}
+	loads := slices.Concat(inOne.loads(), across.loads())
 	for _, load := range loads {
 		if err := load.warmUp(ctx); err != nil {
 			return err
@@ -93,7 +108,12 @@ func measureThroughput(ctx context.Context, b *bench) (err error) {
 	if err != nil {
 		return err
 	}
-	for team, trades := range tradesByTeam(loads[1], loads[3]) {
+	written := make([]int, len(agents))
+	for client := range writers {
+		written[0] += inOne.tradesOf(client)
+		written[1+client] = across.tradesOf(client)
+	}
+	for team, trades := range written {
 		if err := checkWritten(ctx, agents[team], 1+trades); err != nil {
 			return err
 		}
@@ -101,7 +121,7 @@ func measureThroughput(ctx context.Context, b *bench) (err error) {
 	if err := bare.check(ctx); err != nil {
 		return err
 	}
-	b.reportThroughput(loads)
+	b.reportThroughput(inOne, across)
 	fmt.Printf("\nThe server's peak memory: %s.\n", b.atMost("the server's peak memory", megabytes(held.Peak), maxServerMB, "MB"))
 	return nil
 }
@@ -118,8 +138,19 @@ func newTeamsAgent(ctx context.Context, server *harness.Server) (harness.Client,
 // rememberProbe records trades that have just closed.
 func rememberProbe(session *harness.Session, random *rand.Rand) *probe {
 	return toolProbe(session, "remember_trade",
-		func() memory.TradeInput { return inventTrade(random, pick(random, regimes), time.Now()) },
-		func(out memory.RememberTradeOutput) error { return atLeast("the event's seq", int(out.Seq), 1) })
+		func() ledger.TradeInput { return inventTrade(random, pick(random, regimes), time.Now()) },
+		func(out ledger.RememberTradeOutput) error { return atLeast("the event's seq", int(out.Seq), 1) })
+}
+
+// roundTripProbe buys and sells one share in turn.
+func roundTripProbe(session *harness.Session, symbol string) *probe {
+	sent := 0
+	return toolProbe(session, "record_fills",
+		func() position.RecordFillsInput {
+			sent++
+			return position.RecordFillsInput{Fills: []position.FillInput{inventFill(symbol, []string{"sell", "buy"}[sent%2], 1000)}}
+		},
+		func(out position.Recorded) error { return atLeast("the fills recorded", out.Recorded, 1) })
 }
 
 // run has every client call for one slice.
@@ -170,17 +201,9 @@ func (w *workload) all() *probe {
 
 func (w *workload) rate() float64 { return float64(len(w.all().times)) / w.elapsed.Seconds() }
 
-func tradesByTeam(inOne, across *workload) []int {
-	trades := []int{writers*warmUpCalls + len(inOne.all().times)}
-	for _, client := range across.clients {
-		trades = append(trades, warmUpCalls+len(client.times))
-	}
-	return trades
-}
-
 // checkWritten ends the run unless the book's state has every acknowledged trade, and the chain verifies.
 func checkWritten(ctx context.Context, agent harness.Client, trades int) error {
-	state, err := harness.REST[memory.StateOutput](ctx, agent, http.MethodGet, "state", nil)
+	state, err := harness.REST[ledger.StateOutput](ctx, agent, http.MethodGet, "state", nil)
 	if err != nil {
 		return err
 	}
@@ -194,17 +217,19 @@ func checkWritten(ctx context.Context, agent harness.Client, trades int) error {
 	return err
 }
 
-func (b *bench) reportThroughput(loads []*workload) {
-	b.table("16 clients", "A second", "The bare rate is", "Median", "p99", "CPU a call: client", "server", "Postgres", "Redis")
-	for i, load := range loads {
-		all, ratio := load.all(), ""
-		if i%2 == 1 {
-			ratio = b.atMost("the bare rate to "+load.name, loads[i-1].rate()/load.rate(), []float64{mostInOneTeam, mostAcrossTeams}[i/2], "x")
+func (b *bench) reportThroughput(contests ...*contest) {
+	b.table("16 clients", "A second", "Of the bare rate", "Median", "p99", "CPU a call: client", "server", "Postgres", "Redis")
+	for _, contest := range contests {
+		for _, load := range contest.loads() {
+			all, share := load.all(), ""
+			if load != &contest.bare {
+				share = b.noLessThan(load.name, 100*load.rate()/contest.bare.rate(), contest.leastPercent, "%")
+			}
+			cells := []string{load.name, fmt.Sprintf("%.0f", load.rate()), share, ms(all.median()), ms(all.percentile(99))}
+			for _, spent := range load.cpu {
+				cells = append(cells, ms(milliseconds(spent)/float64(len(all.times))))
+			}
+			b.row(cells...)
 		}
-		cells := []string{load.name, fmt.Sprintf("%.0f", load.rate()), ratio, ms(all.median()), ms(all.percentile(99))}
-		for _, spent := range load.cpu {
-			cells = append(cells, ms(milliseconds(spent)/float64(len(all.times))))
-		}
-		b.row(cells...)
 	}
 }

@@ -21,14 +21,14 @@ import (
 )
 
 const (
-	// replyPatience is what MCP clients allow. A reply that takes longer is not prompt.
-	replyPatience = time.Minute
-	// retryPause is shorter than Retry-After, to meet more of each fault.
+	// replyTimeout is what MCP clients allow. A reply that takes longer is not prompt.
+	replyTimeout = time.Minute
+	// retryPause is shorter than Retry-After, so that more calls arrive during each fault.
 	retryPause = 200 * time.Millisecond
 )
 
 var client = &http.Client{
-	Timeout:       replyPatience,
+	Timeout:       replyTimeout,
 	Transport:     &http.Transport{MaxIdleConnsPerHost: 64},
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
@@ -145,7 +145,7 @@ func (r reply) judge() (result []byte, retry bool, err error) {
 type caller struct {
 	*deployment
 	name string
-	// choices decide what it does, and route where it sends it, so that retries do not change what it does.
+	// choices picks the next action and route picks the replica. They are separate so that retries do not change the actions.
 	choices, route *rand.Rand
 	keys           int
 }

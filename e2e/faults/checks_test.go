@@ -3,13 +3,13 @@
 package faults
 
 import (
-	"cmp"
 	"crypto/sha256"
 	"fmt"
 	"maps"
 	"net/http"
 	"slices"
 	"strings"
+	"testing"
 
 	"github.com/jackc/pgx/v5"
 	"github.com/stretchr/testify/assert"
@@ -17,12 +17,13 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/audit/trail"
 	"github.com/ballast-desk/ballast/domain/gate"
-	"github.com/ballast-desk/ballast/domain/gate/pause"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
+	"github.com/ballast-desk/ballast/domain/pause"
+	"github.com/ballast-desk/ballast/domain/recall"
 	"github.com/ballast-desk/ballast/domain/report"
 )
 
-// A check holds the servers to a desk's own record, and tells findings what differs.
+// A check compares the servers with the test's own record of a desk, and reports each difference.
 type check func(findings assert.TestingT, k *desk)
 
 // ofTeam narrows a query to the team whose slug is $1.
@@ -36,6 +37,14 @@ func storedRows[Row any](d *deployment, k *desk, query string) []Row {
 	return stored
 }
 
+// storedLines runs a query that selects one text.
+func (d *deployment) storedLines(k *desk, query string) (lines []string) {
+	for _, row := range storedRows[struct{ Line string }](d, k, query) {
+		lines = append(lines, row.Line)
+	}
+	return lines
+}
+
 type storedEvent struct {
 	Seq            int64
 	Type, DataHash string
@@ -46,11 +55,31 @@ func (d *deployment) storedEvents(k *desk) []storedEvent {
 	return storedRows[storedEvent](d, k, `SELECT seq, type, data_hash, body FROM events`+ofTeam+` ORDER BY seq`)
 }
 
-// checkWrites can ask for equality, since every caller has retried until it was answered.
-func (d *deployment) checkWrites(findings assert.TestingT, k *desk) {
+// compare reports the lines that were acknowledged and are not stored, and those that are stored more often than they were acknowledged.
+func compare(findings assert.TestingT, what string, acknowledged, stored []string) (same bool) {
+	surplus := map[string]int{}
+	for _, line := range acknowledged {
+		surplus[line]--
+	}
+	for _, line := range stored {
+		surplus[line]++
+	}
+	var lost, doubled []string
+	for _, line := range slices.Sorted(maps.Keys(surplus)) {
+		lost, doubled = append(lost, slices.Repeat([]string{line}, max(-surplus[line], 0))...), append(doubled, slices.Repeat([]string{line}, max(surplus[line], 0))...)
+	}
+	if t, reports := findings.(*testing.T); reports {
+		t.Logf("%s: %d expected, %d lost, %d doubled", what, len(acknowledged), len(lost), len(doubled))
+	}
+	const shown = 5
+	return assert.Zero(findings, len(lost)+len(doubled), "%s: lost %q, doubled %q", what, lost[:min(shown, len(lost))], doubled[:min(shown, len(doubled))])
+}
+
+// checkEvents expects exactly the acknowledged events of each type, because every caller retried until it got an answer.
+func (d *deployment) checkEvents(findings assert.TestingT, k *desk) {
 	var want, got []string
 	types := map[string]bool{}
-	for _, event := range slices.SortedFunc(slices.Values(k.events), func(a, b acknowledged) int { return cmp.Compare(a.Seq, b.Seq) }) {
+	for _, event := range k.events {
 		want, types[event.eventType] = append(want, fmt.Sprintln(event.Seq, event.eventType, event.DataHash)), true
 	}
 	for _, event := range d.storedEvents(k) {
@@ -58,19 +87,16 @@ func (d *deployment) checkWrites(findings assert.TestingT, k *desk) {
 			got = append(got, fmt.Sprintln(event.Seq, event.Type, event.DataHash))
 		}
 	}
-	assert.Equal(findings, want, got, "the events")
+	compare(findings, "events", want, got)
+}
 
-	wantPnL, gotPnL := map[string]int64{}, map[string]int64{}
+func (d *deployment) checkWrites(findings assert.TestingT, k *desk) {
+	d.checkEvents(findings, k)
+	var want []string
 	for id, trade := range k.trades {
-		wantPnL[id] = trade.pnl
+		want = append(want, fmt.Sprint(id, " ", trade.pnl))
 	}
-	for _, row := range storedRows[struct {
-		ID  string
-		PnL int64
-	}](d, k, `SELECT id, pnl::bigint FROM trades`+ofTeam) {
-		gotPnL[row.ID] = row.PnL
-	}
-	assert.Equal(findings, wantPnL, gotPnL, "the trades")
+	compare(findings, "trades", want, d.storedLines(k, `SELECT id || ' ' || pnl::bigint FROM trades`+ofTeam))
 }
 
 // figures are what a book's trades add up to.
@@ -104,13 +130,13 @@ const rounding = 0.001
 func (d *deployment) checkDerivedState(findings assert.TestingT, k *desk) {
 	want := k.recompute()
 	for _, r := range d.replicas {
-		state := ask[memory.StateOutput](d.t, r, rest(k.agent.Client, http.MethodGet, "state", nil))
+		state := ask[ledger.StateOutput](d.t, r, rest(k.agent.Client, http.MethodGet, "state", nil))
 		assert.Equal(findings, fmt.Sprint(startingEquity+want.net), state.CurrentEquity.String(), "equity")
 		assert.Equal(findings, fmt.Sprint(want.peak), state.PeakEquity.String(), "the peak")
 		assert.Equal(findings, []int{want.trades, want.winStreak, want.lossStreak}, []int{state.TradeCount, state.ConsecutiveWins, state.ConsecutiveLosses})
 		assert.InDelta(findings, want.confidence, state.ConfidenceLevel, rounding, "confidence")
 
-		tally := ask[memory.PerformanceOutput](d.t, r, rest(k.agent.Client, http.MethodGet, "performance", nil)).Strategies[strategy]
+		tally := ask[ledger.PerformanceOutput](d.t, r, rest(k.agent.Client, http.MethodGet, "performance", nil)).Strategies[strategy]
 		assert.Equal(findings, []int{want.trades, want.wins}, []int{tally.TradeCount, tally.Wins}, "the strategy's trades and wins")
 		assert.Equal(findings, fmt.Sprint(want.net), tally.TotalPnL.String(), "the strategy's P&L")
 	}
@@ -120,7 +146,7 @@ func (d *deployment) checkCaches(findings assert.TestingT, k *desk) {
 	want := k.recompute()
 	winRate := float64(want.wins) / float64(want.trades)
 	for _, r := range d.replicas {
-		recalled := ask[memory.RecallOutput](d.t, r, k.recall())
+		recalled := ask[recall.RecallOutput](d.t, r, k.recall())
 		assert.Equal(findings, want.trades, recalled.TradesSearched, "recall's trades")
 		assert.Equal(findings, want.wins, recalled.BaseRate.Wins, "recall's wins")
 

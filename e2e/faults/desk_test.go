@@ -14,16 +14,18 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/audit/trail"
 	"github.com/ballast-desk/ballast/domain/gate"
-	"github.com/ballast-desk/ballast/domain/gate/pause"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/pause"
+	"github.com/ballast-desk/ballast/domain/recall"
+	"github.com/ballast-desk/ballast/domain/tradememory"
 	"github.com/ballast-desk/ballast/e2e/harness"
 )
 
 const (
 	symbol   = "XAUUSD"
 	strategy = "VolBreakout"
-	// cooldownLength spans a fault, and lets a run see many.
+	// cooldownLength is long enough to outlast a fault, and short enough for a run to see many cooldowns.
 	cooldownLength = 3 * time.Second
 )
 
@@ -78,19 +80,20 @@ func (k *desk) noteTrade(id string, value trade) {
 	k.trades[id] = value
 }
 
-func (t trade) input() memory.TradeInput {
-	whole := func(amount int64) op.Decimal { return op.Dec(decimal.NewFromInt(amount)) }
-	return memory.TradeInput{
-		Symbol: symbol, Direction: memory.Long, StrategyName: strategy, MarketContext: "London open, breakout on rising volume",
+func whole(amount int64) op.Decimal { return op.Dec(decimal.NewFromInt(amount)) }
+
+func (t trade) input() ledger.TradeInput {
+	return ledger.TradeInput{
+		Symbol: symbol, Direction: ledger.Long, StrategyName: strategy, MarketContext: "London open, breakout on rising volume",
 		EntryPrice: whole(2400), ExitPrice: whole(2400 + t.pnl), PnL: whole(t.pnl), Timestamp: t.at.Format(time.RFC3339),
 	}
 }
 
-// trader records trades, and corrects only its own, so that the last word on each is known.
+// trader records trades, and corrects only its own, so that the final version of each is known.
 type trader struct {
 	*caller
 	desk *desk
-	// second is its own within each minute, so that no two trades tie.
+	// second is the second of each minute that only this trader uses, so that no two trades have the same time.
 	second int
 	steps  int
 	ids    []string
@@ -102,7 +105,7 @@ func (w *trader) step(ctx context.Context) error {
 	if w.choices.IntN(5) < 2 {
 		next.pnl = -next.pnl
 	}
-	in := memory.RememberTradeInput{TradeInput: next.input(), TradeID: fmt.Sprint(w.name, "-", w.steps)}
+	in := ledger.RememberTradeInput{TradeInput: next.input(), TradeID: fmt.Sprint(w.name, "-", w.steps)}
 	var call request
 	switch way := w.choices.IntN(4); {
 	case way == 0 && len(w.ids) > 0:
@@ -114,24 +117,26 @@ func (w *trader) step(ctx context.Context) error {
 	default:
 		call = w.keyed(rest(w.desk.agent.Client, http.MethodPost, "trades", in.TradeInput))
 	}
-	var stored memory.RememberTradeOutput
+	var stored ledger.RememberTradeOutput
 	if err := w.persist(ctx, call, &stored); err != nil {
 		return err
 	}
-	w.ids = append(w.ids, stored.MemoryID)
-	w.desk.noteTrade(stored.MemoryID, next)
-	w.desk.note(memory.TradeRecorded, stored.Receipt)
+	w.ids = append(w.ids, stored.TradeID)
+	w.desk.noteTrade(stored.TradeID, next)
+	w.desk.note(ledger.TradeRecorded, stored.Receipt)
 	return nil
 }
 
 func (w *trader) correct(ctx context.Context, id string, right trade) error {
-	in := memory.CorrectTradeInput{TradeRef: memory.TradeRef{TradeID: id}, TradeInput: right.input(), Reason: "The statement differs."}
-	var amended memory.AmendedTrade
+	terms := right.input()
+	changes := ledger.TradeChanges{ExitPrice: &terms.ExitPrice, PnL: &terms.PnL, Timestamp: terms.Timestamp}
+	in := ledger.CorrectTradeInput{TradeRef: ledger.TradeRef{TradeID: id}, TradeChanges: changes, Reason: "The statement differs."}
+	var amended ledger.AmendedTrade
 	if err := w.persist(ctx, w.keyed(rest(w.desk.owner.Client, http.MethodPut, "trades/"+id, in)), &amended); err != nil {
 		return err
 	}
 	w.desk.noteTrade(id, right)
-	w.desk.note(memory.TradeCorrected, amended.Receipt)
+	w.desk.note(ledger.TradeCorrected, amended.Receipt)
 	return nil
 }
 
@@ -176,7 +181,7 @@ func (c *caller) pressOrder(ctx context.Context, k *desk) error {
 
 // The calls that each answer from a cache in the replica's memory.
 func (k *desk) recall() request {
-	return tool(k.agent.Client, "recall_memories", memory.RecallInput{Symbol: symbol})
+	return tool(k.agent.Client, "recall_memories", recall.RecallInput{Symbol: symbol})
 }
 
 func (k *desk) check() request {
@@ -193,13 +198,13 @@ func (c *caller) browse(ctx context.Context, k *desk) error {
 
 // sealDay asks for a checkpoint while the authority hangs.
 func (c *caller) sealDay(ctx context.Context, k *desk, day string) error {
-	var root trail.DailyRoot
+	var root tradememory.DailyRoot
 	if err := c.persist(ctx, tool(k.agent.Client, "get_daily_root", trail.DailyRootInput{Date: day, Rebuild: true}), &root); err != nil {
 		return err
 	}
-	if root.HasTSAToken || root.TSAError == "" || root.LastSequence == nil {
+	if root.HasTSAToken || root.TSAError == "" || root.StoredRoot == nil {
 		return fmt.Errorf("expected a checkpoint, and the reason why it has no timestamp; got %+v", root)
 	}
-	k.sealed = *root.LastSequence
+	k.sealed = root.Checkpoint.LastSeq
 	return nil
 }

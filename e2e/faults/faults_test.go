@@ -24,34 +24,39 @@ const (
 	replicaPause = 1500 * time.Millisecond
 )
 
-// fault returns once its cause is over. Nothing is done for the replicas that outlive it.
+// fault is one kind of failure. inflict returns once its cause is over, and the replicas must recover by themselves.
 type fault struct {
-	name    string
-	times   int
-	inflict func()
+	name string
+	// times is how often it comes in every run. weight is its share of a longer run's other faults, and is high for the quick ones.
+	times, weight int
+	inflict       func()
 }
 
-// schedule is the faults in a seeded order. It ends with commits in doubt, so that no restart clears a cache that they have spoilt.
-func (d *deployment) schedule(random *rand.Rand, k *desk) []fault {
+// schedule is at least count faults in a seeded order. It ends with commits in doubt, so that no restart clears a cache that they have spoilt.
+func (d *deployment) schedule(random *rand.Rand, k *desk, count int) []fault {
 	either := func() *replica { return d.replicas[random.IntN(len(d.replicas))] }
 	inDoubt := []fault{
-		{"lose the replies to commits", 1, func() { d.lose(&d.relay.repliesToLose) }},
-		{"lose commits on their way", 1, func() { d.lose(&d.relay.commitsToLose) }},
+		{"lose the replies to commits", 1, 24, func() { d.lose(&d.relay.repliesToLose) }},
+		{"lose commits on their way", 1, 18, func() { d.lose(&d.relay.commitsToLose) }},
 	}
-	var all []fault
+	var all, weighted []fault
 	for _, kind := range append(slices.Clone(inDoubt),
-		fault{"kill a replica", 3, func() { d.killReplica(either()) }},
-		fault{"stop a replica", 1, func() { d.stopReplica(either()) }},
-		fault{"pause a replica", 1, func() { d.pauseReplica(either()) }},
-		fault{"kill Postgres", 3, func() { d.postgres.freeze().signal(syscall.SIGKILL) }},
-		fault{"kill one of Postgres's processes", 1, d.postgres.crashBackend},
-		fault{"end every session in Postgres", 1, d.endSessions},
-		fault{"freeze Postgres", 1, func() { d.freezePostgres(k) }},
-		fault{"kill Redis", 2, d.killRedis},
-		fault{"freeze Redis", 2, d.freezeRedis},
-		fault{"empty Redis", 2, d.emptyRedis},
+		fault{"kill a replica", 3, 16, func() { d.killReplica(either()) }},
+		fault{"stop a replica", 1, 4, func() { d.stopReplica(either()) }},
+		fault{"pause a replica", 1, 5, func() { d.pauseReplica(either()) }},
+		fault{"kill Postgres", 3, 7, func() { d.postgres.freeze().signal(syscall.SIGKILL) }},
+		fault{"kill one of Postgres's processes", 1, 6, d.postgres.crashBackend},
+		fault{"end every session in Postgres", 1, 14, d.endSessions},
+		fault{"freeze Postgres", 1, 1, func() { d.freezePostgres(k) }},
+		fault{"kill Redis", 2, 2, d.killRedis},
+		fault{"freeze Redis", 2, 1, d.freezeRedis},
+		fault{"empty Redis", 2, 2, d.emptyRedis},
 	) {
 		all = append(all, slices.Repeat([]fault{kind}, kind.times)...)
+		weighted = append(weighted, slices.Repeat([]fault{kind}, kind.weight)...)
+	}
+	for len(all)+len(inDoubt) < count {
+		all = append(all, weighted[random.IntN(len(weighted))])
 	}
 	random.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
 	return append(all, inDoubt...)

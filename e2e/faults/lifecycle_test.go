@@ -25,7 +25,7 @@ func TestAReplicaWaitsAtStartForPostgresAndRedis(t *testing.T) {
 	defer placeholder.Close()
 	started := make(chan error, 1)
 	go func() {
-		server, err := binary.Serve(d.options("--start-wait", patience.String()))
+		server, err := binary.Serve(d.options("--start-wait", waitLimit.String()))
 		if err == nil {
 			assert.Regexp(t, `(?s)waiting for a server.*reach Postgres.*waiting for a server.*reach Redis`, server.Log())
 			err = server.Close()

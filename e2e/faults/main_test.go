@@ -15,8 +15,8 @@ import (
 )
 
 const (
-	// patience is never reached by a test that passes, however busy the machine.
-	patience     = 3 * time.Minute
+	// waitLimit is never reached by a test that passes, however busy the machine.
+	waitLimit    = 3 * time.Minute
 	pollInterval = 25 * time.Millisecond
 )
 
@@ -46,7 +46,7 @@ func run(m *testing.M) (int, error) {
 // await polls on the test's own goroutine, and gives up as soon as another has failed the test.
 func await(t *testing.T, what string, happened func() bool) {
 	t.Helper()
-	for deadline := time.Now().Add(patience); !happened(); time.Sleep(pollInterval) {
+	for deadline := time.Now().Add(waitLimit); !happened(); time.Sleep(pollInterval) {
 		require.False(t, t.Failed(), "failed while waiting until %s", what)
 		require.True(t, time.Now().Before(deadline), "gave up waiting until %s", what)
 	}

@@ -17,11 +17,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ballast-desk/ballast/domain/audit/trail"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/e2e/harness"
 )
 
-var seed = flag.Uint64("seed", 1, "decides the order of the faults, and what each caller does")
+var (
+	seed       = flag.Uint64("seed", 1, "decides the order of the faults, and what each caller does")
+	faultCount = flag.Int("faults", 0, "how many faults to inflict, if more than the usual few of each kind")
+)
 
 const (
 	teams, tradersInTeam = 3, 2
@@ -33,26 +36,28 @@ func TestNoFaultLosesDoublesOrHurriesAnything(t *testing.T) {
 	d, authority := newDeployment(t), startHungAuthority(t)
 	d.redis.start()
 	for range 2 {
-		d.addReplica(append(authority.flags, "--demo-cooldown", cooldownLength.String())...)
+		d.addReplica(append(authority.flags, "--demo-cooldown", cooldownLength.String(), "--alert-hosts", "127.0.0.1")...)
 	}
 	var desks []*desk
 	for range teams {
 		desks = append(desks, d.newDesk())
 	}
 
-	finish := d.startCallers(desks)
+	pit := pitChecks{d, d.newPit()}
+
+	finish := d.startCallers(desks, pit.pit)
 	d.awaitRecovery()
-	schedule := d.schedule(rand.New(rand.NewPCG(*seed, 0)), desks[0])
-	for _, fault := range schedule {
+	schedule := d.schedule(rand.New(rand.NewPCG(*seed, 0)), desks[0], *faultCount)
+	for i, fault := range schedule {
 		started, refusals := time.Now(), d.refusals.Load()
-		t.Log(fault.name)
+		t.Logf("%d of %d: %s", i+1, len(schedule), fault.name)
 		fault.inflict()
 		d.awaitRecovery()
 		t.Logf("  over in %.1f s; %d calls were told to retry", time.Since(started).Seconds(), d.refusals.Load()-refusals)
 	}
 	finish()
 	require.False(t, t.Failed())
-	require.GreaterOrEqual(t, len(schedule), 20)
+	require.GreaterOrEqual(t, len(schedule), max(20, *faultCount))
 
 	assert.True(t, finds(d.checkAnchors, desks[0]), "nothing is anchored while the authority hangs")
 	authority.release()
@@ -63,11 +68,18 @@ func TestNoFaultLosesDoublesOrHurriesAnything(t *testing.T) {
 			check(t, k)
 		}
 	}
+	pit.awaitAlerts()
+	pit.report()
+	for _, check := range pit.all() {
+		check(t, pit.desk)
+	}
+	require.False(t, t.Failed())
 	d.showThatTheChecksCanFail(desks)
+	pit.showThatTheChecksCanFail()
 }
 
 // startCallers sets every desk to work. After finish, each caller has had the answer to its last call.
-func (d *deployment) startCallers(desks []*desk) (finish func()) {
+func (d *deployment) startCallers(desks []*desk, p *pit) (finish func()) {
 	var (
 		callers  sync.WaitGroup
 		finished atomic.Bool
@@ -100,6 +112,11 @@ func (d *deployment) startCallers(desks []*desk) (finish func()) {
 		day := ask[trail.Status](d.t, d.replicas[0], rest(k.owner.Client, http.MethodGet, "audit", nil)).LastEventAt.UTC().Format(time.DateOnly)
 		callers.Go(func() { succeeded(sealer.sealDay(ctx, k, day)) })
 	}
+	for _, w := range p.dealers {
+		w.caller = newCaller()
+		repeat(w.step)
+	}
+	repeat(p.halter(newCaller()))
 	return func() {
 		finished.Store(true)
 		callers.Wait()
@@ -139,7 +156,7 @@ func (d *deployment) showThatTheChecksCanFail(desks []*desk) {
 	assert.True(d.t, finds(d.checkDerivedState, doubled), "state that counts a trade twice")
 	assert.True(d.t, finds(d.checkCaches, doubled), "a cache that counts a trade twice")
 
-	d.postgres.execute(`DELETE FROM events`+ofTeam+` AND seq = (SELECT max(seq) FROM events`+ofTeam+` AND type = $2)`, lost.owner.Team, memory.TradeRecorded)
+	d.postgres.execute(`DELETE FROM events`+ofTeam+` AND seq = (SELECT max(seq) FROM events`+ofTeam+` AND type = $2)`, lost.owner.Team, ledger.TradeRecorded)
 	assert.True(d.t, finds(d.checkWrites, lost), "a lost write")
 
 	d.postgres.execute(`UPDATE intents SET closed_at = created_at`+ofTeam, edited.owner.Team)

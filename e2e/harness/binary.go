@@ -50,10 +50,15 @@ func hasRaceDetector() bool {
 	return ok && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 }
 
-// Command prepares a run of the binary. It gets the NAME=value settings in env
-// and none of the caller's own, so that no test can reach a developer's database.
+// Command prepares a run of the binary, as the function [Command] does.
 func (b Binary) Command(env []string, args ...string) *exec.Cmd {
-	command := exec.Command(string(b), args...)
+	return Command(string(b), env, args...)
+}
+
+// Command prepares a run of a program. It gets the NAME=value settings in env and none
+// of the caller's own settings for Ballast, so that no test can reach a developer's database.
+func Command(program string, env []string, args ...string) *exec.Cmd {
+	command := exec.Command(program, args...)
 	command.Env = append(slices.DeleteFunc(os.Environ(), isSetting), env...)
 	endWithParent(command)
 	return command
@@ -63,6 +68,3 @@ func isSetting(variable string) bool {
 	name, _, _ := strings.Cut(variable, "=")
 	return strings.HasPrefix(name, "BALLAST_") || name == "DATABASE_URL" || name == "REDIS_URL" || name == "ANTHROPIC_API_KEY"
 }
-
-// Corpus is the folder of public data files, or "" when BALLAST_CORPUS is not set.
-func Corpus() string { return os.Getenv("BALLAST_CORPUS") }

@@ -41,7 +41,7 @@ func (r *Redis) URL() string { return "redis://:" + r.Password + "@" + r.Address
 // Start returns once the server listens. The caller must Kill it.
 func (r *Redis) Start() error {
 	host, port, _ := net.SplitHostPort(r.Address)
-	// It would load a file of the default name from the working directory.
+	// With the default file name, Redis would load any dump that is in the working directory.
 	command := exec.Command("redis-server", "--bind", host, "--port", port, "--requirepass", r.Password, "--save", "", "--dbfilename", rand.Text())
 	endWithParent(command)
 	if err := command.Start(); err != nil {
@@ -76,7 +76,7 @@ func (r *Redis) Signal(signal os.Signal) error {
 
 // retry gives up with the last failure.
 func retry(attempt func() error) error {
-	for deadline := time.Now().Add(patience); ; time.Sleep(pollInterval) {
+	for deadline := time.Now().Add(waitLimit); ; time.Sleep(pollInterval) {
 		if err := attempt(); err == nil || time.Now().After(deadline) {
 			return err
 		}

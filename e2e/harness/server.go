@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// patience allows for making a Postgres cluster on a busy machine, under the race detector.
-	patience     = 3 * time.Minute
+	// waitLimit allows for making a Postgres cluster on a busy machine, under the race detector.
+	waitLimit    = 3 * time.Minute
 	pollInterval = 10 * time.Millisecond
 )
 
@@ -96,7 +96,7 @@ func (s *Server) start() error {
 }
 
 func (s *Server) awaitBanner() error {
-	deadline := time.After(patience)
+	deadline := time.After(waitLimit)
 	for {
 		if found := bannerAddress.FindStringSubmatch(s.Stdout()); found != nil {
 			s.URL = found[1]
@@ -107,7 +107,7 @@ func (s *Server) awaitBanner() error {
 			return s.failure("ended before its banner")
 		case <-deadline:
 			defer s.Kill()
-			return fmt.Errorf("ballast printed no banner in %s:\n%s", patience, s.Log())
+			return fmt.Errorf("ballast printed no banner in %s:\n%s", waitLimit, s.Log())
 		case <-time.After(pollInterval):
 		}
 	}
@@ -153,7 +153,7 @@ func (s *Server) Wait() error {
 	defer func() { s.command = nil }()
 	select {
 	case <-s.exited:
-	case <-time.After(patience):
+	case <-time.After(waitLimit):
 		_ = s.command.Process.Kill()
 		<-s.exited
 	}

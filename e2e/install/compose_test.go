@@ -6,21 +6,19 @@ import (
 	"os"
 	"os/exec"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/ballast-desk/ballast/testenv"
 )
 
 var composeSecrets = []string{"BALLAST_SECRET", "BALLAST_DB_PASSWORD"}
 
 // composeConfig needs no engine. It gives each secret but one a value, and reads no .env of a developer's.
 func composeConfig(t *testing.T, without string) ([]byte, error) {
-	program, err := exec.LookPath("docker-compose")
-	if err != nil || strings.HasPrefix(run(t, ".", nil, program, "version", "--short"), "1.") {
-		t.Skip("docker-compose 2 or later is not installed")
-	}
+	program := testenv.Compose.Require(t)
 	command := exec.CommandContext(t.Context(), program, "--env-file", os.DevNull, "config", "--format", "json")
 	command.Dir, command.Env = checkout, []string{"HOME=" + t.TempDir()}
 	for _, name := range composeSecrets {

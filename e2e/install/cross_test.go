@@ -15,12 +15,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/ballast-desk/ballast/testenv"
 )
 
 func TestTheSourceIsSoundForLinuxAndMacOSWithoutCgo(t *testing.T) {
-	if os.Getenv("BALLAST_TEST_CROSS") == "" {
-		t.Skip("set BALLAST_TEST_CROSS=1 to check four targets")
-	}
+	testenv.Cross.Require(t)
 	for _, system := range []string{"linux", "darwin"} {
 		for _, processor := range []string{"amd64", "arm64"} {
 			assert.NoError(t, typeCheck(t, checkout, system, processor), "%s/%s", system, processor)

@@ -32,12 +32,16 @@ func run(t *testing.T, dir string, env []string, program string, args ...string)
 	return strings.TrimSpace(string(output))
 }
 
-// likeThisTest builds with the settings whose libraries are in the build cache already, and downloads nothing.
-func likeThisTest(t *testing.T) []string {
+// unoptimised applies to Ballast's own packages. Go compiles those afresh in a new folder, and optimising them takes
+// over two minutes of CPU. The other e2e packages test the optimised binary.
+const unoptimised = "'-gcflags=github.com/ballast-desk/ballast/...=-N -l -dwarf=false'"
+
+// buildSettings match this test's own, so that the libraries come from the build cache. Nothing is downloaded.
+func buildSettings(t *testing.T) []string {
 	build, _ := debug.ReadBuildInfo()
 	race := slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"})
 	return []string{
-		fmt.Sprintf("GOFLAGS=%s -race=%t", run(t, ".", nil, "go", "env", "GOFLAGS"), race),
+		fmt.Sprintf("GOFLAGS=%s -race=%t %s", run(t, ".", nil, "go", "env", "GOFLAGS"), race, unoptimised),
 		"CGO_ENABLED=" + run(t, ".", nil, "go", "env", "CGO_ENABLED"), "GOPROXY=off",
 	}
 }
@@ -49,7 +53,7 @@ func TestInstallsFromAGitURLAndFromAnArchive(t *testing.T) {
 	}
 	source, err := filepath.Abs(checkout)
 	require.NoError(t, err)
-	home, env := t.TempDir(), likeThisTest(t)
+	home, env := t.TempDir(), buildSettings(t)
 	clone := filepath.Join(home, "clone")
 
 	run(t, home, nil, "git", "clone", "--quiet", "--depth=1", "file://"+source, clone)
@@ -61,7 +65,9 @@ func TestInstallsFromAGitURLAndFromAnArchive(t *testing.T) {
 	t.Chdir(home)
 
 	unpacked := filepath.Join(home, "ballast_v0.0.1_"+runtime.GOOS+"_"+runtime.GOARCH)
-	assert.FileExists(t, filepath.Join(unpacked, "README.md"))
+	for _, page := range []string{"README.md", "CHANGELOG.md", "docs/quickstart.md"} {
+		assert.FileExists(t, filepath.Join(unpacked, page))
+	}
 	assert.Contains(t, run(t, home, nil, filepath.Join(unpacked, "ballast"), "version"), "ballast v0.0.1 ")
 	for _, dir := range []string{filepath.Join(home, "bin"), unpacked} {
 		rememberRecallAndProve(t, harness.Binary(filepath.Join(dir, "ballast")))

@@ -112,6 +112,7 @@ func TestWhatOneReplicaIsToldHoldsTheOthersBack(t *testing.T) {
 		wait    time.Duration
 	}{
 		"429":                     {func(e *exchange) { e.Script(binancetest.Fail(429, "50")) }, 50 * time.Second},
+		"403":                     {func(e *exchange) { e.Script(binancetest.Fail(403, "")) }, time.Minute},
 		"418":                     {func(e *exchange) { e.Script(binancetest.Fail(418, "7200")) }, 2 * time.Hour},
 		"weight that others used": {func(e *exchange) { e.Spend(5900) }, 40 * time.Second},
 	} {

@@ -79,7 +79,8 @@ func (c *Client) heed(ctx context.Context, response *http.Response) (time.Durati
 	switch used, _ := strconv.Atoi(response.Header.Get("X-Mbx-Used-Weight-1m")); {
 	case response.StatusCode == http.StatusTeapot:
 		reason, length = holdBan, retryAfter(response, shortestBan)
-	case response.StatusCode == http.StatusTooManyRequests:
+	// The firewall's 403 may be a rate limit too, and asking on through one leads to a ban.
+	case response.StatusCode == http.StatusTooManyRequests, response.StatusCode == http.StatusForbidden:
 		reason, length = holdRetryAfter, retryAfter(response, time.Minute)
 	case used >= nearlySpent:
 		reason, length = holdWeight, restOfMinute(response)

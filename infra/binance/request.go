@@ -77,7 +77,7 @@ func (c *Client) attempt(ctx context.Context, path string, reply any) (retry boo
 	case status == http.StatusUnavailableForLegalReasons:
 		return false, unavailable("Binance cannot be reached from this server's location (HTTP 451), and trying again will not help")
 	case status == http.StatusForbidden:
-		return false, unavailable("Binance cannot be reached: its firewall refused this server (HTTP 403)")
+		return held <= patience, comeBack("Binance's firewall refused this server (HTTP 403), as it does for a rate limit or a block", held)
 	case status == http.StatusNotFound:
 		return false, errNoRoute
 	case status >= http.StatusInternalServerError:

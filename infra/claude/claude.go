@@ -74,9 +74,11 @@ func (c *Client) params(question llm.Question) (anthropic.MessageNewParams, erro
 	}
 	return anthropic.MessageNewParams{
 		Model: c.model, MaxTokens: int64(question.MaxTokens),
-		System:       []anthropic.TextBlockParam{{Text: question.Instructions}},
-		Messages:     []anthropic.MessageParam{anthropic.NewUserMessage(anthropic.NewTextBlock(string(data)))},
-		OutputConfig: anthropic.OutputConfigParam{Format: anthropic.JSONOutputFormatParam{Schema: schema}},
+		System:   []anthropic.TextBlockParam{{Text: question.Instructions}},
+		Messages: []anthropic.MessageParam{anthropic.NewUserMessage(anthropic.NewTextBlock(string(data)))},
+		OutputConfig: anthropic.OutputConfigParam{
+			Effort: anthropic.OutputConfigEffort(question.Effort), Format: anthropic.JSONOutputFormatParam{Schema: schema},
+		},
 	}, nil
 }
 

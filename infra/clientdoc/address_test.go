@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+
+	"github.com/ballast-desk/ballast/infra/dialguard"
 )
 
 // These tests give addresses to the dialer's check as text. Nothing is dialled.
@@ -18,7 +20,7 @@ func TestTheDialersCheckRefusesEveryAddressThatIsNotPublic(t *testing.T) {
 		224.0.0.1 240.0.0.1 255.255.255.255
 		:: ::1 ::10.0.0.1 ::ffff:127.0.0.1 ::ffff:10.0.0.1 64:ff9b::a00:1 64:ff9b:1::1 100::1 2001::1 2001:db8::1 2002:a00:1:: 3fff::1
 		5f00::1 fc00::1 fd00::1 fe80::1 fe80::1%eth0 2600::1%eth0 fec0::1 ff02::1 a-name.example`) {
-		assert.ErrorIs(t, check("tcp", net.JoinHostPort(host, "443"), nil), errNotPublic, host)
+		assert.ErrorIs(t, check("tcp", net.JoinHostPort(host, "443"), nil), dialguard.ErrNotPublic, host)
 	}
 }
 

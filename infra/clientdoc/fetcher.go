@@ -4,6 +4,7 @@ package clientdoc
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -15,6 +16,7 @@ import (
 	"time"
 
 	"github.com/ballast-desk/ballast/domain/oauth"
+	"github.com/ballast-desk/ballast/infra/dialguard"
 )
 
 const (
@@ -24,6 +26,9 @@ const (
 	// defaultFreshness carries a document with no cache header from the consent page to its form.
 	defaultFreshness = 5 * time.Minute
 )
+
+// errWithdrawn is a host's own word that the client is no more, which no built-in copy overrules.
+var errWithdrawn = errors.New("its host says that there is no such document")
 
 // Fetcher is safe for concurrent use.
 type Fetcher struct {
@@ -35,13 +40,13 @@ type Fetcher struct {
 
 // New returns a fetcher for the hosts, or with none for any.
 func New(hosts ...string) *Fetcher {
-	dialer := &net.Dialer{Control: onlyPublic}
+	dialer := &net.Dialer{Control: dialguard.OnlyPublic}
 	// It has no proxy, which would hide the real address from the check.
 	transport := &http.Transport{DialContext: dialer.DialContext, DisableKeepAlives: true, MaxResponseHeaderBytes: maxHeaderBytes}
 	return &Fetcher{hosts: hosts, dialer: dialer, transport: transport, patience: patience}
 }
 
-// Fetch returns a document, and how long it may be cached.
+// Fetch returns a document, and how long it may be cached. If the host does not give one of the [knownDocuments], it returns the built-in copy.
 func (f *Fetcher) Fetch(ctx context.Context, address string) ([]byte, time.Duration, error) {
 	ctx, cancel := context.WithTimeout(ctx, f.patience)
 	defer cancel()
@@ -53,6 +58,15 @@ func (f *Fetcher) Fetch(ctx context.Context, address string) ([]byte, time.Durat
 	if len(f.hosts) > 0 && !slices.ContainsFunc(f.hosts, isHost) {
 		return nil, 0, errors.New("its host is not among this server's --oauth-client-hosts")
 	}
+	document, freshFor, err := f.get(request)
+	if known, ok := knownDocuments[address]; ok && !json.Valid(document) && !errors.Is(err, errWithdrawn) {
+		return []byte(known), defaultFreshness, nil
+	}
+	return document, freshFor, err
+}
+
+func (f *Fetcher) get(request *http.Request) ([]byte, time.Duration, error) {
+	ctx := request.Context()
 	request.Header.Set("Accept", "application/json")
 	// A transport, unlike a client, never follows a redirect.
 	response, err := f.transport.RoundTrip(request)
@@ -60,11 +74,15 @@ func (f *Fetcher) Fetch(ctx context.Context, address string) ([]byte, time.Durat
 		return nil, 0, f.explain(ctx, err)
 	}
 	defer response.Body.Close()
+	if response.StatusCode == http.StatusNotFound || response.StatusCode == http.StatusGone {
+		return nil, 0, errWithdrawn
+	}
 	if response.StatusCode != http.StatusOK {
 		return nil, 0, fmt.Errorf("its host answered %d, not 200", response.StatusCode)
 	}
 	document, err := io.ReadAll(io.LimitReader(response.Body, oauth.MaxMetadataBytes+1))
-	if err != nil {
+	// A host may end its reply cleanly when it sees the connection close.
+	if err != nil || ctx.Err() != nil {
 		return nil, 0, f.explain(ctx, err)
 	}
 	if len(document) > oauth.MaxMetadataBytes {
@@ -77,8 +95,8 @@ func (f *Fetcher) Fetch(ctx context.Context, address string) ([]byte, time.Durat
 func (f *Fetcher) explain(ctx context.Context, err error) error {
 	_, unresolved := errors.AsType[*net.DNSError](err)
 	switch {
-	case unresolved || errors.Is(err, errNotPublic):
-		return errNotPublic
+	case unresolved || errors.Is(err, dialguard.ErrNotPublic):
+		return dialguard.ErrNotPublic
 	case ctx.Err() != nil:
 		return fmt.Errorf("its host did not answer in %s", f.patience)
 	default:

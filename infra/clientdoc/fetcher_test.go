@@ -12,6 +12,8 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/ballast-desk/ballast/infra/dialguard"
 )
 
 // host is a client's site on loopback, with a fetcher whose address check admits it alone.
@@ -32,7 +34,7 @@ func newHost(t *testing.T, answer http.HandlerFunc) *host {
 	h.transport.TLSClientConfig = server.Client().Transport.(*http.Transport).TLSClientConfig
 	h.dialer.Control = func(_, address string, _ syscall.RawConn) error {
 		if address != server.Listener.Addr().String() {
-			return errNotPublic
+			return dialguard.ErrNotPublic
 		}
 		return nil
 	}
@@ -89,7 +91,7 @@ func TestNoRequestIsMadeOfAHostThatIsRefusedUnlistedOrUntrusted(t *testing.T) {
 	h.hosts, h.transport.TLSClientConfig = []string{"127.0.0.1"}, nil
 	assert.ErrorContains(t, h.fetch(t), "valid certificate")
 
-	h.dialer.Control = func(string, string, syscall.RawConn) error { return errNotPublic }
+	h.dialer.Control = func(string, string, syscall.RawConn) error { return dialguard.ErrNotPublic }
 	assert.ErrorContains(t, h.fetch(t), "no public address")
 	assert.Zero(t, h.requests.Load())
 }

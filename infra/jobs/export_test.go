@@ -1,9 +1,6 @@
 package jobs
 
-import (
-	"context"
-	"database/sql"
-)
+import "context"
 
-// Rescue takes one of the turns that otherwise come at intervals.
-func (q *Queue) Rescue(ctx context.Context, pool *sql.DB) error { return q.inHand.rescue(ctx, pool) }
+// AddBackups does at once what the queue otherwise does at intervals.
+func (q *Queue) AddBackups(ctx context.Context) error { return addBackups(ctx, q.client) }

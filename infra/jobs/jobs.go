@@ -26,6 +26,23 @@ type Sweep struct {
 	Name  string
 	Every time.Duration
 	Run   func(context.Context) error
+	// OnEveryReplica runs it without a job, for work that is too frequent to store or too urgent to wait for a new leader.
+	OnEveryReplica bool
+}
+
+// repeat runs the sweep until ctx ends. Of several failures in a row, it logs one a minute.
+func (s Sweep) repeat(ctx context.Context, logger *slog.Logger) {
+	var logged time.Time
+	for ctx.Err() == nil {
+		if err := s.Run(ctx); err != nil && ctx.Err() == nil && time.Since(logged) > time.Minute {
+			logger.WarnContext(ctx, "a sweep failed", "sweep", s.Name, "cause", err)
+			logged = time.Now()
+		}
+		select {
+		case <-ctx.Done():
+		case <-time.After(s.Every):
+		}
+	}
 }
 
 type sweepArgs struct {
@@ -34,8 +51,8 @@ type sweepArgs struct {
 
 func (sweepArgs) Kind() string { return "sweep" }
 
-// job is one run of the sweep, and the next run is its retry. It is unique only within its
-// interval, so that a run whose replica died, and which stays marked as running, holds up no later one.
+// job describes one run of the sweep. It is never retried, since the next run does its work. It is unique only
+// within its interval: a run whose replica died stays marked as running, and must not block later runs.
 func (s Sweep) job() (river.JobArgs, *river.InsertOpts) {
 	unique := river.UniqueOpts{ByArgs: true, ByPeriod: s.Every, ByState: []rivertype.JobState{
 		rivertype.JobStateAvailable, rivertype.JobStatePending, rivertype.JobStateRunning, rivertype.JobStateScheduled,
@@ -45,9 +62,8 @@ func (s Sweep) job() (river.JobArgs, *river.InsertOpts) {
 
 // Queue is this replica's share of the background work.
 type Queue struct {
-	client       *river.Client[*sql.Tx]
-	inHand       *inHand
-	stopRescuing func()
+	client    *river.Client[*sql.Tx]
+	stopLoops func()
 }
 
 // Start works until Stop.
@@ -55,6 +71,9 @@ func Start(ctx context.Context, pool *sql.DB, logger *slog.Logger, sweeps []Swee
 	byName := map[string]Sweep{}
 	var schedule []*river.PeriodicJob
 	for _, sweep := range sweeps {
+		if sweep.OnEveryReplica {
+			continue
+		}
 		byName[sweep.Name] = sweep
 		schedule = append(schedule, river.NewPeriodicJob(river.PeriodicInterval(sweep.Every), sweep.job, &river.PeriodicJobOpts{RunOnStart: true}))
 	}
@@ -71,7 +90,7 @@ func Start(ctx context.Context, pool *sql.DB, logger *slog.Logger, sweeps []Swee
 		return nil
 	}))
 	queues := map[string]river.QueueConfig{river.QueueDefault: {MaxWorkers: sweepWorkers}}
-	inHand := addTasks(workers, queues, logger, tasks)
+	addTasks(workers, queues, logger, tasks)
 
 	client, err := river.NewClient(riverdatabasesql.New(pool), &river.Config{
 		Logger:               slog.New(warningsOnly{logger.Handler()}),
@@ -88,18 +107,26 @@ func Start(ctx context.Context, pool *sql.DB, logger *slog.Logger, sweeps []Swee
 	if err := client.Start(context.WithoutCancel(ctx)); err != nil {
 		return nil, fmt.Errorf("start the job queue: %w", err)
 	}
-	rescuing, stopRescuing := context.WithCancel(context.WithoutCancel(ctx))
-	go inHand.keepRescuing(rescuing, pool, logger)
-	return &Queue{client: client, inHand: inHand, stopRescuing: stopRescuing}, nil
+	running, stopLoops := context.WithCancel(context.WithoutCancel(ctx))
+	go keepAddingBackups(running, client, logger)
+	for _, sweep := range sweeps {
+		if sweep.OnEveryReplica {
+			go sweep.repeat(running, logger)
+		}
+	}
+	return &Queue{client: client, stopLoops: stopLoops}, nil
 }
 
-// Stop cancels the work in hand, which is safe to do again, and waits for it to end.
+// Stop cancels the running jobs, which are safe to repeat, and waits until they end or ctx does.
 func (q *Queue) Stop(ctx context.Context) error {
-	q.stopRescuing()
-	return q.client.StopAndCancel(ctx)
+	q.stopLoops()
+	if err := q.client.StopAndCancel(ctx); err != nil {
+		return fmt.Errorf("left behind a job that did not end when cancelled: %w", err)
+	}
+	return nil
 }
 
-// warningsOnly drops River's running commentary.
+// warningsOnly drops River's log records below the level of a warning.
 type warningsOnly struct{ slog.Handler }
 
 func (h warningsOnly) Enabled(ctx context.Context, level slog.Level) bool {

@@ -31,7 +31,7 @@ func TestASweepThatNeverEndsHoldsUpNoLaterOne(t *testing.T) {
 	assert.NoError(t, queue.Stop(t.Context()))
 }
 
-func TestATaskIsTakenOverOnlyIfNobodyHasItInHand(t *testing.T) {
+func TestAnAbandonedTaskIsTakenOverOnce(t *testing.T) {
 	pool := pgtest.DB().Pool()
 	// As a replica leaves it that dies just after it has fetched the job.
 	_, err := pool.ExecContext(t.Context(), `
@@ -49,10 +49,27 @@ func TestATaskIsTakenOverOnlyIfNobodyHasItInHand(t *testing.T) {
 	defer func() { assert.NoError(t, queue.Stop(t.Context())) }()
 	require.Eventually(t, func() bool { return runs.Load() == 1 }, time.Minute, 20*time.Millisecond)
 
-	_, err = pool.ExecContext(t.Context(), `UPDATE river_job SET attempted_at = now() - interval '1 minute' WHERE kind = 'task'`)
+	require.NoError(t, queue.AddBackups(t.Context()))
+	var count int
+	require.NoError(t, pool.QueryRowContext(t.Context(), `SELECT count(*) FROM river_job WHERE kind = 'task'`).Scan(&count))
+	assert.Equal(t, 2, count, "the abandoned job gets no second backup, and its backup is too young for one")
+}
+
+func TestAJobThatIgnoresCancellationHoldsUpAStopOnlyUntilItsDeadline(t *testing.T) {
+	database := pgtest.NewDatabase(t)
+	require.NoError(t, database.Migrate(t.Context()))
+	started, release := make(chan struct{}), make(chan struct{})
+	sweep := jobs.Sweep{Name: "deaf", Every: time.Hour, Run: func(context.Context) error {
+		close(started)
+		<-release
+		return nil
+	}}
+	queue, err := jobs.Start(t.Context(), database.Pool(), slog.New(slog.DiscardHandler), []jobs.Sweep{sweep})
 	require.NoError(t, err)
-	require.NoError(t, queue.Rescue(t.Context(), pool))
-	var state string
-	require.NoError(t, pool.QueryRowContext(t.Context(), `SELECT state FROM river_job WHERE kind = 'task'`).Scan(&state))
-	assert.Equal(t, "running", state)
+	<-started
+	ctx, cancel := context.WithTimeout(t.Context(), 100*time.Millisecond)
+	defer cancel()
+	assert.ErrorContains(t, queue.Stop(ctx), "left behind a job")
+	close(release)
+	assert.NoError(t, queue.Stop(t.Context()))
 }

@@ -3,72 +3,57 @@ package jobs
 import (
 	"context"
 	"database/sql"
+	"encoding/json"
 	"fmt"
 	"log/slog"
-	"maps"
-	"slices"
-	"sync"
 	"time"
+
+	"github.com/riverqueue/river"
+	"github.com/riverqueue/river/rivertype"
 )
 
-// A task's job stays marked as running if its replica dies, or cannot reach Postgres to say how it ended, and River
-// would wait out taskTimeout. So each replica keeps vouching for the jobs in its hands, and requeues those that nobody does.
+// A task's job stays marked as running if its replica dies, or cannot reach Postgres to say how it ended. River
+// retries such a job only after taskTimeout. So any job that has run for a while gets one backup job, which does the
+// same task. If the first job is in fact alive, its backup only repeats it, which every task must allow.
 const (
-	vouchInterval = 10 * time.Second
-	// abandonedAfter outlasts several missed turns. A job that is requeued too soon is only repeated.
-	abandonedAfter = 45 * time.Second
+	backupAfter    = 45 * time.Second
+	backupInterval = 10 * time.Second
+	// maxRunningJobs is the most that River lists at once.
+	maxRunningJobs = 10_000
 )
 
-// inHand is the jobs that this replica is working on, each with the number of its workers that are.
-type inHand struct {
-	mu   sync.Mutex
-	jobs map[int64]int
-}
-
-func (h *inHand) take(id int64) (release func()) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.jobs[id]++
-	return func() {
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		if h.jobs[id]--; h.jobs[id] == 0 {
-			delete(h.jobs, id)
-		}
-	}
-}
-
-func (h *inHand) ids() []int64 {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return slices.Collect(maps.Keys(h.jobs))
-}
-
-func (h *inHand) keepRescuing(ctx context.Context, pool *sql.DB, logger *slog.Logger) {
+func keepAddingBackups(ctx context.Context, client *river.Client[*sql.Tx], logger *slog.Logger) {
 	for {
-		if err := h.rescue(ctx, pool); err != nil && ctx.Err() == nil {
+		if err := addBackups(ctx, client); err != nil && ctx.Err() == nil {
 			logger.WarnContext(ctx, "abandoned jobs were not looked for", "cause", err.Error())
 		}
 		select {
 		case <-ctx.Done():
 			return
-		case <-time.After(vouchInterval):
+		case <-time.After(backupInterval):
 		}
 	}
 }
 
-func (h *inHand) rescue(ctx context.Context, pool *sql.DB) error {
-	ctx, cancel := context.WithTimeout(ctx, vouchInterval)
+func addBackups(ctx context.Context, client *river.Client[*sql.Tx]) error {
+	ctx, cancel := context.WithTimeout(ctx, backupInterval)
 	defer cancel()
-	if _, err := pool.ExecContext(ctx, `UPDATE river_job SET attempted_at = now() WHERE id = ANY($1) AND state = 'running'`, h.ids()); err != nil {
-		return fmt.Errorf("vouch for the jobs in hand: %w", err)
-	}
-	_, err := pool.ExecContext(ctx, `
-		UPDATE river_job SET state = 'available', scheduled_at = now()
-		WHERE kind = $1 AND state = 'running' AND attempt < max_attempts AND attempted_at < now() - make_interval(secs => $2)`,
-		taskArgs{}.Kind(), abandonedAfter.Seconds())
+	running, err := client.JobList(ctx, river.NewJobListParams().Kinds(taskArgs{}.Kind()).States(rivertype.JobStateRunning).First(maxRunningJobs))
 	if err != nil {
-		return fmt.Errorf("requeue abandoned jobs: %w", err)
+		return fmt.Errorf("list the running jobs: %w", err)
+	}
+	for _, job := range running.Jobs {
+		if time.Since(*job.AttemptedAt) < backupAfter {
+			continue
+		}
+		var args taskArgs
+		if err := json.Unmarshal(job.EncodedArgs, &args); err != nil {
+			return fmt.Errorf("read job %d: %w", job.ID, err)
+		}
+		args.BackupOf = fmt.Sprintf("%d@%d", job.ID, job.AttemptedAt.Unix())
+		if _, err := client.Insert(ctx, args, &river.InsertOpts{Queue: job.Queue, UniqueOpts: river.UniqueOpts{ByArgs: true}}); err != nil {
+			return fmt.Errorf("add a backup of job %d: %w", job.ID, err)
+		}
 	}
 	return nil
 }

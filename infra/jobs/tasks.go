@@ -20,8 +20,8 @@ type Task struct {
 	Name string
 	// Workers is how many of them a replica does at once.
 	Workers int
-	// Run must be harmless to repeat, and bound its own time. It is called again after
-	// a failure, or after the wait that it returns if that is not 0.
+	// Run must limit its own time, and be harmless to repeat, even while an earlier call goes on. It is
+	// called again after a failure, or after the wait that it returns if that is not 0.
 	Run func(ctx context.Context, teamID, subjectID string) (again time.Duration, err error)
 }
 
@@ -29,6 +29,8 @@ type taskArgs struct {
 	Name      string `json:"name"`
 	TeamID    string `json:"team_id"`
 	SubjectID string `json:"subject_id"`
+	// BackupOf names one attempt of another job, so that the attempt gets only one backup.
+	BackupOf string `json:"backup_of,omitempty"`
 }
 
 func (taskArgs) Kind() string { return "task" }
@@ -36,7 +38,6 @@ func (taskArgs) Kind() string { return "task" }
 type taskWorker struct {
 	river.WorkerDefaults[taskArgs]
 	tasks  map[string]Task
-	inHand *inHand
 	logger *slog.Logger
 }
 
@@ -46,7 +47,6 @@ const taskTimeout = time.Hour
 func (*taskWorker) Timeout(*river.Job[taskArgs]) time.Duration { return taskTimeout }
 
 func (w *taskWorker) Work(ctx context.Context, job *river.Job[taskArgs]) error {
-	defer w.inHand.take(job.ID)()
 	again, err := w.tasks[job.Args.Name].Run(ctx, job.Args.TeamID, job.Args.SubjectID)
 	switch {
 	case err != nil && ctx.Err() == nil:
@@ -60,39 +60,38 @@ func (w *taskWorker) Work(ctx context.Context, job *river.Job[taskArgs]) error {
 }
 
 // addTasks gives each task its queue, so that a replica takes only the jobs that it knows.
-func addTasks(workers *river.Workers, queues map[string]river.QueueConfig, logger *slog.Logger, tasks []Task) *inHand {
-	worker := &taskWorker{tasks: map[string]Task{}, inHand: &inHand{jobs: map[int64]int{}}, logger: logger}
+func addTasks(workers *river.Workers, queues map[string]river.QueueConfig, logger *slog.Logger, tasks []Task) {
+	worker := &taskWorker{tasks: map[string]Task{}, logger: logger}
 	for _, task := range tasks {
 		worker.tasks[task.Name] = task
 		queues[task.Name] = river.QueueConfig{MaxWorkers: task.Workers, FetchPollInterval: taskPoll}
 	}
 	river.AddWorker(workers, worker)
-	return worker.inHand
 }
 
-// Lender lends the context's open transaction, with the right to write to the queue's tables.
-type Lender interface {
-	Lend(ctx context.Context, borrower func(*sql.Tx) error) error
+// Transactions gives access to the context's open transaction, with the right to write to the queue's tables.
+type Transactions interface {
+	WithSQLTx(ctx context.Context, work func(*sql.Tx) error) error
 }
 
 // Dispatcher asks for tasks. It needs no running [Queue].
 type Dispatcher struct {
-	client *river.Client[*sql.Tx]
-	lender Lender
+	client       *river.Client[*sql.Tx]
+	transactions Transactions
 }
 
-// NewDispatcher contacts nothing.
-func NewDispatcher(pool *sql.DB, lender Lender, logger *slog.Logger) (*Dispatcher, error) {
+// NewDispatcher does not connect to the database.
+func NewDispatcher(pool *sql.DB, transactions Transactions, logger *slog.Logger) (*Dispatcher, error) {
 	client, err := river.NewClient(riverdatabasesql.New(pool), &river.Config{Logger: slog.New(warningsOnly{logger.Handler()})})
 	if err != nil {
 		return nil, fmt.Errorf("set up the job dispatcher: %w", err)
 	}
-	return &Dispatcher{client: client, lender: lender}, nil
+	return &Dispatcher{client: client, transactions: transactions}, nil
 }
 
 // Enqueue adds a job in the open transaction: it exists only if that commits.
 func (d *Dispatcher) Enqueue(ctx context.Context, task, teamID, subjectID string) error {
-	return d.lender.Lend(ctx, func(tx *sql.Tx) error {
+	return d.transactions.WithSQLTx(ctx, func(tx *sql.Tx) error {
 		if _, err := d.client.InsertTx(ctx, tx, taskArgs{Name: task, TeamID: teamID, SubjectID: subjectID}, &river.InsertOpts{Queue: task}); err != nil {
 			return fmt.Errorf("enqueue %s: %w", task, err)
 		}

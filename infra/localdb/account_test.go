@@ -10,17 +10,12 @@ import (
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"github.com/ballast-desk/ballast/testenv"
 )
 
-func needRoot(t *testing.T) {
-	t.Helper()
-	if os.Geteuid() != 0 {
-		t.Skip("only root can act as another user")
-	}
-}
-
 func TestRootAndAnOrdinaryUserCanTakeTurnsOnTheUsersFolder(t *testing.T) {
-	needRoot(t)
+	testenv.Root.Require(t)
 	opts := Options{Dir: publicDir(t)}
 	require.NoError(t, os.Chown(opts.Dir, nobodyID, nobodyID))
 	user := &syscall.Credential{Uid: nobodyID, Gid: nobodyID}
@@ -34,7 +29,7 @@ func TestRootAndAnOrdinaryUserCanTakeTurnsOnTheUsersFolder(t *testing.T) {
 }
 
 func TestStartsOnABackupThatRootRestored(t *testing.T) {
-	needRoot(t)
+	testenv.Root.Require(t)
 	t.Parallel()
 	opts := Options{Dir: t.TempDir()}
 	original := start(t, opts)

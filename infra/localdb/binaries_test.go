@@ -87,6 +87,21 @@ func TestRefusesADownloadWithTheWrongChecksum(t *testing.T) {
 	assert.Contains(t, asked.Load(), "/postgresql-18.")
 }
 
+func TestDownloadsNothingThatTheSystemsGlibcCannotRun(t *testing.T) {
+	for script, downloads := range map[string]bool{"echo glibc 2.35": false, "echo glibc 2.4": false, "echo glibc 2.36": true, "exit 1": true} {
+		from, asked := tamperedMirror(t)
+		programs := t.TempDir()
+		require.NoError(t, os.WriteFile(filepath.Join(programs, "getconf"), []byte("#!/bin/sh\n"+script+"\n"), 0o700))
+		t.Setenv("PATH", programs)
+
+		_, err := from.find(t.Context(), chooseAccount(""), noCluster, false, quiet)
+
+		require.ErrorContains(t, err, "set DATABASE_URL")
+		assert.Equal(t, downloads, asked.Load() != nil, script)
+		assert.Equal(t, !downloads, strings.Contains(err.Error(), "needs glibc 2.36 or later"), script)
+	}
+}
+
 // No archive made here can match a pinned checksum, so this test puts a build
 // where the library unpacks one, as privately as it does.
 func TestUsesAnEarlierDownloadWhenOffline(t *testing.T) {

@@ -8,6 +8,7 @@ import (
 	"log/slog"
 	"net/http"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"runtime"
 	"time"
@@ -20,6 +21,8 @@ const (
 	rootCache = "/var/cache/ballast/postgres"
 	// downloadPatience allows for a slow line.
 	downloadPatience = 15 * time.Minute
+	// oldestGlibc is the minor version of glibc 2 that the pinned builds for Linux need.
+	oldestGlibc = 36
 )
 
 // pinnedReleases are the builds whose SHA-256 the library carries, by major version.
@@ -31,6 +34,9 @@ func (s *sources) download(ctx context.Context, as account, major int, offline b
 	version, ok := pinnedReleases[major]
 	if !ok {
 		return binaries{}, fmt.Errorf("this Ballast knows no build of Postgres %d", major)
+	}
+	if err := checkGlibc(ctx); err != nil {
+		return binaries{}, err
 	}
 	cache, err := s.cacheDir()
 	if err != nil {
@@ -57,6 +63,16 @@ func (s *sources) download(ctx context.Context, as account, major int, offline b
 	}
 	found.release = build.Release
 	return found, nil
+}
+
+// checkGlibc passes a system that has no glibc, such as macOS or Alpine, which gets another build.
+func checkGlibc(ctx context.Context) error {
+	output, _ := exec.CommandContext(ctx, "getconf", "GNU_LIBC_VERSION").Output() // it prints nothing there
+	var minor int
+	if _, err := fmt.Sscanf(string(output), "glibc 2.%d", &minor); err == nil && minor < oldestGlibc {
+		return fmt.Errorf("the build needs glibc 2.%d or later, and this system has 2.%d", oldestGlibc, minor)
+	}
+	return nil
 }
 
 func (s *sources) cacheDir() (string, error) {

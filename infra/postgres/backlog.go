@@ -36,14 +36,8 @@ const backlogQuery = `
 
 // Backlog reads as the tables' owner, in one query however many teams there are. It returns nothing of any one team's.
 func (db *DB) Backlog(ctx context.Context) (b Backlog, err error) {
-	open, err := db.sql.BeginTx(ctx, &sql.TxOptions{ReadOnly: true})
-	if err != nil {
-		return b, err
-	}
-	defer func() { _ = open.Rollback() }() // it wrote nothing
-	if _, err := open.ExecContext(ctx, ReadAll); err != nil {
-		return b, err
-	}
-	err = open.QueryRowContext(ctx, backlogQuery).Scan(&b.UnsealedSince, &b.UnanchoredSince, &b.JobsWaiting, &b.JobsRunning, &b.JobDueSince)
+	err = db.ReadAsOwner(ctx, func(open *sql.Tx) error {
+		return open.QueryRowContext(ctx, backlogQuery).Scan(&b.UnsealedSince, &b.UnanchoredSince, &b.JobsWaiting, &b.JobsRunning, &b.JobDueSince)
+	})
 	return b, err
 }

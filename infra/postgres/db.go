@@ -1,9 +1,9 @@
-// Package postgres is the record: the stores that the domain asks for, on GORM.
+// Package postgres manages connections, transactions and migrations. Its subpackages hold the SQL, one for
+// each area of the domain. GORM is for plain rows, and pgx for the ledger's hot path.
 //
-// A store has no connection of its own. It uses the transaction in its context,
-// which [DB.Transact] opens as a role that row-level security binds. Queries
-// therefore need not name the team, and cannot reach another. Only under
-// [op.Access.Directory] must a query of accounts or members filter by team itself.
+// A store has no connection of its own. It uses the transaction in its context, which [DB.Transact] opens under a role that
+// is subject to row-level security. Queries therefore need not name the team, and cannot reach another. The exception is
+// [op.Access.Directory], under which a query of accounts or members must filter by team itself.
 package postgres
 
 import (
@@ -11,6 +11,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"sync/atomic"
 	"time"
 
 	"github.com/jackc/pgx/v5"
@@ -32,13 +33,15 @@ const (
 
 // DB is a pool of connections to one database.
 type DB struct {
-	sql      *sql.DB
-	gorm     *gorm.DB
-	config   *pgx.ConnConfig
-	pulse    *pulse
-	timeouts timeouts
-	// enter is the statement that opens a team to a transaction.
-	enter string
+	sql       *sql.DB
+	gorm      *gorm.DB
+	config    *pgx.ConnConfig
+	heartbeat *heartbeat
+	timeouts  timeouts
+	// setup is the first statement of each transaction. It sets the role, the team and the timeouts.
+	setup string
+	// hadRoom is when [DB.Ready] last found room on the disk.
+	hadRoom atomic.Pointer[time.Time]
 }
 
 // Open connects to the database. It does not migrate it.
@@ -51,7 +54,7 @@ func Open(ctx context.Context, url string) (*DB, error) {
 	if config.ConnectTimeout == 0 {
 		config.ConnectTimeout = connectTimeout
 	}
-	db := &DB{config: config, pulse: startPulse(&config.Config)}
+	db := &DB{config: config, heartbeat: startHeartbeat(&config.Config)}
 	db.setTimeouts(defaultTimeouts)
 	db.sql = stdlib.OpenDB(*config, stdlib.OptionAfterConnect(prepareConnection))
 	db.sql.SetMaxOpenConns(maxConnections)
@@ -72,7 +75,7 @@ func Open(ctx context.Context, url string) (*DB, error) {
 
 func (db *DB) setTimeouts(limits timeouts) {
 	db.timeouts = limits
-	db.enter = `SELECT set_config('role', $1, true), set_config('ballast.team_id', $2, true), set_config('ballast.directory', $3, true), ` + limits.settings()
+	db.setup = `SELECT set_config('role', $1, true), set_config('ballast.team_id', $2, true), set_config('ballast.directory', $3, true), ` + limits.settings()
 }
 
 func prepareConnection(ctx context.Context, conn *pgx.Conn) error {
@@ -87,14 +90,15 @@ func (db *DB) Ping(ctx context.Context) error { return db.sql.PingContext(ctx) }
 
 // Close closes the pool.
 func (db *DB) Close() error {
-	defer db.pulse.stop()
+	defer db.heartbeat.stop()
 	return db.sql.Close()
 }
 
-// Pool is the login's own pool, outside row-level security. It is for the job queue, which has no team.
+// Pool returns connections under the login role, with no team set. It is for the job queue, which has no team.
 func (db *DB) Pool() *sql.DB { return db.sql }
 
-// Connect opens a connection of the login's outside the pool. It too fails if Postgres stops answering.
+// Connect opens a connection outside the pool, under the login role. The
+// heartbeat closes it too if Postgres stops answering.
 func (db *DB) Connect(ctx context.Context) (*pgx.Conn, error) {
 	conn, err := pgx.ConnectConfig(ctx, db.config)
 	if err != nil {
@@ -113,30 +117,17 @@ func (db *DB) Transact(ctx context.Context, access op.Access, body func(context.
 		return translate(ctx, err)
 	}
 	begun()
-	open := &transaction{conn: conn, access: access, enter: db.enter}
+	open := &transaction{conn: conn, access: access, setup: db.setup, memos: map[any]any{}}
 	return translate(ctx, open.run(ctx, db.gorm, body))
 }
 
-// lockName holds an advisory lock on the name, within the open transaction's team, until the commit.
-func lockName(ctx context.Context, name string) error {
-	return tx(ctx).Exec(`SELECT pg_advisory_xact_lock(hashtextextended(concat(current_team(), '/', ?::text), 0))`, name).Error
-}
+// Flush sends the open transaction's queued statements.
+func (*DB) Flush(ctx context.Context) error { return SendNow(ctx) }
 
-// convert maps rows to the domain's values.
-func convert[Row, Value any](rows []Row, value func(Row) Value) []Value {
-	values := make([]Value, len(rows))
-	for i, row := range rows {
-		values[i] = value(row)
-	}
-	return values
-}
+const lockName = `SELECT pg_advisory_xact_lock(hashtextextended(concat(current_team(), '/', $1::text), 0))`
 
-// newestFirst pages backwards through ids, which sort by age.
-func newestFirst(column string, before *string, limit int) func(*gorm.DB) *gorm.DB {
-	return func(query *gorm.DB) *gorm.DB {
-		if before != nil {
-			query = query.Where(column+" < ?", *before)
-		}
-		return query.Order(column + " DESC").Limit(limit)
-	}
+// LockName holds an advisory lock on the name, within the open transaction's team, until the commit.
+func LockName(ctx context.Context, name string) error {
+	Later(ctx, lockName, name)
+	return SendNow(ctx)
 }

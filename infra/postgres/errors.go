@@ -20,7 +20,7 @@ import (
 // retryAfter is about how long Postgres takes to restart.
 const retryAfter = time.Second
 
-// The SQLSTATEs, and classes of them, that are no fault of the call.
+// These SQLSTATE codes and classes mean that the same call may succeed later.
 var (
 	// lock_not_available, which a lock's timeout gives.
 	busyStates = []string{"55P03"}
@@ -34,7 +34,7 @@ func translate(ctx context.Context, err error) error {
 	if _, coded := errors.AsType[*op.Error](err); coded || err == nil {
 		return err
 	}
-	// An ended context surfaces as any of several errors, by what it interrupted.
+	// An ended context shows up as different errors, depending on what it interrupted, so check its cause first.
 	switch ended := context.Cause(ctx); {
 	case errors.Is(ended, errNoConnection):
 		return retryable("the server is busy", ended)
@@ -42,6 +42,8 @@ func translate(ctx context.Context, err error) error {
 		return retryable("the database did not answer", ended)
 	case errors.Is(ended, context.Canceled), errors.Is(err, context.Canceled):
 		return retryable("the call was cancelled before it finished", nil)
+	case hasState(err, []string{diskFullState}):
+		return retryable("the database's disk is full, which the server's operator must mend", err)
 	case hasState(err, busyStates):
 		return retryable("other work, such as an import, holds what this call needs", err)
 	case ended != nil, IsTransient(err):
@@ -58,7 +60,8 @@ func retryable(reason string, cause error) error {
 	}
 }
 
-// IsTransient reports whether err is of a server that is away, starting or overloaded, rather than of what was asked of it.
+// IsTransient reports whether err means that the server is down, starting or
+// overloaded, and not that the statement was wrong.
 func IsTransient(err error) bool {
 	if _, answered := errors.AsType[*pgconn.PgError](err); answered {
 		return hasState(err, transientStates)
@@ -74,16 +77,16 @@ func hasState(err error, prefixes []string) bool {
 	return ok && slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(failure.Code, prefix) })
 }
 
-// orNotFound replaces GORM's error for no row with one that the caller can read.
-func orNotFound(err error, format string, args ...any) error {
+// OrNotFound replaces GORM's error for no row with one that the caller can read.
+func OrNotFound(err error, format string, args ...any) error {
 	if errors.Is(err, gorm.ErrRecordNotFound) {
 		return op.Errorf(op.NotFound, format, args...)
 	}
 	return err
 }
 
-// orConflict replaces a unique violation with an error that the caller can read.
-func orConflict(err error, format string, args ...any) error {
+// OrConflict replaces a unique violation with an error that the caller can read.
+func OrConflict(err error, format string, args ...any) error {
 	if failure, ok := errors.AsType[*pgconn.PgError](err); ok && failure.Code == "23505" {
 		return op.Errorf(op.Conflict, format, args...)
 	}

@@ -6,8 +6,8 @@ import (
 	"gorm.io/gorm"
 )
 
-// amongIDs keeps the rows whose column is one of the ids, unless the list is nil. It takes one parameter however long the list is.
-func amongIDs(column string, ids []string) func(*gorm.DB) *gorm.DB {
+// AmongIDs keeps the rows whose column is one of the ids, unless the list is nil. It takes one parameter however long the list is.
+func AmongIDs(column string, ids []string) func(*gorm.DB) *gorm.DB {
 	return func(query *gorm.DB) *gorm.DB {
 		if ids == nil {
 			return query
@@ -17,8 +17,8 @@ func amongIDs(column string, ids []string) func(*gorm.DB) *gorm.DB {
 	}
 }
 
-// equalIfSet keeps the rows whose column has the value, unless that is blank.
-func equalIfSet(column, value string) func(*gorm.DB) *gorm.DB {
+// EqualIfSet keeps the rows whose column has the value, unless that is blank.
+func EqualIfSet(column, value string) func(*gorm.DB) *gorm.DB {
 	return func(query *gorm.DB) *gorm.DB {
 		if value == "" {
 			return query
@@ -27,24 +27,34 @@ func equalIfSet(column, value string) func(*gorm.DB) *gorm.DB {
 	}
 }
 
-// limitOrAll turns a limit of 0 into GORM's word for none.
-func limitOrAll(limit int) int {
+// LimitOrAll turns a limit of 0 into -1, which GORM reads as no limit.
+func LimitOrAll(limit int) int {
 	if limit == 0 {
 		return -1
 	}
 	return limit
 }
 
-func idOrNull(id string) *string {
+// IDOrNull stores a blank id as NULL.
+func IDOrNull(id string) *string {
 	if id == "" {
 		return nil
 	}
 	return &id
 }
 
-func idOrBlank(id *string) string {
+// IDOrBlank reads NULL as a blank id.
+func IDOrBlank(id *string) string {
 	if id == nil {
 		return ""
 	}
 	return *id
+}
+
+// WithWords keeps the rows where every word appears in one of the columns, ignoring case.
+func WithWords(query *gorm.DB, columns string, words []string) *gorm.DB {
+	for _, word := range words {
+		query = query.Where(`strpos(lower(concat_ws(' ', `+columns+`) COLLATE "default"), lower(?)) > 0`, word)
+	}
+	return query
 }

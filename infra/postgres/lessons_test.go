@@ -10,13 +10,14 @@ import (
 	"github.com/ballast-desk/ballast/domain/constitution"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/infra/postgres"
+	"github.com/ballast-desk/ballast/infra/postgres/constitutionstore"
 	"github.com/ballast-desk/ballast/infra/postgres/pgtest"
 )
 
 func TestTheApplicationCannotChangeOrRemoveTheConstitution(t *testing.T) {
 	t.Parallel()
 	desk := pgtest.NewReplica(t).NewDesk(t)
-	constitution.NewService(postgres.Constitution{}).Register(desk.Runner)
+	constitution.NewService(constitutionstore.Store{}).Register(desk.Runner)
 	_, err := constitution.AddLesson.Call(t.Context(), desk.Runner, desk.Owner, constitution.AddLessonInput{
 		StrategyName: "Momentum", Category: "timing", Description: "Why.", NewBan: "SetHoldings",
 	})

@@ -43,7 +43,7 @@ func KnownSchema() (known Schema, err error) {
 	return known, nil
 }
 
-// CheckKnown refuses a schema from a later build. holder says what has it, such as "the database".
+// CheckKnown refuses a schema from a later build. The error starts with holder, such as "the database".
 func (s Schema) CheckKnown(holder string) error {
 	known, err := KnownSchema()
 	switch {

@@ -9,14 +9,19 @@ import (
 	"github.com/shopspring/decimal"
 )
 
-// These serve the statements that nearly every call makes. They take SQL with $1, go round GORM, and share round trips.
+// The functions in this file are for the statements that nearly every call makes. They bypass GORM, take SQL
+// with $1 placeholders, and batch statements into as few round trips as possible.
 
-// scanner is a row, from either pgx or database/sql.
-type scanner interface{ Scan(fields ...any) error }
+// InBook is the condition on the book $1. The subquery hides its id from the planner, which takes a book that is newer than its
+// statistics for an empty one. It would then plan the statement at every call, and might read the whole book through any index.
+const InBook = "book_id = (SELECT $1::text)"
 
-// later sends a statement with the transaction's next round trip. If it fails, so does the transaction.
+// Scanner is a row, from either pgx or database/sql.
+type Scanner interface{ Scan(fields ...any) error }
+
+// Later sends a statement with the transaction's next round trip. If it fails, so does the transaction.
 // What its arguments point to must not change until then.
-func later(ctx context.Context, statement string, args ...any) *pgx.QueuedQuery {
+func Later(ctx context.Context, statement string, args ...any) *pgx.QueuedQuery {
 	for i, arg := range args {
 		// pgx would first try, and fail, to send a decimal as binary.
 		switch amount := arg.(type) {
@@ -26,14 +31,18 @@ func later(ctx context.Context, statement string, args ...any) *pgx.QueuedQuery 
 			if amount != nil {
 				args[i] = amount.String()
 			}
+		case **decimal.Decimal:
+			if args[i] = nil; *amount != nil {
+				args[i] = (*amount).String()
+			}
 		}
 	}
-	return current(ctx).held.Queue(statement, args...)
+	return current(ctx).queued.Queue(statement, args...)
 }
 
-// findLater is [later] for a query of at most one row. It sets found once the query is sent, if there is a row.
-func findLater[T any](ctx context.Context, found **T, scan func(scanner) (T, error), query string, args ...any) {
-	later(ctx, query, args...).Query(func(rows pgx.Rows) error {
+// FindLater is [Later] for a query of at most one row. It sets found once the query is sent, if there is a row.
+func FindLater[T any](ctx context.Context, found **T, scan func(Scanner) (T, error), query string, args ...any) {
+	Later(ctx, query, args...).Query(func(rows pgx.Rows) error {
 		if !rows.Next() {
 			return rows.Err()
 		}
@@ -43,23 +52,35 @@ func findLater[T any](ctx context.Context, found **T, scan func(scanner) (T, err
 	})
 }
 
-// sendNow waits for the answers to all that was left for later.
-func sendNow(ctx context.Context) error {
+// SendNow sends the statements queued by [Later], and waits for their results.
+func SendNow(ctx context.Context) error {
 	open := current(ctx)
-	return open.send(!open.access.Piecemeal)
+	return open.send(!open.access.Autocommit)
 }
 
-// find is nil if there is no row.
-func find[T any](ctx context.Context, scan func(scanner) (T, error), query string, args ...any) (found *T, err error) {
-	findLater(ctx, &found, scan, query, args...)
-	if err := sendNow(ctx); err != nil {
+// Await returns a function that waits for the statements queued so far. It takes no round trip if they have been sent by then.
+func Await(ctx context.Context) func() error {
+	open := current(ctx)
+	sent := open.sent
+	return func() error {
+		if open.sent > sent {
+			return open.failed
+		}
+		return SendNow(ctx)
+	}
+}
+
+// Find runs a query of at most one row at once. It returns nil if there is no row.
+func Find[T any](ctx context.Context, scan func(Scanner) (T, error), query string, args ...any) (found *T, err error) {
+	FindLater(ctx, &found, scan, query, args...)
+	if err := SendNow(ctx); err != nil {
 		return nil, err
 	}
 	return found, nil
 }
 
-// numbered turns each ? into $1, $2 and so on.
-func numbered(statement string) string {
+// Numbered turns each ? into $1, $2 and so on.
+func Numbered(statement string) string {
 	parts := strings.Split(statement, "?")
 	for i := 1; i < len(parts); i++ {
 		parts[i] = "$" + strconv.Itoa(i) + parts[i]

@@ -10,8 +10,8 @@ import (
 	"github.com/jackc/pgx/v5"
 )
 
-// timeouts bound each wait in [DB.Transact]. Migrations are outside them.
-// A server that has stopped answering is noticed far sooner, by the [pulse].
+// timeouts limit each wait in [DB.Transact]. They do not apply to migrations. A server that
+// has stopped answering is noticed far sooner, by the [heartbeat].
 type timeouts struct {
 	// Begin covers the wait for a connection.
 	Begin time.Duration
@@ -22,8 +22,8 @@ type timeouts struct {
 	Whole time.Duration
 }
 
-// The waits for a turn add up to less than the minute that MCP clients allow.
-// The others leave room for importing or voiding a million trades on a slow machine.
+// Begin and Lock add up to less than the minute that MCP clients allow. The others leave
+// room for importing or voiding a million trades on a slow machine.
 var defaultTimeouts = timeouts{
 	Begin: 20 * time.Second, Lock: 20 * time.Second,
 	Statement: 10 * time.Minute, Idle: 5 * time.Minute, Whole: time.Hour,

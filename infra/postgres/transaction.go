@@ -16,21 +16,25 @@ import (
 
 var errAborted = errors.New("the transaction was rolled back, after a failure that its body ignored")
 
-// transaction holds back each statement whose answer nobody waits for, its own BEGIN included, and
-// sends it with the next that somebody does. Statements reach Postgres in the order that they were made.
+// transaction saves round trips by queueing the statements whose results nobody waits for, including its own BEGIN. It sends
+// them with the next statement whose result is needed. Statements reach Postgres in the order they were made.
 type transaction struct {
 	ctx    context.Context
 	conn   *sql.Conn
 	access op.Access
-	// enter is the statement that opens the team.
-	enter string
+	// setup sets the role, the team and the timeouts.
+	setup string
 	// orm sends its statements through the transaction.
 	orm *gorm.DB
 
-	held  pgx.Batch
-	begun bool
-	// failed is the failure of a batch. Nothing is sent after one: the team may not have been entered.
+	queued pgx.Batch
+	begun  bool
+	// sent counts the batches.
+	sent int
+	// failed is the error of the first batch that failed. Nothing is sent after it, since the role and team may not be set.
 	failed error
+	// memos holds the values of [Memo], by a nil pointer of each one's type.
+	memos map[any]any
 }
 
 type txKey struct{}
@@ -44,8 +48,17 @@ func current(ctx context.Context) *transaction {
 	return open
 }
 
-// tx is the context's open transaction, for GORM.
-func tx(ctx context.Context) *gorm.DB { return current(ctx).orm }
+// Tx is the context's open transaction, for GORM.
+func Tx(ctx context.Context) *gorm.DB { return current(ctx).orm }
+
+// Memo is the open transaction's one value of a type, zero at first. A store keeps there a row that it has locked, to read it only once.
+func Memo[T any](ctx context.Context) *T {
+	memos, key := current(ctx).memos, (*T)(nil)
+	if memos[key] == nil {
+		memos[key] = new(T)
+	}
+	return memos[key].(*T)
+}
 
 // run commits if body returns nil. Whatever happens, it gives the connection back with no transaction open.
 func (t *transaction) run(ctx context.Context, orm *gorm.DB, body func(context.Context) error) error {
@@ -59,13 +72,13 @@ func (t *transaction) run(ctx context.Context, orm *gorm.DB, body func(context.C
 	err := body(context.WithValue(ctx, txKey{}, t))
 	switch {
 	case t.failed != nil:
-		return t.failed // the body saw it only by way of a later statement
+		return t.failed // this is the cause of whatever error the body saw
 	case err != nil:
 		return err
-	case !t.begun && t.held.Len() == 0:
+	case !t.begun && t.queued.Len() == 0:
 		return ctx.Err()
 	}
-	t.held.Queue("COMMIT").Exec(func(done pgconn.CommandTag) error {
+	t.queued.Queue("COMMIT").Exec(func(done pgconn.CommandTag) error {
 		if done.String() != "COMMIT" {
 			return errAborted
 		}
@@ -74,40 +87,42 @@ func (t *transaction) run(ctx context.Context, orm *gorm.DB, body func(context.C
 	return t.send(true)
 }
 
-// send makes one round trip with all that is held. Unless it is to begin the transaction, or that has
-// begun, the statements are a transaction by themselves.
+// send sends the queued statements in one round trip. If begin is false and no
+// BEGIN has been sent, they commit by themselves.
 func (t *transaction) send(begin bool) error {
-	if t.failed != nil || t.begun && t.held.Len() == 0 {
+	if t.failed != nil || t.begun && t.queued.Len() == 0 {
 		return t.failed
 	}
 	var batch pgx.Batch
 	if !t.begun {
 		if t.begun = begin; begin {
-			batch.Queue(beginning(t.access))
+			batch.Queue(beginStatement(t.access))
 		}
 		directory := "off"
 		if t.access.Directory {
 			directory = "on"
 		}
-		batch.Queue(t.enter, appRole, t.access.TeamID, directory)
+		batch.Queue(t.setup, appRole, t.access.TeamID, directory)
 	}
-	batch.QueuedQueries, t.held = append(batch.QueuedQueries, t.held.QueuedQueries...), pgx.Batch{}
+	batch.QueuedQueries, t.queued = append(batch.QueuedQueries, t.queued.QueuedQueries...), pgx.Batch{}
+	t.sent++
 	t.failed = t.conn.Raw(func(conn any) error { return conn.(*stdlib.Conn).Conn().SendBatch(t.ctx, &batch).Close() })
 	return t.failed
 }
 
-func beginning(access op.Access) string {
+func beginStatement(access op.Access) string {
 	if access.ReadOnly {
 		return "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY"
 	}
-	// Writers take locks and then read what the last holder committed.
+	// A writer takes a lock and must then see what its last holder committed, which a snapshot would hide.
 	return "BEGIN ISOLATION LEVEL READ COMMITTED"
 }
 
-// release rolls back what is still open, even for a caller that has left, or else drops the connection.
+// release returns the connection to the pool. It first rolls back an open transaction, even
+// if ctx has ended. If it cannot, the connection is discarded.
 func (t *transaction) release(ctx context.Context) {
 	defer t.conn.Close()
-	_ = t.conn.Raw(func(raw any) error { // the error is for the pool
+	_ = t.conn.Raw(func(raw any) error { // returning ErrBadConn makes the pool discard it
 		conn := raw.(*stdlib.Conn).Conn()
 		if conn.IsClosed() || conn.PgConn().IsBusy() {
 			return driver.ErrBadConn
@@ -124,7 +139,7 @@ func (t *transaction) release(ctx context.Context) {
 	})
 }
 
-// ormPool sends what is held before each of GORM's statements.
+// ormPool is GORM's connection. It sends the queued statements before each of GORM's own.
 type ormPool struct{ *transaction }
 
 func (p ormPool) PrepareContext(context.Context, string) (*sql.Stmt, error) {
@@ -147,7 +162,7 @@ func (p ormPool) QueryContext(ctx context.Context, query string, args ...any) (*
 
 func (p ormPool) QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row {
 	if p.send(true) != nil {
-		// Only database/sql can make a Row that has failed, which it does for a context that has ended.
+		// Only database/sql can make a Row that holds an error, so ask it for one with a cancelled context.
 		ended, end := context.WithCancel(ctx)
 		end()
 		return p.conn.QueryRowContext(ended, "")

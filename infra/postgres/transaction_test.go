@@ -10,7 +10,9 @@ import (
 	"github.com/ballast-desk/ballast/domain/audit"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/infra/postgres"
+	"github.com/ballast-desk/ballast/infra/postgres/auditstore"
 	"github.com/ballast-desk/ballast/infra/postgres/pgtest"
+	"github.com/ballast-desk/ballast/infra/postgres/teamstore"
 )
 
 // oneConnection is a new pool, whose every transaction finds what the last left behind.
@@ -25,7 +27,7 @@ func oneConnection(t *testing.T) *postgres.DB {
 
 // extend leaves an event for the next round trip.
 func extend(ctx context.Context, seq int) error {
-	return postgres.Chain{}.Extend(ctx, []audit.Link{{Seq: int64(seq), Body: []byte("{}")}})
+	return auditstore.Chain{}.Extend(ctx, []audit.Link{{Seq: int64(seq), Body: []byte("{}")}})
 }
 
 func TestAStatementPreparedBeforeTheTeamIsEnteredKeepsToTheTeam(t *testing.T) {
@@ -33,10 +35,10 @@ func TestAStatementPreparedBeforeTheTeamIsEnteredKeepsToTheTeam(t *testing.T) {
 	teams := []string{replica.NewDesk(t).Owner.TeamID, replica.NewDesk(t).Owner.TeamID, ""}
 	// Postgres may settle on one plan after five runs.
 	for i := range 24 {
-		access := op.Access{TeamID: teams[i%3], Piecemeal: i%2 == 0}
+		access := op.Access{TeamID: teams[i%3], Autocommit: i%2 == 0}
 		var book op.Book
 		err := db.Transact(t.Context(), access, func(ctx context.Context) (err error) {
-			book, err = postgres.Books{}.BookByName(ctx, op.DefaultBook, false)
+			book, err = teamstore.Books{}.BookByName(ctx, op.DefaultBook, false)
 			return err
 		})
 		require.Equal(t, access.TeamID == "", op.Is(err, op.NotFound), err)
@@ -81,7 +83,7 @@ func TestNothingIsKeptOfATransactionThatGoesWrong(t *testing.T) {
 			defer leave()
 			err := db.Transact(ctx, op.Access{TeamID: desk.Owner.TeamID}, func(ctx context.Context) error {
 				require.NoError(t, extend(ctx, len(before)+1))
-				_, err := postgres.Chain{}.LockHead(ctx)
+				_, err := auditstore.Chain{}.LockHead(ctx)
 				test.then(ctx, leave)
 				return err
 			})
@@ -107,7 +109,7 @@ func TestAPanicWithRowsOpenLeavesNoLock(t *testing.T) {
 func assertHeadIsFree(t *testing.T, desk *pgtest.Desk) {
 	t.Helper()
 	assert.NoError(t, desk.InTeam(func(ctx context.Context) error {
-		_, err := postgres.Chain{}.LockHead(ctx)
+		_, err := auditstore.Chain{}.LockHead(ctx)
 		return err
 	}))
 }

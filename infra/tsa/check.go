@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"crypto"
 	"crypto/x509"
+	_ "embed" // for the built-in root
 	"errors"
 	"fmt"
 	"os"
@@ -22,14 +23,19 @@ type Checker struct {
 	Roots *x509.CertPool
 }
 
-// NewChecker trusts the PEM certificates in the file, or none if the name is empty.
-func NewChecker(rootsFile string) (Checker, error) {
-	if rootsFile == "" {
-		return Checker{}, nil
-	}
-	text, err := os.ReadFile(rootsFile)
-	if err != nil {
-		return Checker{}, fmt.Errorf("--tsa-roots: %w", err)
+// DefaultURL is Sigstore's authority, whose root is built in. docs/reference/audit-format.md explains the choice.
+const DefaultURL = "https://timestamp.sigstore.dev/api/v1/timestamp"
+
+//go:embed sigstore_root.pem
+var defaultRoot []byte
+
+// NewChecker trusts only the PEM certificates in the file or, if the name is empty, the root of [DefaultURL].
+func NewChecker(rootsFile string) (_ Checker, err error) {
+	text := defaultRoot
+	if rootsFile != "" {
+		if text, err = os.ReadFile(rootsFile); err != nil {
+			return Checker{}, fmt.Errorf("--tsa-roots: %w", err)
+		}
 	}
 	roots := x509.NewCertPool()
 	if !roots.AppendCertsFromPEM(text) {
@@ -46,7 +52,7 @@ func (c Checker) CheckToken(token, digest []byte) audit.TokenCheck {
 	}
 	check := audit.TokenCheck{Status: audit.TokenUnknownRoot, Time: stamp.Time.UTC(), Signer: signer.Subject.String()}
 	if c.Roots == nil {
-		check.Reason = "no roots were given with --tsa-roots"
+		check.Reason = "no root is trusted"
 		return check
 	}
 	intermediates := x509.NewCertPool()
@@ -58,7 +64,7 @@ func (c Checker) CheckToken(token, digest []byte) audit.TokenCheck {
 		KeyUsages: []x509.ExtKeyUsage{x509.ExtKeyUsageTimeStamping},
 	})
 	if err != nil {
-		check.Reason = "the signer does not chain to --tsa-roots: " + err.Error()
+		check.Reason = "the signer does not chain to a trusted root: " + err.Error()
 		return check
 	}
 	check.Status = audit.TokenVerified

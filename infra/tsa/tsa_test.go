@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"crypto/x509"
 	"encoding/asn1"
+	"encoding/pem"
 	"io"
 	"math/big"
 	"net/http"
@@ -23,6 +24,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/audit"
 	"github.com/ballast-desk/ballast/infra/tsa"
 	"github.com/ballast-desk/ballast/infra/tsa/tsatest"
+	"github.com/ballast-desk/ballast/testenv"
 )
 
 var root, otherRoot = digestOf("a root"), digestOf("another root")
@@ -150,7 +152,7 @@ func TestATokenFromAnUnknownRootIsNeverVerified(t *testing.T) {
 	for _, checker := range []tsa.Checker{{}, {Roots: tsatest.NewIdentity(t, nil).Roots()}} {
 		check := checker.CheckToken(token, root)
 		assert.Equal(t, audit.TokenUnknownRoot, check.Status)
-		assert.Contains(t, check.Reason, "--tsa-roots")
+		assert.Regexp(t, "no root is trusted|does not chain to a trusted root", check.Reason)
 	}
 }
 
@@ -185,4 +187,35 @@ func TestARootsFileMustHoldACertificate(t *testing.T) {
 	require.NoError(t, os.WriteFile(file, []byte("not PEM"), 0o600))
 	_, err = tsa.NewChecker(file)
 	assert.ErrorContains(t, err, "holds no certificate")
+}
+
+func inCorpus(t *testing.T, name string) (path string, content []byte) {
+	t.Helper()
+	return filepath.Join(testenv.Corpus.Require(t), name), testenv.CorpusFile(t, name)
+}
+
+// The reply is from Sigstore's staging service, which runs the default authority's software under another root.
+func TestARealReplyOfSigstoresVerifiesUnderItsOwnRootAlone(t *testing.T) {
+	_, reply := inCorpus(t, "tsa_sigstore_staging.tsr")
+	chain, _ := inCorpus(t, "tsa_sigstore_staging_chain.pem")
+	for roots, want := range map[string]audit.TokenStatus{chain: audit.TokenVerified, "": audit.TokenUnknownRoot} {
+		checker, err := tsa.NewChecker(roots)
+		require.NoError(t, err)
+		check := checker.CheckToken(reply, digestOf("hello"))
+		assert.Equal(t, want, check.Status, check.Reason)
+		assert.Equal(t, audit.TokenInvalid, checker.CheckToken(reply, root).Status)
+	}
+}
+
+func TestTheDefaultAuthoritysSignerChainsToTheBuiltInRoot(t *testing.T) {
+	_, chain := inCorpus(t, "tsa_sigstore_production_chain.pem")
+	first, _ := pem.Decode(chain)
+	signer, err := x509.ParseCertificate(first.Bytes)
+	require.NoError(t, err)
+	checker, err := tsa.NewChecker("")
+	require.NoError(t, err)
+	_, err = signer.Verify(x509.VerifyOptions{
+		Roots: checker.Roots, CurrentTime: time.Date(2035, 1, 1, 0, 0, 0, 0, time.UTC), KeyUsages: []x509.ExtKeyUsage{x509.ExtKeyUsageTimeStamping},
+	})
+	assert.NoError(t, err)
 }

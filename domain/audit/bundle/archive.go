@@ -21,12 +21,12 @@ type archive struct {
 }
 
 func openArchive(file io.ReaderAt, size int64) (*archive, error) {
-	directory := &rationed{file: file, left: maxDirectory}
+	directory := &limitedReaderAt{file: file, left: maxDirectory}
 	reader, err := zip.NewReader(directory, size)
 	if directory.left < 0 || err == nil && len(reader.File) > maxFiles {
 		return nil, fmt.Errorf("the zip is too large: a bundle lists at most %d files, in %d MiB", maxFiles, maxDirectory>>20)
 	}
-	// No name is used as a path, and one that climbs out is reported as a stray file.
+	// Names are never used as paths here, so one such as ../x is harmless. It is reported later as a stray file.
 	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
 		return nil, fmt.Errorf("not a zip, or only part of one (%w)", err)
 	}
@@ -85,7 +85,7 @@ func addedByPacking(entry *zip.File) bool {
 // sizeLimit bounds the files that are read whole. The others are streamed, or never opened.
 func sizeLimit(name string) uint64 {
 	switch {
-	case name == manifestFile:
+	case name == manifestFile || statementName.MatchString(name):
 		return maxManifest
 	case name == signatureFile || isSmallFile(name):
 		return maxSmallFile
@@ -122,13 +122,13 @@ func (a *archive) read(name string) ([]byte, error) {
 
 func unpacking(err error) error { return fmt.Errorf("the file cannot be unpacked (%w)", err) }
 
-// rationed stops package zip from loading a list of millions of names.
-type rationed struct {
+// limitedReaderAt limits how much package zip may read while opening, so that it cannot load a list of millions of names.
+type limitedReaderAt struct {
 	file io.ReaderAt
 	left int64
 }
 
-func (r *rationed) ReadAt(p []byte, offset int64) (int, error) {
+func (r *limitedReaderAt) ReadAt(p []byte, offset int64) (int, error) {
 	if r.left -= int64(len(p)); r.left < 0 {
 		return 0, errors.New("read too much")
 	}

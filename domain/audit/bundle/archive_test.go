@@ -50,7 +50,7 @@ func TestWhatCannotBeCheckedIsRefused(t *testing.T) {
 	}
 	longLine, newer := s.bundle(), s.bundle()
 	longLine["events.jsonl"] = strings.Repeat("x", 16<<20+1)
-	newer.resign(t, serverKeys, func(m *bundle.Manifest) { m.Version = 2 })
+	newer.resign(t, serverKeys, func(m *bundle.Manifest) { m.Version = 4 })
 
 	for name, c := range map[string]struct {
 		file []byte
@@ -69,7 +69,7 @@ func TestWhatCannotBeCheckedIsRefused(t *testing.T) {
 		"a long line":         {longLine.zip(t), "a line is over 16 MiB in events.jsonl"},
 		"a password":          {packed(zip.FileHeader{Name: "manifest.json", Flags: 1}), "pack it plainly"},
 		"bzip2":               {packed(zip.FileHeader{Name: "events.jsonl", Method: 12}), "pack it plainly"},
-		"a newer format":      {newer.zip(t), "format version 2"},
+		"a newer format":      {newer.zip(t), "format version 4"},
 	} {
 		_, err := verifyZip(c.file, s.trust())
 		assert.ErrorContains(t, err, c.want, name)
@@ -161,5 +161,24 @@ func FuzzVerify(f *testing.F) {
 		changed[name] = content
 		changed.resign(t, serverKeys)
 		assert.Equal(t, content == sound[name], changed.verify(t, bundle.Trust{Tokens: tsa.Checker{}}).Intact)
+	})
+}
+
+// FuzzArchive changes the zip itself, and reads it both as a bundle and as a kept copy.
+func FuzzArchive(f *testing.F) {
+	file, err := os.ReadFile("testdata/v1.zip")
+	require.NoError(f, err)
+	sound := unzip(f, file)
+	// With no compression, a change to the zip is a change to one of its files.
+	for _, seed := range [][]byte{file, sound.zip(f), []byte(sound["manifest.json"]), []byte(sound[seal2+".json"])} {
+		f.Add(seed)
+	}
+	trust := bundle.Trust{Tokens: tsa.Checker{}}
+	want := sound.verify(f, trust)
+	f.Fuzz(func(t *testing.T, changed []byte) {
+		_, _ = bundle.ReadKept("my-copy", bytes.NewReader(changed), int64(len(changed))) // it must only not panic
+		if verdict, err := verifyZip(changed, trust); err == nil && verdict.Intact {
+			assert.Equal(t, want, verdict)
+		}
 	})
 }

@@ -5,10 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"time"
 
 	"github.com/ballast-desk/ballast/domain/audit"
+	"github.com/ballast-desk/ballast/domain/audit/period"
 )
 
 const instantLayout = "2006-01-02T15:04:05.000000Z"
@@ -17,16 +19,19 @@ const instantLayout = "2006-01-02T15:04:05.000000Z"
 type scan struct {
 	*verifier
 	events, chain, imports *stream
-	// decisions is nil once it has disagreed.
+	// decisions becomes nil after its first row that does not match the events.
 	decisions *stream
 	fields    *fields
+	// record is nil unless there are statements, and all the events that they rest on.
+	record *period.Record
 	// checkpointsDue and marksDue are those that the history has yet to reach.
 	checkpointsDue []checkpoint
 	marksDue       []placedMark
 	expected       []byte
 }
 
-// checkEvents stops at the first break in the chain, after which nothing can be judged. Its error is a refusal.
+// checkEvents stops at the first break in the chain, after which nothing can be judged. It
+// returns an error only if the bundle cannot be verified at all.
 func (v *verifier) checkEvents() error {
 	if v.files[eventsFile] == nil || v.files[chainFile] == nil {
 		return nil // checkFileList has said so
@@ -36,12 +41,15 @@ func (v *verifier) checkEvents() error {
 		fields: newFields(), checkpointsDue: v.checkpoints, marksDue: v.marks,
 	}
 	v.history = history{seq: v.manifest.FirstSeq - 1, dataHash: v.manifest.PrevHash}
-	s.expectRow(header(), 0)
+	if v.manifest.FirstSeq == 1 && slices.ContainsFunc(v.names, statementName.MatchString) {
+		s.record = period.NewRecord()
+	}
+	s.expectRow(header(v.manifest.Version >= notedVersion), 0)
 	s.compareDue()
 	for v.history.seq < v.manifest.LastSeq {
 		err := s.next()
 		if broken, ok := errors.AsType[*chainBreak](err); ok {
-			// The place of the break matters most, so it goes first, whatever the count.
+			// The break matters most, so it is listed first, even if the list of findings is already full.
 			v.findings = append([]Finding{broken.Finding}, v.findings...)
 			return nil
 		} else if err != nil {
@@ -50,6 +58,7 @@ func (v *verifier) checkEvents() error {
 		s.compareDue()
 	}
 	s.finish()
+	v.checkStatements(s.record)
 	return nil
 }
 
@@ -94,10 +103,14 @@ func (s *scan) next() error {
 	}
 	s.history.add(day, at, dataHash)
 
-	if eventType := string(s.fields.text(typeAt)); audit.HasBatch(eventType) {
+	eventType := string(s.fields.text(typeAt))
+	if s.record != nil && period.Reads(eventType) {
+		s.record.AddEvent(string(s.fields.text(bookAt)), body)
+	}
+	if audit.HasBatch(eventType) {
 		return s.checkImport(seq)
 	} else if hasRow(eventType) {
-		s.expectRow(s.fields.appendRow(s.expected[:0]), seq)
+		s.expectTradeRow(seq)
 	}
 	return nil
 }
@@ -155,7 +168,7 @@ func (s *scan) checkImport(seq int64) error {
 		if adds {
 			s.history.imported++
 		}
-		s.expectRow(s.fields.appendRow(s.expected[:0]), seq)
+		s.expectTradeRow(seq)
 	}
 	if tree.Root() != root {
 		return broken(BadImport, importsFile, seq, "the records of event %d do not give its records_root", seq)
@@ -163,10 +176,19 @@ func (s *scan) checkImport(seq int64) error {
 	return nil
 }
 
+// expectTradeRow expects the row of the event or record that was read last.
+func (s *scan) expectTradeRow(seq int64) {
+	if s.record != nil {
+		s.fields.addTrade(s.record)
+	}
+	row, _ := s.fields.appendRow(s.expected[:0], s.manifest.Version)
+	s.expectRow(row, seq)
+}
+
 // expectRow takes the header as the row of seq 0.
 func (s *scan) expectRow(row []byte, seq int64) {
 	s.expected = row
-	if s.decisions == nil || s.decisions.continuesWith(row) {
+	if s.decisions == nil || s.decisions.continuesWith(row) && s.rowEnds(seq) {
 		return
 	}
 	s.decisions = nil
@@ -175,6 +197,15 @@ func (s *scan) expectRow(row []byte, seq int64) {
 		what = fmt.Sprintf("the row for event %d is missing, or does not say what the event does", seq)
 	}
 	s.find(BadReadable, decisionsFile, seq, "%s", what)
+}
+
+// rowEnds reads what follows the cells that the events give.
+func (s *scan) rowEnds(seq int64) bool {
+	if seq == 0 || s.manifest.Version < notedVersion {
+		return s.decisions.continuesWith(rowEnd)
+	}
+	rest, err := s.decisions.line()
+	return err == nil && isNote(rest)
 }
 
 func (s *scan) compareDue() {

@@ -9,7 +9,8 @@ import (
 	"github.com/ballast-desk/ballast/domain/audit"
 )
 
-// usualWait is a whole day until its seal, and another for an authority that was down.
+// usualWait is how long an event may wait for its timestamp: a day until it is
+// sealed, and another in case the authority is down.
 const usualWait = 48 * time.Hour
 
 func (v *Verdict) proves(code, format string, args ...any) {
@@ -31,6 +32,7 @@ func (v *verifier) explain(verdict *Verdict) {
 	v.explainSignatures(verdict)
 	v.explainTimestamps(verdict)
 	v.explainKept(verdict)
+	v.explainStatements(verdict)
 	if verdict.FirstSeq > 1 {
 		verdict.lacks("earlier_events", "Anything about %s: the bundle starts after, from a hash that it supplies itself.", events(1, verdict.FirstSeq-1))
 	}
@@ -76,13 +78,13 @@ func (v *verifier) explainTimestamps(verdict *Verdict) {
 	switch {
 	case untimed > verdict.LastSeq:
 	case unrooted != nil && unrooted.LastSeq >= untimed:
-		verdict.lacks("time", "When %s existed: anyone could have made the timestamps there, since %s.", events(untimed, verdict.LastSeq), unrooted.token.Reason)
+		verdict.lacks("time", "When %s existed: anyone could have made the timestamps there, since %s. Give the root of an authority that you trust with --tsa-roots.", events(untimed, verdict.LastSeq), unrooted.token.Reason)
 	default:
 		verdict.lacks("time", "When %s existed: there is no timestamp, only the server's word.", events(untimed, verdict.LastSeq))
 	}
 }
 
-// explainWait is what gives away a history that was rewritten and timestamped afresh.
+// explainWait reports the longest wait for a timestamp. A history that was rewritten and timestamped again shows a long one.
 func (v *verifier) explainWait(verdict *Verdict) {
 	h := &v.history
 	if hours := int(math.Ceil(h.slowest.length().Hours())); h.slowest.length() > usualWait {

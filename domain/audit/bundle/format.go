@@ -1,6 +1,6 @@
 // Package bundle writes and verifies the zip that carries a range of a team's
 // audit chain to someone who trusts neither the team nor the server. Both
-// directions stream. docs/audit.md is the format's specification.
+// directions stream. docs/reference/audit-format.md is the format's specification.
 package bundle
 
 import (
@@ -21,6 +21,17 @@ const (
 	guideFile     = "README.html"
 	manifestFile  = "manifest.json"
 	signatureFile = "manifest.sig"
+)
+
+// The versions of a bundle, which its manifest states. Events and checkpoints have their own, [audit.FormatVersion].
+const (
+	firstVersion = 1
+	// guardedVersion also keeps formulas from starting inside a cell of decisions.csv. A bundle
+	// has it only if a cell needed that, so that the first verifiers can read all the others.
+	// A bundle also has it if it holds a type of batch that they do not know.
+	guardedVersion = 2
+	// notedVersion adds [noteColumns] to decisions.csv, and statements.
+	notedVersion = 3
 )
 
 // Limits that keep a verifier's time and memory in proportion to the zip.

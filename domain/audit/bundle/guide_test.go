@@ -14,15 +14,12 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ballast-desk/ballast/infra/tsa/tsatest"
+	"github.com/ballast-desk/ballast/testenv"
 )
 
 // follow unpacks the bundle and runs the commands of its own page. It returns the lines that say OK and those that say FAILED.
 func follow(t *testing.T, f files, rootsFile, kept string) (passed, failed []string) {
-	for _, tool := range []string{"bash", "jq", "xxd", "sha256sum", "openssl"} {
-		if _, err := exec.LookPath(tool); err != nil {
-			t.Skipf("there is no %s on PATH", tool)
-		}
-	}
+	testenv.AuditTools.Require(t)
 	folder, keptFile := t.TempDir(), filepath.Join(t.TempDir(), "kept.json")
 	require.NoError(t, os.WriteFile(keptFile, []byte(kept), 0o600))
 	for name, content := range f {

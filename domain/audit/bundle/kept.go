@@ -13,8 +13,8 @@ import (
 	"github.com/ballast-desk/ballast/domain/audit"
 )
 
-// Kept is a copy from earlier that its holder trusts: a checkpoint, a manifest or a whole bundle.
-// Its signatures are not checked, since it is the holder's keeping that vouches for it.
+// Kept is an earlier checkpoint, manifest or whole bundle that the person verifying has kept. Its
+// signatures are not checked, because they trust it for having been in their own hands.
 type Kept struct {
 	// Name is how a verdict refers to it.
 	Name  string

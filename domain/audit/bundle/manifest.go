@@ -58,8 +58,8 @@ var (
 func parseManifest(body []byte) (Manifest, error) {
 	var m Manifest
 	err := json.Unmarshal(body, &m)
-	if m.Type == audit.ManifestType && m.Version > audit.FormatVersion {
-		return Manifest{}, fmt.Errorf("the bundle has format version %d, and this build reads %d: %w", m.Version, audit.FormatVersion, errVersion)
+	if m.Type == audit.ManifestType && m.Version > notedVersion {
+		return Manifest{}, fmt.Errorf("the bundle has format version %d, and this build reads %d: %w", m.Version, notedVersion, errVersion)
 	}
 	if err != nil {
 		return Manifest{}, fmt.Errorf("not a manifest: %w", err)
@@ -75,7 +75,7 @@ func parseManifest(body []byte) (Manifest, error) {
 
 func (m Manifest) validate() error {
 	switch {
-	case m.Type != audit.ManifestType || m.Version != audit.FormatVersion:
+	case m.Type != audit.ManifestType || m.Version < firstVersion:
 		return fmt.Errorf("not a manifest: its type is %.40q and its version %d", m.Type, m.Version)
 	case !teamID.MatchString(m.TeamID) || !keyID.MatchString(m.KeyID) || !hexHash.MatchString(m.PrevHash) || !hexHash.MatchString(m.LastDataHash):
 		return errors.New("the manifest has a malformed id or hash")

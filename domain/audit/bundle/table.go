@@ -4,10 +4,11 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"regexp"
 	"strings"
 	"unicode/utf8"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 )
 
 // columns are those of decisions.csv. Each cell is copied from its event, with
@@ -68,12 +69,21 @@ type Table struct {
 	w      io.Writer
 	fields *fields
 	row    []byte
+	// noter is nil if the table has no notes.
+	noter *Noter
+	// version is the lowest version of the format that gives the rows so far.
+	version int
 }
 
-// NewTable writes the header.
-func NewTable(w io.Writer) (*Table, error) {
-	_, err := w.Write(header())
-	return &Table{w: w, fields: newFields()}, err
+var rowEnd = []byte("\r\n")
+
+// NewTable writes the header. With no notes, it leaves out their columns.
+func NewTable(w io.Writer, notes *Notes) (*Table, error) {
+	t := &Table{w: w, fields: newFields(), version: firstVersion}
+	if notes != nil {
+		t.noter = notes.Noter()
+	}
+	return t, t.write(header(notes != nil))
 }
 
 // Add writes the row of a trade's event: its record, a correction or a void.
@@ -85,36 +95,70 @@ func (t *Table) Add(event []byte) error {
 }
 
 func (t *Table) writeRow() error {
-	t.row = t.fields.appendRow(t.row[:0])
-	_, err := t.w.Write(t.row)
+	var guarded bool
+	if t.row, guarded = t.fields.appendRow(t.row[:0], guardedVersion); guarded {
+		t.version = guardedVersion
+	}
+	if t.noter == nil {
+		return t.write(t.row)
+	}
+	row := bytes.Clone(t.row)
+	return t.noter.add(t.fields, func(note Note) error { return t.write(note.appendTo(row)) })
+}
+
+func (t *Table) write(row []byte) error {
+	_, err := t.w.Write(append(row, rowEnd...))
 	return err
 }
 
-func hasRow(eventType string) bool {
-	return eventType == memory.TradeRecorded || eventType == memory.TradeCorrected || eventType == memory.TradeVoided
+// Flush writes the rows that wait for their notes. Call it after the last.
+func (t *Table) Flush() error {
+	if t.noter == nil {
+		return nil
+	}
+	return t.noter.Flush()
 }
 
-func header() []byte {
+func hasRow(eventType string) bool {
+	return eventType == ledger.TradeRecorded || eventType == ledger.TradeCorrected || eventType == ledger.TradeVoided
+}
+
+func header(noted bool) []byte {
 	names := make([]string, len(columns))
 	for i, column := range columns {
 		names[i] = column.name
 	}
-	return []byte(strings.Join(names, ",") + "\r\n")
+	if noted {
+		names = append(names, noteColumns...)
+	}
+	return []byte(strings.Join(names, ","))
 }
 
-func (f *fields) appendRow(row []byte) []byte {
+// appendRow adds the cells of [columns]. It also reports whether they differ from those of [firstVersion].
+func (f *fields) appendRow(row []byte, version int) (_ []byte, guarded bool) {
 	for i, column := range columns {
 		if i > 0 {
 			row = append(row, ',')
 		}
-		row = appendCell(row, f.text(column.from))
+		text := f.text(column.from)
+		hidesFormula := version >= guardedVersion && bytes.ContainsAny(text, otherSeparators) && innerFormula.Match(text)
+		if hidesFormula {
+			text, guarded = innerFormula.ReplaceAll(text, []byte("$1'$2")), true
+		}
+		row = appendCell(row, text, hidesFormula || needsQuotes(text))
 	}
-	return append(row, '\r', '\n')
+	return row, guarded
 }
 
-// appendCell is not encoding/csv, whose choice of what to quote is not a promise, and which drops carriage returns.
-func appendCell(row, text []byte) []byte {
-	quoted := needsQuotes(text)
+// otherSeparators end a cell in a spreadsheet that does not split at commas. Quotes do not stop
+// them, since such a spreadsheet does not see the opening quote at the start of a cell.
+const otherSeparators = ";\t\r\n"
+
+// innerFormula finds what would then start a formula, or is an apostrophe, as in [couldBeFormula].
+var innerFormula = regexp.MustCompile(`([` + otherSeparators + `][\x00-\x20"]*)([-=+@＝＋－＠'])`)
+
+// appendCell writes one CSV cell. It does not use encoding/csv, which may change what it quotes, and drops carriage returns.
+func appendCell(row, text []byte, quoted bool) []byte {
 	if quoted {
 		row = append(row, '"')
 	}
@@ -142,8 +186,8 @@ func needsQuotes(text []byte) bool {
 	return false
 }
 
-// couldBeFormula includes the white space that a spreadsheet may skip, and the
-// apostrophe itself, so that taking one off always gives the text back.
+// couldBeFormula reports whether a cell needs a leading apostrophe. That includes one that starts with white space, which a
+// spreadsheet may skip, or with an apostrophe, so that removing one always gives the original text.
 func couldBeFormula(text []byte) bool {
 	switch first, _ := utf8.DecodeRune(text); first {
 	case '=', '+', '@', '＝', '＋', '－', '＠', '\'':

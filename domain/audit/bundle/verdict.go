@@ -48,6 +48,7 @@ const (
 	BadCheckpoint Code = "checkpoint"
 	BadTimestamp  Code = "timestamp"
 	BadReadable   Code = "readable_file"
+	BadStatement  Code = "statement"
 	Rewritten     Code = "rewritten"
 	Shortened     Code = "shortened"
 )
@@ -82,7 +83,7 @@ func (v *verifier) find(code Code, file string, seq int64, format string, args .
 	v.findings = append(v.findings, newFinding(code, file, seq, format, args...))
 }
 
-// printable keeps a bundle's own text from steering the terminal that shows its verdict.
+// printable makes text from a bundle safe to print, since control codes in it could rewrite the verdict on a terminal.
 func printable(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsPrint(r) {

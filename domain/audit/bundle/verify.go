@@ -67,20 +67,23 @@ type verifier struct {
 	checkpoints []checkpoint
 	marks       []placedMark
 
+	// statements are the books that have one.
+	statements []string
+
 	history  history
 	findings []Finding
 	// omitted counts the findings beyond maxFindings.
 	omitted int
 }
 
-// checkFileList holds the zip and the manifest to the same files, each once.
+// checkFileList checks that the zip and the manifest have the same files, each once.
 func (v *verifier) checkFileList() {
 	for _, file := range v.manifest.Files {
 		_, repeated := v.listed[file.Name]
 		switch {
 		case repeated:
 			v.find(BadManifest, manifestFile, 0, "it lists %.80q twice", file.Name)
-		case !isStream(file.Name) && !isSmallFile(file.Name):
+		case !isStream(file.Name) && !isSmallFile(file.Name) && (v.manifest.Version < notedVersion || !statementName.MatchString(file.Name)):
 			v.find(BadManifest, manifestFile, 0, "it lists %.80q, which is no part of a bundle", file.Name)
 		case v.files[file.Name] == nil:
 			v.find(BadFile, file.Name, 0, "the manifest lists it, but it is missing")

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/ballast-desk/ballast/domain/audit"
+	"github.com/ballast-desk/ballast/domain/audit/period"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -26,13 +27,16 @@ type Contents struct {
 	EachLink func(visit func(audit.Link) error) error
 	// EachImported visits in order the records of the event at seq, which [audit.HasBatch]. Only a range that has one needs it.
 	EachImported func(seq int64, visit func(record []byte) error) error
+	// Notes are nil in a bundle of the first two versions. Statements, if set, needs them.
+	Notes      *Notes
+	Statements func() ([]period.Statement, error)
 }
 
 // Write streams a bundle, signed with the ring's current key. It copies what is
 // stored and judges nothing, so a chain that was tampered with gives a bundle that shows where.
 func Write(w io.Writer, contents Contents, ring *audit.Keyring) error {
 	b := &writer{Contents: contents, zip: zip.NewWriter(w), buffer: bufio.NewWriterSize(nil, streamBuffer), manifest: Manifest{
-		Type: audit.ManifestType, Version: audit.FormatVersion, TeamID: contents.TeamID, Range: contents.Range,
+		Type: audit.ManifestType, TeamID: contents.TeamID, Range: contents.Range,
 		CreatedAt: op.At(contents.CreatedAt), KeyID: ring.Current().ID,
 	}}
 	// One compressor serves every file: each takes a megabyte to set up.
@@ -49,6 +53,7 @@ func Write(w io.Writer, contents Contents, ring *audit.Keyring) error {
 		b.stream(importsFile, b.writeImports)
 	}
 	b.stream(decisionsFile, b.writeDecisions)
+	b.addStatements()
 	b.addSeals()
 	b.addKeys(ring.Current())
 
@@ -75,7 +80,9 @@ type writer struct {
 	manifest Manifest
 	// imports are the seqs of the events that have records.
 	imports []int64
-	err     error
+	// newBatches means that one of those has a type which the first verifiers do not know.
+	newBatches bool
+	err        error
 }
 
 func (b *writer) stream(name string, fill func(io.Writer) error) {
@@ -108,6 +115,7 @@ func (b *writer) writeEvents(w io.Writer) error {
 	return b.EachLink(func(link audit.Link) error {
 		if audit.HasBatch(link.Type) {
 			b.imports = append(b.imports, link.Seq)
+			b.newBatches = b.newBatches || link.Type != audit.TradesImported && link.Type != audit.TradesVoided
 		}
 		return writeLine(w, link.Body)
 	})
@@ -139,7 +147,7 @@ func (b *writer) writeImports(w io.Writer) error {
 
 // writeDecisions leaves out what is not JSON: the verifier stops at it in any case.
 func (b *writer) writeDecisions(w io.Writer) error {
-	table, err := NewTable(w)
+	table, err := NewTable(w, b.Notes)
 	if err != nil {
 		return err
 	}
@@ -149,7 +157,7 @@ func (b *writer) writeDecisions(w io.Writer) error {
 		}
 		return table.writeRow()
 	}
-	return b.EachLink(func(link audit.Link) error {
+	err = b.EachLink(func(link audit.Link) error {
 		wanted := (hasRow(link.Type) || audit.HasBatch(link.Type)) && table.fields.readEvent(link.Body) == nil
 		switch {
 		case !wanted:
@@ -160,6 +168,16 @@ func (b *writer) writeDecisions(w io.Writer) error {
 			return table.writeRow()
 		}
 	})
+	if err == nil {
+		err = table.Flush()
+	}
+	if b.manifest.Version = table.version; b.newBatches {
+		b.manifest.Version = guardedVersion
+	}
+	if b.Notes != nil {
+		b.manifest.Version = notedVersion
+	}
+	return err
 }
 
 func (b *writer) addSeals() {

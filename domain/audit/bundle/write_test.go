@@ -40,17 +40,38 @@ func TestTheCSVHasARowForEachTradeAmendmentAndImportedRecord(t *testing.T) {
 func TestACellIsNeverAFormula(t *testing.T) {
 	for text, want := range map[string]string{
 		`=HYPERLINK("x")`: `'=HYPERLINK("x")`, "+1": "'+1", "@SUM(A1)": "'@SUM(A1)", "-2+3": "'-2+3", "-1.5e3": "'-1.5e3", "-": "'-",
-		"\t=1": "'\t=1", "\r=1": "'\r=1", "\n=1": "'\n=1", "  =1": "'  =1", "＝1": "'＝1", "'quoted'": "''quoted'",
-		"-50.5": "-50.5", "-7": "-7", "": "", "a,=1": "a,=1", "a\n=1": "a\n=1", `a",=1`: `a",=1`, "止損": "止損",
+		"\t=1": "'\t'=1", "\r=1": "'\r'=1", "\n=1": "'\n'=1", "  =1": "'  =1", "＝1": "'＝1", "'quoted'": "''quoted'",
+		"-50.5": "-50.5", "-7": "-7", "": "", "a,=1": "a,=1", "a\n=1": "a\n'=1", `a",=1`: `a",=1`, "止損": "止損",
+		"a;=1+1;b": "a;'=1+1;b", `a; "@x`: `a; "'@x`, "a;;＋1;'b": "a;;'＋1;''b", "cut early; held on": "cut early; held on",
 	} {
 		var file bytes.Buffer
-		table, err := bundle.NewTable(&file)
+		table, err := bundle.NewTable(&file, nil)
 		require.NoError(t, err)
 		quoted, err := json.Marshal(text)
 		require.NoError(t, err)
 		require.NoError(t, table.Add([]byte(`{"value":{"trade":{"reflection":`+string(quoted)+`}}}`)))
 		assert.Equal(t, []string{want}, column(t, file.String(), "reflection"))
+		assert.NotRegexp(t, `[;\t\n][\s"]*[-=+@＝＋－＠]`, file.String(), "split at a semicolon or a tab, with the quotes ignored")
 	}
+}
+
+func TestOnlyABundleWithAFormulaInsideACellHasTheSecondVersion(t *testing.T) {
+	s := newServer(t)
+	s.events[11].Value = json.RawMessage(tradeValue("a; b", "1"))
+	assert.Contains(t, s.bundle()["manifest.json"], `"version":1`)
+	assert.Contains(t, s.bundle()["decisions.csv"], ",a; b,")
+
+	s.events[11].Value = json.RawMessage(tradeValue("a;=1+1;b", "1"))
+	f := s.bundle()
+	assert.Contains(t, f["manifest.json"], `"version":2`)
+	assert.Empty(t, f.verify(t, s.trust()).Findings)
+	assert.Empty(t, f.verify(t, keep(t, s.trust(), f["manifest.json"])).Findings)
+
+	f.replace(t, "decisions.csv", `,"a;'=1+1;b",`, ",a;=1+1;b,")
+	f.resign(t, serverKeys)
+	assert.False(t, f.verify(t, s.trust()).Intact)
+	f.resign(t, serverKeys, func(m *bundle.Manifest) { m.Version = 1 })
+	assert.Empty(t, f.verify(t, s.trust()).Findings, "as the first release wrote it")
 }
 
 func TestABundleIsNotFinishedWithPartOfItsContent(t *testing.T) {

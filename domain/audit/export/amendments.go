@@ -5,16 +5,17 @@ import (
 	"fmt"
 
 	"github.com/ballast-desk/ballast/domain/audit"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
-// amendments finds the corrections and voids of a book's trades, and holds only where they are.
+// amendments finds the corrections and voids of a book's trades. To save memory, it keeps only their positions in the chain.
 type amendments struct {
 	*Service
 	call   *op.Call
 	places map[string][]place
-	// last is kept because a batch voids trades in about the order that they were recorded.
+	// last caches the voucher that was read last. A batch voids trades in about the
+	// order they were recorded, so it is often reused.
 	last audit.Voucher
 }
 
@@ -31,9 +32,9 @@ func (s *Service) findAmendments(ctx context.Context, call *op.Call, lastSeq int
 			return nil
 		}
 		switch link.Type {
-		case memory.TradeCorrected, memory.TradeVoided:
+		case ledger.TradeCorrected, ledger.TradeVoided:
 			a.places[link.SubjectID] = append(a.places[link.SubjectID], place{seq: link.Seq})
-		case audit.TradesVoided:
+		case audit.TradesRevised, audit.TradesVoided:
 			return audit.EachPage(s.pages(ctx, call, link.Seq), func(page audit.Page) error {
 				for line, id := range page.TradeIDs {
 					a.places[id] = append(a.places[id], place{link.Seq, page.Number, line})

@@ -7,9 +7,11 @@ import (
 	"io"
 	"net/http"
 	"slices"
+	"time"
 
 	"github.com/ballast-desk/ballast/domain/audit"
 	"github.com/ballast-desk/ballast/domain/audit/bundle"
+	"github.com/ballast-desk/ballast/domain/audit/period"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -24,9 +26,9 @@ type BundleInput struct {
 // Bundle downloads a range of the chain, with all that is needed to verify it.
 var Bundle = op.Define[BundleInput, op.Download](op.Definition{
 	Name: "download_audit_bundle", Title: "Download an audit bundle",
-	Description: "A zip of the team's events in every book, with their checkpoints, timestamps and keys, for ballast verify to check offline. " +
+	Description: "A zip of the team's events in every book, with their checkpoints, timestamps, keys and each book's statement, for ballast verify to check offline. " +
 		"The download is itself an event, the first after those that existed.",
-	Scope: op.ScopeTeam, Effect: op.Records,
+	Scope: op.ScopeTeam, Effect: op.Records, Heavy: true,
 	Method: http.MethodGet, Path: "/audit/bundle", Produces: []string{zipType},
 })
 
@@ -61,7 +63,14 @@ func (s *Service) bundle(ctx context.Context, call *op.Call, in BundleInput) (op
 		Start: span.Start, End: span.End, FirstSeq: span.FirstSeq, LastSeq: span.LastSeq,
 	}})
 	write := func(ctx context.Context, w io.Writer) error {
+		notes, err := s.notes(ctx, call)
+		if err != nil {
+			return err
+		}
 		return bundle.Write(w, bundle.Contents{
+			Notes: notes, Statements: func() ([]period.Statement, error) {
+				return s.statements(ctx, call, in.scope(call, span.LastSeq), seals)
+			},
 			TeamID: call.Actor.TeamID, Range: span, CreatedAt: call.Now, Seals: seals, Keys: keys,
 			EachLink: func(visit func(audit.Link) error) error {
 				return s.eachLink(ctx, call, span.FirstSeq, span.LastSeq, visit)
@@ -73,6 +82,18 @@ func (s *Service) bundle(ctx context.Context, call *op.Call, in BundleInput) (op
 	return op.Download{Name: name, ContentType: zipType, Write: write}, nil
 }
 
+// scope is that of the bundle's statements.
+func (in BundleInput) scope(call *op.Call, lastSeq int64) period.Scope {
+	var from, before *time.Time
+	if in.Start != "" {
+		from = new(in.Start.Start())
+	}
+	if in.End != "" {
+		before = new(in.End.End())
+	}
+	return scopeOf(call, from, before, lastSeq)
+}
+
 func (in BundleInput) validate() error {
 	const form = "must be a UTC day, such as 2026-03-01; got %.40q"
 	switch {
@@ -81,12 +102,13 @@ func (in BundleInput) validate() error {
 	case in.End != "" && !in.End.Valid():
 		return op.Invalid("end", form, in.End)
 	case in.End != "" && in.End < in.Start:
-		return op.Invalid("end", "must not be before start (%s); got %s", in.Start, in.End)
+		return op.Invalid("end", "must not be before the first day (%s); got %s", in.Start, in.End)
 	}
 	return nil
 }
 
-// rangeOf takes an open end from what the chain should hold, so that events deleted there show as missing.
+// rangeOf finds the events of the days. An open end is taken from what the chain should hold, not
+// from what is stored, so that events deleted there show as missing.
 func (s *Service) rangeOf(ctx context.Context, in BundleInput, first, last audit.Day) (span bundle.Range, err error) {
 	if span.FirstSeq, span.LastSeq, err = s.log.SeqsOfDays(ctx, first, last); err != nil || span.FirstSeq == 0 {
 		return span, err

@@ -14,7 +14,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/audit/bundle"
 	"github.com/ballast-desk/ballast/domain/audit/export"
 	"github.com/ballast-desk/ballast/domain/op"
-	"github.com/ballast-desk/ballast/infra/postgres"
+	"github.com/ballast-desk/ballast/infra/postgres/auditstore"
 	"github.com/ballast-desk/ballast/infra/tsa"
 )
 
@@ -51,7 +51,7 @@ func TestABundleWithNoRangeHoldsEveryEventsExactBytes(t *testing.T) {
 		for i := range notes {
 			notes[i] = op.Event{Type: "note.made", Value: "two\nlines, <é>"}
 		}
-		_, err := audit.Chain{Store: postgres.Chain{}}.Append(ctx, d.Owner, april(1), notes)
+		_, err := audit.Chain{Store: auditstore.Chain{}}.Append(ctx, d.Owner, april(1), notes)
 		return err
 	}))
 	var want bytes.Buffer

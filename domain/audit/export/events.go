@@ -10,6 +10,8 @@ import (
 const (
 	BundleDownloaded  = "bundle.downloaded"
 	RecordsDownloaded = "records.downloaded"
+	// StatementDownloaded has the statement's scope as its value.
+	StatementDownloaded = "statement.downloaded"
 )
 
 type bundleValue struct {

@@ -11,10 +11,13 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/audit"
 	"github.com/ballast-desk/ballast/domain/audit/export"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/recall"
 	"github.com/ballast-desk/ballast/domain/team"
-	"github.com/ballast-desk/ballast/infra/postgres"
+	"github.com/ballast-desk/ballast/infra/postgres/auditstore"
+	"github.com/ballast-desk/ballast/infra/postgres/exportstore"
+	"github.com/ballast-desk/ballast/infra/postgres/ledgerstore"
 	"github.com/ballast-desk/ballast/infra/postgres/pgtest"
 )
 
@@ -30,10 +33,11 @@ type desk struct {
 // newDesk is made on 1 April 2026.
 func newDesk(t *testing.T) desk {
 	t.Parallel()
-	memories := memory.NewService(postgres.Memory{}, postgres.Chain{})
-	replica := pgtest.NewReplica(t, func(_ *team.Config, ports *team.Ports) { ports.Ledger = memories })
-	memories.Register(replica.Runner)
-	export.NewService(postgres.Chain{}, keys).Register(replica.Runner)
+	ledgers := ledger.NewService(ledgerstore.Store{}, auditstore.Chain{})
+	replica := pgtest.NewReplica(t, func(_ *team.Config, ports *team.Ports) { ports.Ledger = ledgers })
+	ledgers.Register(replica.Runner)
+	recall.NewService(ledgerstore.Store{}, ledgers, replica.Stream).Register(replica.Runner)
+	export.NewService(auditstore.Chain{}, exportstore.Facts{}, keys).Register(replica.Runner)
 	replica.SetTime(april(1))
 	return desk{replica.NewDesk(t), t}
 }
@@ -55,7 +59,7 @@ const usual = `"symbol":"XAUUSD","direction":"long","entry_price":100,"exit_pric
 // remember returns the seq of the trade's event.
 func (d desk) remember(id, members string) int64 {
 	d.t.Helper()
-	return d.invoke("remember_trade", fmt.Sprintf(`%s%s"trade_id":%q`, usual, members, id)).(memory.RememberTradeOutput).Seq
+	return d.invoke("remember_trade", fmt.Sprintf(`%s%s"trade_id":%q`, usual, members, id)).(ledger.RememberTradeOutput).Seq
 }
 
 func download[In any](d desk, operation *op.Operation[In, op.Download], in In) []byte {
@@ -105,10 +109,10 @@ func TestABadOrEmptyRangeIsRefusedAndRecordsNothing(t *testing.T) {
 	d := newDesk(t)
 	before := len(d.Chain())
 	for want, in := range map[string]export.BundleInput{
-		"start must be a UTC day":      {Start: "2026-04-01T00:00:00Z"},
-		"end must be a UTC day":        {End: "2026-02-30"},
-		"end must not be before start": {Start: "2026-04-02", End: "2026-04-01"},
-		"no event was recorded":        {End: "2026-03-31"},
+		"start must be a UTC day":              {Start: "2026-04-01T00:00:00Z"},
+		"end must be a UTC day":                {End: "2026-02-30"},
+		"end must not be before the first day": {Start: "2026-04-02", End: "2026-04-01"},
+		"no event was recorded":                {End: "2026-03-31"},
 	} {
 		_, err := export.Bundle.Call(t.Context(), d.Runner, d.Owner, in)
 		assert.ErrorContains(t, err, want)

@@ -6,7 +6,7 @@ import (
 	"io"
 
 	"github.com/ballast-desk/ballast/domain/audit/bundle"
-	"github.com/ballast-desk/ballast/domain/audit/trail"
+	"github.com/ballast-desk/ballast/domain/tradememory"
 )
 
 // recordFile streams trades in one [Format].
@@ -15,15 +15,15 @@ type recordFile interface {
 	finish() error
 }
 
-func newRecordFile(format Format, w io.Writer) (recordFile, error) {
+func newRecordFile(format Format, w io.Writer, notes *bundle.Notes) (recordFile, error) {
 	if format == CSV {
-		table, err := bundle.NewTable(w)
+		table, err := bundle.NewTable(w, notes)
 		return csvFile{table}, err
 	}
 	encoder := json.NewEncoder(w)
 	encoder.SetEscapeHTML(false)
 	_, err := io.WriteString(w, `{"records":[`+"\n")
-	return &jsonFile{w: w, encoder: encoder}, err
+	return &jsonFile{w: w, encoder: encoder, noter: notes.Noter()}, err
 }
 
 // csvFile has the columns of a bundle's decisions.csv.
@@ -38,28 +38,34 @@ func (f csvFile) add(t trade) error {
 	return nil
 }
 
-func (csvFile) finish() error { return nil }
+func (f csvFile) finish() error { return f.table.Flush() }
 
 // jsonFile has the shape of export_audit_trail's result, and a record on each line.
 type jsonFile struct {
 	w       io.Writer
 	encoder *json.Encoder
+	noter   *bundle.Noter
 	count   int
 }
 
 // amendedRecord adds the whole events that corrected or voided the trade, oldest first.
 type amendedRecord struct {
-	trail.Record
+	tradememory.Record
 	Amendments []json.RawMessage `json:"amendments"`
+	Note       bundle.Note       `json:"note"`
 }
 
 func (f *jsonFile) add(t trade) error {
+	return f.noter.Add(t.event, func(note bundle.Note) error { return f.write(t, note) })
+}
+
+func (f *jsonFile) write(t trade, note bundle.Note) error {
 	if f.count++; f.count > 1 {
 		if _, err := io.WriteString(f.w, ","); err != nil {
 			return err
 		}
 	}
-	record := amendedRecord{Record: t.record, Amendments: []json.RawMessage{}}
+	record := amendedRecord{Record: tradememory.RecordOf(t.record), Amendments: []json.RawMessage{}, Note: note}
 	for _, event := range t.amendments {
 		record.Amendments = append(record.Amendments, event)
 	}
@@ -67,6 +73,9 @@ func (f *jsonFile) add(t trade) error {
 }
 
 func (f *jsonFile) finish() error {
+	if err := f.noter.Flush(); err != nil {
+		return err
+	}
 	_, err := fmt.Fprintf(f.w, `],"count":%d}`+"\n", f.count)
 	return err
 }

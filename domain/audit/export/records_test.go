@@ -62,11 +62,40 @@ func TestRecordsAreChosenByBookStrategyAndTheTradesOwnTime(t *testing.T) {
 		{Start: "2026-01-01", End: "2026-01-31"}: {"january"},
 		{Start: "2026-02-01", End: "2026-02-28"}: {"cusp"},
 		{Strategy: "other"}:                      {"march"},
-		{Strategy: "none"}:                       nil,
+		{Strategy: " OTHER "}:                    {"march"},
+		{Strategy: "other", End: "2026-01-31"}:   nil,
 		{InBook: op.InBook{Book: "ny"}, End: "2026-01-31"}: {"ny-cusp"},
 	} {
 		assert.Equal(t, want, d.column(in, "trade_id"), in)
 		assert.Len(t, d.records(in), len(want), in)
+	}
+}
+
+func TestAStrategyIsFoundInAnyCaseAndAnUnknownOneIsRefused(t *testing.T) {
+	d := newDesk(t)
+	d.remember("accented", `"strategy_name":"Écart",`)
+	d.remember("renamed", `"strategy_name":"Fade",`)
+	d.invoke("correct_trade", usual+`"trade_id":"renamed","reason":"typo"`)
+	assert.Equal(t, []string{"accented"}, d.column(export.RecordsInput{Strategy: "éCART"}, "trade_id"))
+	assert.Equal(t, []string{"renamed", "renamed"}, d.column(export.RecordsInput{Strategy: "fade"}, "trade_id"))
+
+	before := len(d.Chain())
+	_, err := export.Records.Call(t.Context(), d.Runner, d.Owner, export.RecordsInput{Strategy: "Fdae"})
+	assert.ErrorContains(t, err, `strategy is not one that any trade of the book main was recorded with; got "Fdae"`)
+	assert.Len(t, d.Chain(), before)
+}
+
+func TestAFileIsNamedForItsPeriodInTheBooksZone(t *testing.T) {
+	d := newDesk(t)
+	d.invoke("create_book", `"name":"nz","timezone":"Pacific/Auckland"`)
+	for want, in := range map[string]export.RecordsInput{
+		"2026-03-01-to-2026-03-31.csv": {Start: "2026-03-01", End: "2026-03-31"},
+		"start-to-2026-04-02.json":     {Format: export.JSON},
+	} {
+		in.Book = "nz"
+		file, err := export.Records.Call(t.Context(), d.Runner, d.Owner, in)
+		require.NoError(t, err)
+		assert.Equal(t, d.Owner.TeamSlug+"-nz-decisions-"+want, file.Name)
 	}
 }
 
@@ -101,5 +130,5 @@ func TestEveryColumnIsFilledByARealTrade(t *testing.T) {
 			empty = append(empty, name)
 		}
 	}
-	assert.Equal(t, []string{"actor_client"}, empty, "these calls declare no client")
+	assert.Equal(t, []string{"actor_client", "verdict", "size_asked", "size_allowed", "conduct", "agent_name"}, empty, "these calls are a person's, with no client")
 }

@@ -1,27 +1,32 @@
 // Package export hands a team's audit trail out as files: a bundle that can be
-// verified offline, and decision records as CSV or JSON. Each download is an event.
+// verified offline, a period statement, and decision records as CSV or JSON. Each download is an event.
 package export
 
 import (
 	"context"
 
 	"github.com/ballast-desk/ballast/domain/audit"
+	"github.com/ballast-desk/ballast/domain/audit/trail"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
 // Service runs the downloads.
 type Service struct {
-	log  audit.Log
-	keys *audit.Keyring
+	log   trail.Store
+	facts Facts
+	keys  *audit.Keyring
 }
 
 // NewService signs manifests with the ring's current key.
-func NewService(log audit.Log, keys *audit.Keyring) *Service { return &Service{log: log, keys: keys} }
+func NewService(log trail.Store, facts Facts, keys *audit.Keyring) *Service {
+	return &Service{log: log, facts: facts, keys: keys}
+}
 
 // Register attaches the operations.
 func (s *Service) Register(runner *op.Runner) {
 	op.Handle(runner, Bundle, s.bundle)
 	op.Handle(runner, Records, s.records)
+	op.Handle(runner, Statement, s.statement)
 }
 
 // batchSize is about a megabyte of usual events.

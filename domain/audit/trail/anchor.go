@@ -68,8 +68,8 @@ func (s *Service) anchorDue(ctx context.Context, teamID string, failuresInARow *
 	return last
 }
 
-// claimDue puts the next attempt off before this one is made, so that no lock is
-// held across the network, and neither a crash nor a second replica repeats it at once.
+// claimDue takes a seal that is due for a timestamp, and schedules its next attempt before making this one. So no lock
+// is held during the request, and neither a restart nor a second replica repeats it at once.
 func (s *Service) claimDue(ctx context.Context, teamID string) (seal *audit.Seal, err error) {
 	now := s.Clock.Now()
 	err = s.write(ctx, teamID, func(ctx context.Context) (err error) {
@@ -93,7 +93,7 @@ func backOff(attempts int) time.Duration {
 	return min(wait, maxBackOff)
 }
 
-// anchorNow makes an attempt out of turn. If it fails, the sweep goes on trying.
+// anchorNow asks for a timestamp without waiting until it is due. If that fails, the sweep keeps trying.
 func (s *Service) anchorNow(ctx context.Context, teamID string, seal audit.Seal, now time.Time) (failure string, err error) {
 	err = s.write(ctx, teamID, func(ctx context.Context) error {
 		if err := s.Store.RequestAnchor(ctx, seal, now); err != nil {
@@ -113,7 +113,7 @@ func (s *Service) anchorNow(ctx context.Context, teamID string, seal audit.Seal,
 func (s *Service) anchor(ctx context.Context, teamID string, seal audit.Seal) (failure string, err error) {
 	token, check := s.stamp(ctx, teamID, seal)
 	if check.Status == audit.TokenInvalid || check.Status == audit.TokenUnknownRoot && s.RootsGiven {
-		// An authority's own words may hold what Postgres refuses as text.
+		// The authority's message may contain bytes that Postgres does not accept as text.
 		failure = strings.ToValidUTF8(strings.ReplaceAll(check.Reason, "\x00", ""), "")
 	}
 	return failure, s.write(ctx, teamID, func(ctx context.Context) error {
@@ -129,7 +129,7 @@ func (s *Service) anchor(ctx context.Context, teamID string, seal audit.Seal) (f
 	})
 }
 
-// stamp treats the lack of a token as an invalid one.
+// stamp asks the authority for a token and checks it. Getting no token counts as getting an invalid one.
 func (s *Service) stamp(ctx context.Context, teamID string, seal audit.Seal) ([]byte, audit.TokenCheck) {
 	checkpoint, err := readSeal(teamID, seal)
 	if err != nil {

@@ -41,7 +41,7 @@ func TestADayStaysUnanchoredWithBackOffUntilTheAuthorityReturns(t *testing.T) {
 		require.EqualValues(t, attempt+1, d.authority.Requests.Load())
 	}
 	waiting := d.root(1, ``)
-	assert.True(t, waiting.Verified && !waiting.HasTSAToken)
+	assert.True(t, waiting.Verified && !waiting.HasToken())
 	assert.Equal(t, trail.TimestampView{
 		Status: trail.TimestampUnanchored, Reason: "the authority answered with HTTP status 503", Attempts: 8, NextAttemptAt: &now,
 	}, waiting.Checkpoint.Timestamp)
@@ -88,12 +88,12 @@ func TestRequestTSAReportsAFailureAndTheSweepTakesOver(t *testing.T) {
 
 	d.authority.Down.Store(true)
 	failed := d.root(1, `"rebuild":true,"request_tsa":true,`)
-	assert.True(t, failed.Verified && !failed.HasTSAToken)
+	assert.True(t, failed.Verified && !failed.HasToken())
 	assert.Contains(t, failed.TSAError, "503")
 
 	d.authority.Down.Store(false)
 	d.sweepAt(march(1, 10))
-	assert.True(t, d.root(1, `"request_tsa":true,`).HasTSAToken)
+	assert.True(t, d.root(1, `"request_tsa":true,`).HasToken())
 	assert.EqualValues(t, 2, d.authority.Requests.Load())
 }
 
@@ -107,7 +107,7 @@ func TestDaysSealedWithAnchoringOffAreAnchoredOnceItIsOn(t *testing.T) {
 
 	d.trail.Authority = authority
 	d.sweepAt(march(3, 0))
-	assert.True(t, d.root(1, ``).HasTSAToken)
+	assert.True(t, d.root(1, ``).HasToken())
 }
 
 func TestATokenIsKeptButNotVerifiedUntilItsRootIsGiven(t *testing.T) {
@@ -130,7 +130,7 @@ func TestAnImpostorsTokenDoesNotKeepOutTheAuthoritys(t *testing.T) {
 	d.trail.Authority = tsa.Client{URL: tsatest.Start(t).URL}
 	doubted := d.root(1, `"rebuild":true,`)
 	assert.Equal(t, trail.TimestampUnknownRoot, doubted.Checkpoint.Timestamp.Status)
-	assert.Contains(t, doubted.TSAError, "does not chain to --tsa-roots")
+	assert.Contains(t, doubted.TSAError, "does not chain to a trusted root")
 
 	d.trail.Authority = genuine
 	d.sweepAt(march(1, 10))

@@ -43,8 +43,8 @@ func broken(seq int64, kind BreakKind, format string, args ...any) *Break {
 	return &Break{Seq: seq, Kind: kind, Reason: fmt.Sprintf(format, args...)}
 }
 
-// sift tells a check that found a break from one that could not run.
-func sift(err error) (*Break, error) {
+// splitBreak separates a break that a check found from an error that stopped it from running.
+func splitBreak(err error) (*Break, error) {
 	if found, ok := errors.AsType[*Break](err); ok {
 		return found, nil
 	}

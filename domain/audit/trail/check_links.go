@@ -22,8 +22,8 @@ func (s *Service) span(ctx context.Context, teamID string, first, last int64) (s
 
 func (r span) reachesHead() bool { return r.last == r.head.Seq }
 
-// checkLinks visits each event of the span once it has been checked, and returns the first *Break.
-// It also holds the span's two ends to their neighbours.
+// checkLinks visits each event of the span once it has been checked, and returns the first *Break. It
+// also checks that the span's two ends link to the events on either side.
 func (s *Service) checkLinks(ctx context.Context, r span, visit func(audit.Link, audit.Event) error) error {
 	previous := audit.Link{DataHash: audit.GenesisHash}
 	if before := min(r.first-1, r.last); before > 0 {

@@ -46,7 +46,8 @@ type sealCheck struct {
 	*Service
 	span
 	Coverage
-	// before is a break among the links: the checkpoints that reach it could only repeat it, less exactly.
+	// before is a break that checkLinks found. Checkpoints that cover it are
+	// skipped, since they would report it again less precisely.
 	before *Break
 	// sealedTo and prevRoot come from the last final checkpoint so far.
 	sealedTo int64
@@ -86,7 +87,8 @@ func (c *sealCheck) run(ctx context.Context) error {
 	return nil
 }
 
-// days bounds the span. It is open at the head, where a checkpoint may be all that is left of a day.
+// days returns the days that the span covers. A span that reaches the head has no last day, since
+// a later day's events may have been deleted and its checkpoint left.
 func (c *sealCheck) days(ctx context.Context) (first, last audit.Day, err error) {
 	first, last = audit.FirstDay, audit.LastDay
 	if c.first > 1 {
@@ -185,7 +187,7 @@ func (d *dayTree) matches(c audit.Checkpoint) bool {
 	return d.last == c.LastSeq && d.lastHash == c.LastDataHash && d.Root() == c.Root
 }
 
-// rewritten can name only a range: a root does not say which of its leaves changed.
+// rewritten reports a root that no longer matches. It can name only a range, since a root does not show which leaf changed.
 func rewritten(from int64, c audit.Checkpoint) *Break {
 	from = min(from, c.LastSeq)
 	return broken(from, BrokenCheckpoint, "events %d to %d no longer give the root that was signed for %s: history was rewritten", from, c.LastSeq, c.Day)

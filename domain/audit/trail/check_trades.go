@@ -10,19 +10,19 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 )
 
 // claimBatch is how many trades are fetched together, which bounds a check's memory.
 const claimBatch = 500
 
-// tradeCheck holds trades' rows to the claims that a walk meets, and keeps the first that disagrees.
+// tradeCheck compares stored trades with what the events say of them, and keeps the first that disagrees.
 type tradeCheck struct {
 	*Service
 	pending []claim
 	found   *Break
-	// amended means that the row at fault says it was corrected or voided, so a
-	// break further on may be the loss of the very event that it agrees with.
+	// amended means that the row at fault says it was corrected or voided. If the chain breaks later,
+	// the row may be right, and the event that says so may be what was lost.
 	amended bool
 }
 
@@ -50,7 +50,7 @@ func (c *tradeCheck) flush(ctx context.Context) error {
 	}
 	for _, said := range differing {
 		if row, superseded := rows[said.TradeKey], last[said.TradeKey] > said.Seq; !superseded {
-			c.found, c.amended = compare(said, row), row != nil && (row.Corrected || row.Voided)
+			c.found, c.amended = compare(said, row), row != nil && (row.Corrected || row.Revised || row.Voided)
 			return nil
 		}
 	}
@@ -80,8 +80,8 @@ func (s *Service) lastVouched(ctx context.Context, claims []claim) (map[TradeKey
 	return last, nil
 }
 
-func (s *Service) rowsOf(ctx context.Context, claims []claim) (map[TradeKey]*memory.Trade, error) {
-	rows := map[TradeKey]*memory.Trade{}
+func (s *Service) rowsOf(ctx context.Context, claims []claim) (map[TradeKey]*ledger.Trade, error) {
+	rows := map[TradeKey]*ledger.Trade{}
 	for bookID, inBook := range idsByBook(claims) {
 		trades, err := s.readableTrades(ctx, bookID, inBook)
 		if err != nil {
@@ -95,10 +95,10 @@ func (s *Service) rowsOf(ctx context.Context, claims []claim) (map[TradeKey]*mem
 }
 
 // readableTrades leaves out any row that was edited into something that is no trade.
-func (s *Service) readableTrades(ctx context.Context, bookID string, ids []string) ([]memory.Trade, error) {
+func (s *Service) readableTrades(ctx context.Context, bookID string, ids []string) ([]ledger.Trade, error) {
 	for {
 		trades, err := s.Trades.TradesByID(ctx, bookID, ids...)
-		unreadable, ok := errors.AsType[*memory.UnreadableTradeError](err)
+		unreadable, ok := errors.AsType[*ledger.UnreadableTradeError](err)
 		if !ok || !slices.Contains(ids, unreadable.ID) {
 			return trades, err
 		}
@@ -107,7 +107,7 @@ func (s *Service) readableTrades(ctx context.Context, bookID string, ids []strin
 }
 
 // compare returns nil if the row, which is nil if there is none, is what the event says.
-func compare(said claim, row *memory.Trade) *Break {
+func compare(said claim, row *ledger.Trade) *Break {
 	var found *Break
 	switch {
 	case row == nil:
@@ -128,7 +128,7 @@ func compare(said claim, row *memory.Trade) *Break {
 func finite(x *float64) bool { return x == nil || !math.IsNaN(*x) && !math.IsInf(*x, 0) }
 
 // differences names the fields that do not encode alike.
-func differences(a, b memory.TradeValue) []string {
+func differences(a, b ledger.TradeValue) []string {
 	// Strings, decimals and instants always encode, and what was just encoded decodes.
 	first, _ := json.Marshal(a)
 	second, _ := json.Marshal(b)

@@ -27,21 +27,15 @@ type DailyRoot struct {
 	RecordCount    int64   `json:"record_count" doc:"The events that the checkpoint covers."`
 	LeafCount      int64   `json:"leaf_count" doc:"How many of those are stored."`
 	LaterEvents    int64   `json:"later_events" doc:"The day's events that no checkpoint covers yet."`
+	Rebuilt        bool    `json:"rebuilt" doc:"A rebuild was asked for, and the day has a root. None is ever overwritten."`
 
-	Rebuilt       bool       `json:"rebuilt" doc:"A rebuild was asked for, and the day has a root. None is ever overwritten."`
-	PeriodStart   time.Time  `json:"period_start"`
-	PeriodEnd     time.Time  `json:"period_end" doc:"Exclusive."`
-	RootHash      string     `json:"root_hash,omitempty" doc:"The same as stored_root."`
-	PrevRootHash  string     `json:"prev_root_hash,omitempty"`
-	GeneratedAt   *time.Time `json:"generated_at,omitempty"`
-	FirstSequence *int64     `json:"first_sequence"`
-	LastSequence  *int64     `json:"last_sequence"`
-
-	HasTSAToken bool            `json:"has_tsa_token" doc:"checkpoint.timestamp.status says whether it is verified."`
 	TSATokenB64 []byte          `json:"tsa_token_b64,omitempty" doc:"The authority's whole response, as openssl ts -verify reads it."`
 	TSAError    string          `json:"tsa_error,omitempty" doc:"Why this call got no timestamp, or none from a trusted root."`
 	Checkpoint  *CheckpointView `json:"checkpoint"`
 }
+
+// HasToken reports whether the checkpoint has a timestamp, verified or not.
+func (r DailyRoot) HasToken() bool { return r.Checkpoint != nil && r.Checkpoint.token != nil }
 
 // GetDailyRoot checks a day's root. Anyone with the scope may check; only those who may write can add a checkpoint or a timestamp.
 var GetDailyRoot = op.Define[DailyRootInput, DailyRoot](op.Definition{
@@ -59,10 +53,10 @@ func (s *Service) dailyRoot(ctx context.Context, call *op.Call, in DailyRootInpu
 	if err != nil {
 		return DailyRoot{}, err
 	}
-	out := DailyRoot{Date: day, PeriodStart: day.Start(), PeriodEnd: day.End()}
+	out := DailyRoot{Date: day}
 	var refused *Break
 	if in.Rebuild {
-		if refused, err = sift(s.rebuild(ctx, call, day, in.RequestTSA == nil || *in.RequestTSA)); err != nil {
+		if refused, err = splitBreak(s.rebuild(ctx, call, day, in.RequestTSA == nil || *in.RequestTSA)); err != nil {
 			return out, err
 		}
 	}
@@ -94,8 +88,8 @@ func (s *Service) rebuild(ctx context.Context, call *op.Call, day audit.Day, anc
 		return op.Errorf(op.Forbidden, "rebuild would add a checkpoint to %s, which an auditor or a read-only token may not do: leave it out to check the day", day)
 	}
 	today, err := s.sealFinishedDays(ctx, teamID, call.Now)
-	if found, _ := sift(err); found != nil {
-		// A break in a later day takes nothing from this one.
+	if found, _ := splitBreak(err); found != nil {
+		// A break in a later day does not matter if this one was sealed.
 		if seal, _ := s.latestSeal(ctx, teamID, day); seal != nil && seal.Final {
 			return nil
 		}
@@ -148,13 +142,12 @@ func (s *Service) checkRoot(ctx context.Context, teamID string, out *DailyRoot) 
 		return nil
 	}
 	c := day.Checkpoint
-	out.Checkpoint, out.HasTSAToken = c, c.token != nil
+	out.Checkpoint = c
 	if c.Problem != "" {
 		out.Verdict = verdictOn(untrusted(day.FirstSeq, c.Day, c.Problem))
 		return nil
 	}
-	out.StoredRoot, out.RootHash, out.PrevRootHash, out.GeneratedAt = &c.Root, c.Root, c.PrevRoot, &c.SignedAt
-	out.FirstSequence, out.LastSequence, out.RecordCount, out.LaterEvents = &c.FirstSeq, &c.LastSeq, c.LastSeq-c.FirstSeq+1, max(day.LastSeq-c.LastSeq, 0)
+	out.StoredRoot, out.RecordCount, out.LaterEvents = &c.Root, c.LastSeq-c.FirstSeq+1, max(day.LastSeq-c.LastSeq, 0)
 	r, err := s.span(ctx, teamID, c.FirstSeq, c.LastSeq)
 	if err != nil {
 		return err
@@ -167,7 +160,7 @@ func (s *Service) checkRoot(ctx context.Context, teamID string, out *DailyRoot) 
 	if out.Verdict = verdictOn(found); found != nil {
 		return s.recompute(ctx, out)
 	}
-	// Each hash was held to its event's bytes, so there is no need to read them again.
+	// Each hash was already checked against its event's bytes, so there is no need to read them again.
 	out.RecomputedRoot, out.LeafCount = op.OrNull(tree.Root()), r.last-r.first+1
 	return nil
 }

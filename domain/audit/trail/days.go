@@ -56,15 +56,31 @@ func (s *Service) status(ctx context.Context, call *op.Call, _ op.None) (Status,
 		out.SealedThrough, sealedTo = final.Day, final.LastSeq
 	}
 	out.UnsealedEvents = max(head.Seq-sealedTo, 0)
-	unsealed, err := s.Store.DayAfterSeq(ctx, sealedTo)
-	if err != nil {
+	if out.OverdueDay, err = s.overdueAfter(ctx, sealedTo, call.Now); err != nil {
 		return Status{}, err
-	}
-	if unsealed < audit.DayOf(call.Now.Add(-sealingGrace)) {
-		out.OverdueDay = unsealed
 	}
 	out.UnanchoredDays, out.FirstUnanchoredDay, err = s.Store.Unanchored(ctx)
 	return out, err
+}
+
+// OverdueDay is the first day of the open transaction's team that should have been sealed by now and is not, or empty.
+func (s *Service) OverdueDay(ctx context.Context, now time.Time) (audit.Day, error) {
+	final, err := s.Store.FinalBefore(ctx, audit.LastDay)
+	if err != nil {
+		return "", err
+	}
+	if final == nil {
+		return s.overdueAfter(ctx, 0, now)
+	}
+	return s.overdueAfter(ctx, final.LastSeq, now)
+}
+
+func (s *Service) overdueAfter(ctx context.Context, sealedTo int64, now time.Time) (audit.Day, error) {
+	unsealed, err := s.Store.DayAfterSeq(ctx, sealedTo)
+	if unsealed >= audit.DayOf(now.Add(-sealingGrace)) {
+		return "", err
+	}
+	return unsealed, err
 }
 
 // DayView is one UTC day of the chain.

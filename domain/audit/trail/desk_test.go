@@ -13,10 +13,13 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/audit"
 	"github.com/ballast-desk/ballast/domain/audit/trail"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
-	"github.com/ballast-desk/ballast/infra/postgres"
+	"github.com/ballast-desk/ballast/domain/recall"
+	"github.com/ballast-desk/ballast/infra/postgres/auditstore"
+	"github.com/ballast-desk/ballast/infra/postgres/ledgerstore"
 	"github.com/ballast-desk/ballast/infra/postgres/pgtest"
+	"github.com/ballast-desk/ballast/infra/postgres/teamstore"
 	"github.com/ballast-desk/ballast/infra/tsa"
 	"github.com/ballast-desk/ballast/infra/tsa/tsatest"
 )
@@ -38,7 +41,7 @@ type desk struct {
 
 // oneTeam keeps a test's sweep, with its clock, away from the teams of other tests.
 type oneTeam struct {
-	postgres.Chain
+	auditstore.Chain
 	id string
 }
 
@@ -59,11 +62,13 @@ func (d desk) on(replica *pgtest.Replica) desk {
 	team := *d.Desk
 	team.Replica, d.Desk = replica, &team
 	d.trail = trail.NewService(trail.Ports{
-		Transactor: pgtest.DB(), Clock: replica.Clock, Store: oneTeam{id: d.Owner.TeamID}, Trades: postgres.Memory{}, Books: postgres.Books{},
+		Transactor: pgtest.DB(), Clock: replica.Clock, Store: oneTeam{id: d.Owner.TeamID}, Trades: ledgerstore.Store{}, Books: teamstore.Books{},
 		Keys: audit.NewKeyring(1, secret), Checker: tsa.Checker{Roots: d.authority.Roots()}, RootsGiven: true, Authority: tsa.Client{URL: d.authority.URL},
 	})
 	d.trail.Register(replica.Runner)
-	memory.NewService(postgres.Memory{}, postgres.Chain{}).Register(replica.Runner)
+	ledgers := ledger.NewService(ledgerstore.Store{}, auditstore.Chain{})
+	ledgers.Register(replica.Runner)
+	recall.NewService(ledgerstore.Store{}, ledgers, replica.Stream).Register(replica.Runner)
 	return d
 }
 
@@ -100,7 +105,7 @@ const usual = `"symbol":"XAUUSD","direction":"long","entry_price":100,"exit_pric
 func (d desk) remember(ids ...string) (seq int64) {
 	d.t.Helper()
 	for _, id := range ids {
-		seq = must(d, memory.RememberTrade, usual+`"trade_id":%q`, id).Seq
+		seq = must(d, ledger.RememberTrade, usual+`"trade_id":%q`, id).Seq
 	}
 	return seq
 }
@@ -129,7 +134,7 @@ func (d desk) tamper(statement string, args ...any) {
 func (d desk) seals() (seals []audit.Seal) {
 	d.t.Helper()
 	require.NoError(d.t, d.InTeam(func(ctx context.Context) (err error) {
-		seals, err = postgres.Chain{}.Seals(ctx, audit.FirstDay, audit.LastDay)
+		seals, err = auditstore.Chain{}.Seals(ctx, audit.FirstDay, audit.LastDay)
 		return err
 	}))
 	return seals

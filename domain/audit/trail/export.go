@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/ballast-desk/ballast/domain/audit"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -24,7 +24,6 @@ type ExportInput struct {
 // Export is a page of decision records.
 type Export struct {
 	Records []Record    `json:"records" doc:"The latest trade first."`
-	Count   int         `json:"count" doc:"The records on this page."`
 	Amended []Amendment `json:"amended" doc:"The later corrections and voids of these trades, which never change a record."`
 	op.Page
 }
@@ -36,7 +35,7 @@ type Amendment struct {
 	Seq      int64  `json:"seq"`
 }
 
-// RecordFilter chooses records. Start is inclusive and End exclusive.
+// RecordFilter chooses records. Strategy has no letter case. Start is inclusive and End exclusive.
 type RecordFilter struct {
 	Strategy   string
 	Start, End *time.Time
@@ -52,7 +51,7 @@ var ExportAuditTrail = op.Define[ExportInput, Export](op.Definition{
 
 // exported is a record with its trade's position and events.
 type exported struct {
-	memory.Position
+	ledger.Place
 	record Record
 	links  []audit.Voucher
 }
@@ -64,18 +63,17 @@ func (s *Service) export(ctx context.Context, call *op.Call, in ExportInput) (ou
 	}
 	var found []exported
 	if id := strings.TrimSpace(in.TradeID); id != "" {
-		found, err = s.findRecord(ctx, call.Book, id, RecordFilter{})
+		found, err = findRecord(ctx, s.Store, call.Book, id, RecordFilter{})
 	} else {
-		found, err = s.findRecords(ctx, call.Book, filter, in.Paging)
+		found, err = findRecords(ctx, s.Store, call.Book, filter, in.Paging)
 	}
-	found, out.Page = op.CutPage(found, in.Limit, func(e exported) memory.Position { return e.Position })
+	found, out.Page = op.CutPage(found, in.Limit, func(e exported) ledger.Place { return e.Place })
 	for _, e := range found {
 		out.Records = append(out.Records, e.record)
 		for _, link := range e.links[1:] {
 			out.Amended = append(out.Amended, Amendment{RecordID: e.ID, Type: link.Type, Seq: link.Seq})
 		}
 	}
-	out.Count = len(out.Records)
 	return out, err
 }
 
@@ -95,16 +93,22 @@ func (in ExportInput) filter(zone *time.Location) (f RecordFilter, err error) {
 	return f, nil
 }
 
+// HasRecord reports whether any of the book's decision records matches.
+func HasRecord(ctx context.Context, store Store, book op.Book, filter RecordFilter) (bool, error) {
+	found, err := findRecords(ctx, store, book, filter, op.Paging{})
+	return len(found) > 0, err
+}
+
 // findRecords returns one more than the limit, if there is one.
-func (s *Service) findRecords(ctx context.Context, book op.Book, filter RecordFilter, page op.Paging) (found []exported, err error) {
-	before, err := op.ReadCursor[memory.Position](page.Cursor)
+func findRecords(ctx context.Context, store Store, book op.Book, filter RecordFilter, page op.Paging) (found []exported, err error) {
+	before, err := op.ReadCursor[ledger.Place](page.Cursor)
 	for err == nil && len(found) <= page.Limit {
-		var candidates []memory.Position
-		if candidates, err = s.Store.PageCandidates(ctx, book.ID, filter, before, page.Limit+1); err != nil {
+		var candidates []ledger.Place
+		if candidates, err = store.PageCandidates(ctx, book.ID, filter, before, page.Limit+1); err != nil {
 			break
 		}
 		for _, candidate := range candidates {
-			matches, err := s.findRecord(ctx, book, candidate.ID, filter)
+			matches, err := findRecord(ctx, store, book, candidate.ID, filter)
 			if op.Is(err, op.NotFound) {
 				err = unexportable(candidate.ID)
 			}
@@ -112,7 +116,7 @@ func (s *Service) findRecords(ctx context.Context, book op.Book, filter RecordFi
 				return nil, err
 			}
 			if before = &candidate; len(matches) > 0 {
-				matches[0].Position = candidate
+				matches[0].Place = candidate
 				found = append(found, matches[0])
 			}
 		}
@@ -124,31 +128,31 @@ func (s *Service) findRecords(ctx context.Context, book op.Book, filter RecordFi
 }
 
 // findRecord returns the trade's record if it matches, else none.
-func (s *Service) findRecord(ctx context.Context, book op.Book, id string, filter RecordFilter) ([]exported, error) {
-	links, err := s.Store.Vouchers(ctx, book.ID, id)
+func findRecord(ctx context.Context, store Store, book op.Book, id string, filter RecordFilter) ([]exported, error) {
+	links, err := store.Vouchers(ctx, book.ID, id)
 	switch {
 	case err != nil:
 		return nil, err
 	case len(links) == 0:
 		return nil, noSuchTrade(book, id)
 	}
-	record, err := RecordOf(links[0].Document(), audit.ContentHash(links[0].Body))
+	record, err := ReadRecord(links[0].Document(), audit.ContentHash(links[0].Body))
 	switch {
-	case err != nil || record.RecordID != id:
+	case err != nil || record.TradeID() != id:
 		return nil, unexportable(id)
 	case !filter.Matches(record):
 		return nil, nil
 	}
-	return []exported{{Position: memory.Position{ID: id}, record: record, links: links}}, nil
+	return []exported{{Place: ledger.Place{ID: id}, record: record, links: links}}, nil
 }
 
 func unexportable(id string) error {
-	return op.Errorf(op.Conflict, "the event that recorded trade %q is missing or unreadable: verify_audit_chain says where the chain is broken", id)
+	return op.Errorf(op.Conflict, "the event that recorded trade %q is missing or unreadable: verify the audit chain to see where it is broken", id)
 }
 
 // Matches goes by what the record says, whatever was corrected since.
 func (f RecordFilter) Matches(record Record) bool {
-	return (f.Strategy == "" || f.Strategy == record.Strategy) &&
-		(f.Start == nil || !record.Timestamp.Before(*f.Start)) &&
-		(f.End == nil || record.Timestamp.Before(*f.End))
+	return (f.Strategy == "" || strings.EqualFold(f.Strategy, record.Value.Trade.StrategyName)) &&
+		(f.Start == nil || !record.Timestamp().Before(*f.Start)) &&
+		(f.End == nil || record.Timestamp().Before(*f.End))
 }

@@ -9,13 +9,15 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ballast-desk/ballast/domain/audit/trail"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/recall"
+	"github.com/ballast-desk/ballast/domain/tradememory"
 )
 
 func (d desk) rememberAt(id, timestamp string) {
 	d.t.Helper()
-	must(d, memory.RememberTrade, usual+`"trade_id":%q,"timestamp":%q`, id, timestamp)
+	must(d, ledger.RememberTrade, usual+`"trade_id":%q,"timestamp":%q`, id, timestamp)
 }
 
 // exportIDs follows the cursor to the end.
@@ -23,9 +25,8 @@ func (d desk) exportIDs(members string) (ids []string) {
 	d.t.Helper()
 	for cursor := ""; ; {
 		page := must(d, trail.ExportAuditTrail, members+`,"cursor":%q`, cursor)
-		require.Len(d.t, page.Records, page.Count)
 		for _, record := range page.Records {
-			ids = append(ids, record.RecordID)
+			ids = append(ids, record.TradeID())
 		}
 		if cursor = page.NextCursor; cursor == "" {
 			return ids
@@ -43,8 +44,8 @@ func TestFiltersApplyBeforeTheLimitAndDatesCompareAsInstants(t *testing.T) {
 	}
 
 	january := must(d, trail.ExportAuditTrail, `"start":"2026-01-01","end":"2026-02-01","limit":3`)
-	require.Equal(t, 1, january.Count)
-	assert.Equal(t, "january", january.Records[0].RecordID)
+	require.Len(t, january.Records, 1)
+	assert.Equal(t, "january", january.Records[0].TradeID())
 	assert.Equal(t, []string{"new york"}, d.exportIDs(`"start":"2026-02-01","end":"2026-03-01"`))
 	assert.Equal(t, []string{"new york"}, d.exportIDs(`"start":"2026-02-01T03:00:00Z","end":"2026-03-01T00:00:00Z"`))
 	assert.Equal(t, []string{"m3", "m2", "m1"}, d.exportIDs(`"start":"2026-03-01","end":"2026-03-02"`))
@@ -68,13 +69,13 @@ func TestARecordNeverChangesAndIsFoundByWhatItSays(t *testing.T) {
 	d.rememberAt("frozen", "2026-01-10")
 	before := must(d, trail.ExportAuditTrail, `"trade_id":"frozen"`)
 	for i := range 5 {
-		must(d, memory.RememberTrade, usual+`"trade_id":"loss %d","pnl":-500,"strategy_name":"other"`, i)
-		must(d, memory.CorrectTrade, usual+`"trade_id":"loss %d","pnl":-600,"reason":"fees"`, i)
+		must(d, ledger.RememberTrade, usual+`"trade_id":"loss %d","pnl":-500,"strategy_name":"other"`, i)
+		must(d, ledger.CorrectTrade, usual+`"trade_id":"loss %d","pnl":-600,"reason":"fees"`, i)
 	}
 	assert.Equal(t, before, must(d, trail.ExportAuditTrail, `"trade_id":"frozen"`))
 
-	must(d, memory.CorrectTrade, usual+`"trade_id":"frozen","strategy_name":"other","timestamp":"2026-02-10","reason":"typo"`)
-	must(d, memory.VoidTrade, `"trade_id":"frozen","reason":"duplicate"`)
+	must(d, ledger.CorrectTrade, usual+`"trade_id":"frozen","strategy_name":"other","timestamp":"2026-02-10","reason":"typo"`)
+	must(d, ledger.VoidTrade, `"trade_id":"frozen","reason":"duplicate"`)
 	after := must(d, trail.ExportAuditTrail, `"strategy":"s","end":"2026-01-31","limit":1`)
 	assert.Equal(t, before.Records, after.Records)
 	last := int64(len(d.Chain()))
@@ -86,14 +87,14 @@ func TestARecordNeverChangesAndIsFoundByWhatItSays(t *testing.T) {
 
 func TestARecordHoldsItsMarketMemoryAndRisk(t *testing.T) {
 	d := newDesk(t)
-	must(d, memory.RememberTrade, usual+`"trade_id":"won","pnl":100,"pnl_r":1,"timestamp":"2026-02-01"`)
-	must(d, memory.RememberTrade, usual+`"trade_id":"lost","pnl":-100,"pnl_r":-1,"timestamp":"2026-02-02"`)
-	recall := must(d, memory.RecallMemories, `"symbol":"XAUUSD","market_context":"quiet"`)
+	must(d, ledger.RememberTrade, usual+`"trade_id":"won","pnl":100,"pnl_r":1,"timestamp":"2026-02-01"`)
+	must(d, ledger.RememberTrade, usual+`"trade_id":"lost","pnl":-100,"pnl_r":-1,"timestamp":"2026-02-02"`)
+	recall := must(d, recall.RecallMemories, `"symbol":"XAUUSD","market_context":"quiet"`)
 	const formula = `=HYPERLINK("x")`
-	stored := must(d, memory.RememberTrade, usual+`"trade_id":"next","pnl":300,"pnl_r":1.5,"lot_size":2,"context_regime":"ranging","context_atr_d1":25,
+	stored := must(d, ledger.RememberTrade, usual+`"trade_id":"next","pnl":300,"pnl_r":1.5,"lot_size":2,"context_regime":"ranging","context_atr_d1":25,
 		"entry_timestamp":"2026-03-01T07:00:00Z","exit_timestamp":"2026-03-01T08:30:00Z","reflection":%q,"decision_id":%q`, formula, recall.DecisionID)
 
-	record := must(d, trail.ExportAuditTrail, `"trade_id":"next"`).Records[0]
+	record := tradememory.RecordOf(must(d, trail.ExportAuditTrail, `"trade_id":"next"`).Records[0])
 	asJSON := func(value any) string {
 		document, err := json.Marshal(value)
 		require.NoError(t, err)
@@ -112,12 +113,12 @@ func TestARecordHoldsItsMarketMemoryAndRisk(t *testing.T) {
 	assert.Equal(t, formula, *record.ExitReason)
 	assert.EqualValues(t, 90, *record.HoldDurationMinutes)
 	assert.Equal(t, stored.Seq, record.Seq)
-	assert.Equal(t, must(d, trail.VerifyAuditHash, `"trade_id":"next"`).StoredHash, record.DataHash)
+	assert.Equal(t, must(d, trail.VerifyAuditHash, `"trade_id":"next"`).Events[0].ContentHash, record.DataHash)
 }
 
 func TestAnExportDoesNotPassOverALostRecord(t *testing.T) {
 	d := newDesk(t)
 	d.tamper(`DELETE FROM events WHERE team_id = $1 AND seq = $2`, d.remember("a"))
 	_, err := try(d, trail.ExportAuditTrail, ``)
-	assert.ErrorContains(t, err, "verify_audit_chain says where")
+	assert.ErrorContains(t, err, "verify the audit chain to see where")
 }

@@ -15,8 +15,8 @@ const maxInterim = 100
 // sealFinishedDays gives each of a team's finished days its final checkpoint, oldest first, and returns
 // the first day that is not finished. It stops with a *Break rather than sign events that do not verify.
 //
-// Only the fence takes a lock. After it no event can join those days, so they are hashed while writers go on,
-// and two replicas can only compute the same root.
+// Only Fence takes a lock. After it, no event can be added to those days. So they can be hashed
+// while writers continue, and two replicas always compute the same root.
 func (s *Service) sealFinishedDays(ctx context.Context, teamID string, now time.Time) (today audit.Day, err error) {
 	err = s.write(ctx, teamID, func(ctx context.Context) error {
 		if err := s.Store.Fence(ctx, audit.DayOf(now).Start()); err != nil {
@@ -108,7 +108,7 @@ func (s *Service) draft(ctx context.Context, previous audit.Checkpoint, day audi
 	if err != nil {
 		return nil, err
 	}
-	// One event more shows that the day ends where its index says.
+	// Check one event past the day, to confirm that the day really ends where the index says.
 	r, err := s.span(ctx, previous.TeamID, previous.LastSeq+1, last+1)
 	if err != nil {
 		return nil, err

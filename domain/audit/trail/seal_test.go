@@ -12,10 +12,10 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/audit"
 	"github.com/ballast-desk/ballast/domain/audit/trail"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/team"
-	"github.com/ballast-desk/ballast/infra/postgres"
+	"github.com/ballast-desk/ballast/infra/postgres/auditstore"
 	"github.com/ballast-desk/ballast/infra/postgres/pgtest"
 )
 
@@ -60,7 +60,7 @@ func TestSealingWaitsForAWriteThatHoldsTheHeadAtMidnight(t *testing.T) {
 	swept := make(chan error, 1)
 	var inFlight op.Receipt
 	require.NoError(t, d.InTeam(func(ctx context.Context) (err error) {
-		inFlight, err = audit.Chain{Store: postgres.Chain{}}.Append(ctx, d.Owner, beforeMidnight, []op.Event{{Type: "test.written", SubjectID: "x"}})
+		inFlight, err = audit.Chain{Store: auditstore.Chain{}}.Append(ctx, d.Owner, beforeMidnight, []op.Event{{Type: "test.written", SubjectID: "x"}})
 		go func() { swept <- d.trail.Sweep(t.Context()) }()
 		require.Eventually(t, func() (waiting bool) {
 			row := pgtest.DB().Pool().QueryRowContext(ctx, `SELECT EXISTS (SELECT FROM pg_stat_activity
@@ -90,7 +90,7 @@ func TestTwoReplicasSealEachDayOnceWhileWritesCrossMidnight(t *testing.T) {
 		for writer := range writers {
 			work.Go(func() {
 				for i := range writes {
-					_, err := try(slow, memory.RememberTrade, usual+`"trade_id":"%d-%d-%d"`, day, writer, i)
+					_, err := try(slow, ledger.RememberTrade, usual+`"trade_id":"%d-%d-%d"`, day, writer, i)
 					assert.NoError(t, err)
 				}
 			})
@@ -104,7 +104,7 @@ func TestTwoReplicasSealEachDayOnceWhileWritesCrossMidnight(t *testing.T) {
 
 	require.Len(t, slow.seals(), days)
 	for day := 1; day <= days; day++ {
-		assert.Equal(t, slow.rootOf(day), slow.root(day, ``).RootHash, "day %d", day)
+		assert.Equal(t, slow.rootOf(day), slow.root(day, ``).Checkpoint.Root, "day %d", day)
 	}
 	assert.EqualValues(t, days, slow.authority.Requests.Load())
 	assert.True(t, must(slow, trail.VerifyAuditChain, ``).Verified)
@@ -116,21 +116,21 @@ func TestRebuildAddsInterimCheckpointsAndNeverOverwrites(t *testing.T) {
 	assert.Contains(t, *d.root(1, ``).Reason, "has no root yet")
 
 	interim := d.root(1, `"rebuild":true,`)
-	assert.True(t, interim.Verified && interim.Rebuilt && interim.HasTSAToken && !interim.Checkpoint.Final)
-	assert.Equal(t, []string{d.rootOf(1), d.rootOf(1), d.rootOf(1)}, []string{interim.RootHash, *interim.StoredRoot, *interim.RecomputedRoot})
-	assert.Equal(t, []int64{first, first, 1, first}, []int64{interim.RecordCount, interim.LeafCount, *interim.FirstSequence, *interim.LastSequence})
+	assert.True(t, interim.Verified && interim.Rebuilt && interim.HasToken() && !interim.Checkpoint.Final)
+	assert.Equal(t, []string{d.rootOf(1), d.rootOf(1), d.rootOf(1)}, []string{interim.Checkpoint.Root, *interim.StoredRoot, *interim.RecomputedRoot})
+	assert.Equal(t, []int64{first, first, 1, first}, []int64{interim.RecordCount, interim.LeafCount, interim.Checkpoint.FirstSeq, interim.Checkpoint.LastSeq})
 	assert.Equal(t, interim, d.root(1, `"rebuild":true,`), "with no new event there is nothing to add")
 
 	d.remember("b")
 	assert.EqualValues(t, 1, d.root(1, ``).LaterEvents)
-	assert.False(t, d.root(1, `"rebuild":true,"request_tsa":false,`).HasTSAToken)
+	assert.False(t, d.root(1, `"rebuild":true,"request_tsa":false,`).HasToken())
 	d.sweepAt(march(1, 23))
 	assert.EqualValues(t, 1, d.authority.Requests.Load())
 
 	// Today's checkpoint follows yesterday's, so a rebuild seals that first.
 	d.SetTime(march(2, 9))
 	d.remember("c")
-	assert.Equal(t, d.rootOf(1), d.root(2, `"rebuild":true,`).PrevRootHash)
+	assert.Equal(t, d.rootOf(1), d.root(2, `"rebuild":true,`).Checkpoint.PrevRoot)
 	d.sweepAt(march(2, 9))
 	stored := d.seals()
 	require.Len(t, stored, 4)

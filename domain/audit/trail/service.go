@@ -5,7 +5,7 @@ import (
 	"context"
 
 	"github.com/ballast-desk/ballast/domain/audit"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -21,14 +21,14 @@ type Ports struct {
 	Transactor op.Transactor
 	Clock      op.Clock
 	Store      Store
-	Trades     memory.TradeStore
+	Trades     ledger.TradeStore
 	Books      op.Books
 
 	Keys    *audit.Keyring
 	Checker audit.TokenChecker
 	// Authority is nil when anchoring is off.
 	Authority Authority
-	// RootsGiven means that the Checker trusts some root, so that a token from any other is not enough.
+	// RootsGiven means that the Checker should know the Authority's root, so that a token from any other is not enough.
 	RootsGiven bool
 }
 

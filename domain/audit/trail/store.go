@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/ballast-desk/ballast/domain/audit"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 )
 
 // Store holds the chain and the seals of the open transaction's team. It checks nothing. Its finders return nil if there is none.
@@ -34,7 +34,7 @@ type EventStore interface {
 	UnvouchedTrade(ctx context.Context) (*TradeKey, error)
 	// PageCandidates returns up to limit trades from before the position, the latest first: those that
 	// match, and every corrected one, since its row no longer says what its record does.
-	PageCandidates(ctx context.Context, bookID string, filter RecordFilter, before *memory.Position, limit int) ([]memory.Position, error)
+	PageCandidates(ctx context.Context, bookID string, filter RecordFilter, before *ledger.Place, limit int) ([]ledger.Place, error)
 }
 
 // EventFilter chooses among the events FirstSeq to LastSeq. An empty field matches all.

@@ -10,7 +10,7 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/audit"
 	"github.com/ballast-desk/ballast/domain/audit/trail"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/team"
 )
@@ -26,7 +26,7 @@ func history(t *testing.T) desk {
 		d.SetTime(march((seq+3)/4, 9+seq))
 		require.EqualValues(t, seq, d.remember(fmt.Sprint("t", seq)))
 	}
-	must(d, memory.CorrectTrade, usual+`"trade_id":"t9","pnl":7,"reason":"fees"`)
+	must(d, ledger.CorrectTrade, usual+`"trade_id":"t9","pnl":7,"reason":"fees"`)
 	d.sweepAt(march(3, 22))
 	return d
 }
@@ -102,8 +102,9 @@ func TestAnUntouchedChainVerifies(t *testing.T) {
 
 	corrected, link := must(d, trail.VerifyAuditHash, `"trade_id":"t9"`), d.Chain()[8]
 	assert.True(t, corrected.Verified)
-	assert.Equal(t, []string{link.ContentHash, link.ContentHash}, []string{corrected.StoredHash, corrected.RecomputedHash})
-	assert.Equal(t, &trail.ChainEntry{SequenceNum: 9, PrevHash: link.PrevHash, DataHash: link.DataHash, ChainedAt: march(3, 18)}, corrected.ChainEntry)
+	assert.Equal(t, []string{link.ContentHash, link.ContentHash}, []string{corrected.Events[0].ContentHash, corrected.RecomputedHash})
+	first := corrected.Events[0]
+	assert.Equal(t, []any{int64(9), link.PrevHash, link.DataHash, march(3, 18)}, []any{first.Seq, first.PrevHash, first.DataHash, first.RecordedAt})
 	assert.Len(t, corrected.Events, 2)
 	assert.Nil(t, corrected.Events[0].Checkpoint)
 	assert.Equal(t, trail.TimestampVerified, must(d, trail.VerifyAuditHash, `"trade_id":"t6"`).Events[0].Checkpoint.Timestamp.Status)
@@ -127,7 +128,7 @@ func TestASuperuserIsCaughtAtTheRightPlace(t *testing.T) {
 		"a trade made NaN":    {func(d desk) { d.editTrade("t6", "pnl_r = 'NaN'") }, 6, trail.BrokenTrade, "not finite", "t6", 0},
 		"a correction undone": {func(d desk) { d.editTrade("t9", "pnl = 10, corrected = false") }, 12, trail.BrokenTrade, "in corrected, pnl", "t9", 0},
 		"a trade deleted":     {statement(`DELETE FROM trades WHERE team_id = $1 AND id = 't7'`), 7, trail.BrokenTrade, "no longer stored", "t7", 0},
-		"a trade added": {statement(`INSERT INTO trades (team_id, book_id, id, revision, symbol, direction, strategy, provenance, entry_price, exit_price,
+		"a trade added": {statement(`INSERT INTO trades (team_id, book_id, id, change_id, symbol, direction, strategy, provenance, entry_price, exit_price,
 				pnl, confidence, market_context, regime, reflection, tags, recorded_at, corrected, voided, fingerprint)
 			SELECT team_id, book_id, 'planted', 99, symbol, direction, strategy, provenance, 1, 2, 500, 1, '', '', '', '[]', recorded_at, false, false, ''
 			FROM trades WHERE team_id = $1 AND id = 't6'`), 0, trail.BrokenTrade, "has no event", "planted", 0},
@@ -216,7 +217,7 @@ func TestTheFirstOfTwoBreaksIsReportedAndARangeSeesOnlyItsOwn(t *testing.T) {
 	assert.True(t, must(d, trail.VerifyAuditChain, `"from_seq":6,"to_seq":9`).Verified)
 
 	edited := must(d, trail.VerifyAuditHash, `"trade_id":"t10"`)
-	assert.NotEqual(t, edited.StoredHash, edited.RecomputedHash)
+	assert.NotEqual(t, edited.Events[0].ContentHash, edited.RecomputedHash)
 }
 
 func TestATradeIsCheckedWhicheverBatchItFallsIn(t *testing.T) {

@@ -34,7 +34,7 @@ type ChainVerdict struct {
 var VerifyAuditChain = op.Define[ChainRange, ChainVerdict](op.Definition{
 	Name: "verify_audit_chain", Title: "Verify the audit chain",
 	Description: "Recompute the team's audit chain, or a range of it, and hold the stored trades and signed checkpoints to it. Reports the first break and why.",
-	Scope:       op.ScopeAudit, Tool: true, Idempotent: true,
+	Scope:       op.ScopeAudit, Tool: true, Idempotent: true, Heavy: true,
 	Method: http.MethodGet, Path: "/audit/verification",
 })
 
@@ -97,7 +97,7 @@ func (s *Service) checkAll(ctx context.Context, r span) (*Break, Coverage, error
 	case found != nil || r.first > 1 || !r.reachesHead():
 		return found, coverage, nil
 	}
-	// A trade with no event lies in no range but the whole.
+	// A trade with no event belongs to no range, so it is looked for only when the whole chain is checked.
 	stray, err := s.Store.UnvouchedTrade(ctx)
 	if stray != nil {
 		found = unvouched(*stray)
@@ -107,11 +107,11 @@ func (s *Service) checkAll(ctx context.Context, r span) (*Break, Coverage, error
 
 // checkSpan returns the first break among a span's events and checkpoints, in bounded memory.
 func (s *Service) checkSpan(ctx context.Context, r span, visit func(audit.Link, audit.Event) error) (*Break, Coverage, error) {
-	inLinks, err := sift(s.checkLinks(ctx, r, visit))
+	inLinks, err := splitBreak(s.checkLinks(ctx, r, visit))
 	if err != nil {
 		return nil, Coverage{}, err
 	}
 	coverage, err := s.checkSeals(ctx, r, inLinks)
-	inSeals, err := sift(err)
+	inSeals, err := splitBreak(err)
 	return cmp.Or(inSeals, inLinks), coverage, err
 }

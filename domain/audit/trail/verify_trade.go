@@ -5,10 +5,9 @@ import (
 	"context"
 	"net/http"
 	"strings"
-	"time"
 
 	"github.com/ballast-desk/ballast/domain/audit"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -16,30 +15,20 @@ import (
 type TradeVerdict struct {
 	TradeID string `json:"trade_id"`
 	Verdict
-	StoredHash     string        `json:"stored_hash" doc:"The content_hash stored with the event that recorded the trade."`
 	RecomputedHash string        `json:"recomputed_hash" doc:"The SHA-256 of that event's bytes as they are now."`
-	ChainEntry     *ChainEntry   `json:"chain_entry" doc:"That event's place in the chain."`
 	Events         []EventProof  `json:"events" doc:"The trade's events, oldest first: its record, then any correction or void."`
 	Records        []RecordProof `json:"records" doc:"For each of those that stands for many trades, as an import does, this trade's own record."`
 }
 
-// ChainEntry is an event's link.
-type ChainEntry struct {
-	SequenceNum int64     `json:"sequence_num"`
-	PrevHash    string    `json:"prev_hash"`
-	DataHash    string    `json:"data_hash"`
-	ChainedAt   time.Time `json:"chained_at"`
-}
-
 // VerifyAuditHash checks one trade.
-var VerifyAuditHash = op.Define[memory.TradeRef, TradeVerdict](op.Definition{
+var VerifyAuditHash = op.Define[ledger.TradeRef, TradeVerdict](op.Definition{
 	Name: "verify_audit_hash", Title: "Verify a trade",
 	Description: "Check that a trade was not edited: rehash its events, hold them to their neighbours and checkpoints, and compare the stored trade with the latest.",
 	Scope:       op.ScopeAudit, Tool: true, Idempotent: true,
 	Method: http.MethodGet, Path: "/trades/{trade_id}/proof",
 })
 
-func (s *Service) verifyTrade(ctx context.Context, call *op.Call, in memory.TradeRef) (TradeVerdict, error) {
+func (s *Service) verifyTrade(ctx context.Context, call *op.Call, in ledger.TradeRef) (TradeVerdict, error) {
 	key := TradeKey{call.Book.ID, strings.TrimSpace(in.TradeID)}
 	links, err := s.Store.Vouchers(ctx, key.BookID, key.TradeID)
 	if err != nil {
@@ -55,11 +44,7 @@ func (s *Service) verifyTrade(ctx context.Context, call *op.Call, in memory.Trad
 		return TradeVerdict{TradeID: key.TradeID, Verdict: verdictOn(unvouched(key))}, nil
 	}
 
-	first := links[0]
-	out := TradeVerdict{
-		TradeID: key.TradeID, StoredHash: first.ContentHash, RecomputedHash: audit.ContentHash(first.Body),
-		ChainEntry: &ChainEntry{SequenceNum: first.Seq, PrevHash: first.PrevHash, DataHash: first.DataHash, ChainedAt: first.ChainedAt},
-	}
+	out := TradeVerdict{TradeID: key.TradeID, RecomputedHash: audit.ContentHash(links[0].Body)}
 	var found *Break
 	latest := claim{TradeKey: key}
 	for _, voucher := range links {

@@ -7,16 +7,17 @@ import (
 	"strings"
 
 	"github.com/ballast-desk/ballast/domain/audit"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 )
 
-// This file reads what events claim of trades, for the checks. [audit.History] finds them, and [EventStore.UnvouchedTrade] their absence.
+// This file reads what events say about trades. [audit.History] finds those events, and
+// [EventStore.UnvouchedTrade] finds trades that have none.
 
 // claim is what one event says that a trade is.
 type claim struct {
 	TradeKey
 	Seq   int64
-	Value memory.TradeValue
+	Value ledger.TradeValue
 	// Replaces is the seq of the claim before, or 0 for the trade's first.
 	Replaces int64
 }
@@ -24,7 +25,7 @@ type claim struct {
 // claimIn reads an event's value, or a record of its batch.
 func claimIn(link audit.Link, value []byte) (claim, error) {
 	var said struct {
-		Trade    memory.TradeValue `json:"trade"`
+		Trade    ledger.TradeValue `json:"trade"`
 		Replaces int64             `json:"replaces"`
 	}
 	if json.Unmarshal(value, &said) != nil {
@@ -52,7 +53,8 @@ func (s *Service) eachClaim(ctx context.Context, link audit.Link, event audit.Ev
 	return visit(said)
 }
 
-// eachBatchedClaim also holds the records to their event, and to all that finds them.
+// eachBatchedClaim visits the claims in a batch. It also checks the records against the
+// event's commitment, and against the indexes used to find them.
 func (s *Service) eachBatchedClaim(ctx context.Context, link audit.Link, event audit.Event, visit func(claim) error) error {
 	var batch audit.Batch
 	read := func(from, limit int) ([]audit.Page, error) { return s.Store.PagesOf(ctx, link.Seq, from, limit) }

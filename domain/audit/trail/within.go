@@ -4,7 +4,7 @@ import (
 	"context"
 
 	"github.com/ballast-desk/ballast/domain/audit"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -16,5 +16,5 @@ func (s *Service) ProveEvent(ctx context.Context, call *op.Call, link audit.Link
 
 // ProveTrade is [VerifyAuditHash] for a trade of the call's book, in another operation's transaction.
 func (s *Service) ProveTrade(ctx context.Context, call *op.Call, tradeID string) (TradeVerdict, error) {
-	return s.verifyTrade(ctx, call, memory.TradeRef{TradeID: tradeID})
+	return s.verifyTrade(ctx, call, ledger.TradeRef{TradeID: tradeID})
 }

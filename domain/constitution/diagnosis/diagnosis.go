@@ -1,7 +1,7 @@
 // Package diagnosis finds what went wrong in a backtest's report, as a person
 // or a tool wrote it: a high drawdown, a high zero rate and a negative return.
 // A lesson is never deleted, so a figure whose meaning is in doubt is passed
-// over. docs/scanner.md has the rules.
+// over. docs/reference/constitution.md has the rules.
 package diagnosis
 
 import (
@@ -49,7 +49,6 @@ type Finding struct {
 	// a return. It is 0 for a loss that the report gives only as an amount.
 	Value    float64
 	Severity Severity
-	Line     int    // from 1
 	Quote    string // the line as written, below its heading if a table's column gave the label
 }
 
@@ -120,7 +119,7 @@ const (
 )
 
 func (r reading) finding(kind Kind, severity Severity) Finding {
-	return Finding{Kind: kind, Value: r.value, Severity: severity, Line: r.source.line, Quote: r.source.quote()}
+	return Finding{Kind: kind, Value: r.value, Severity: severity, Quote: r.source.quote()}
 }
 
 func byValue(a, b reading) int { return cmp.Compare(a.value, b.value) }

@@ -30,7 +30,7 @@ func assertAll(t *testing.T, want string, reports ...string) {
 func TestADeepDrawdownIsOneCriticalFinding(t *testing.T) {
 	lines := []string{"Max Drawdown: -62.5 %", "drawdown of 0.62", "最大回撤：62%"}
 	for i, value := range []float64{0.625, 0.62, 0.62} {
-		want := diagnosis.Finding{Kind: diagnosis.Drawdown, Value: value, Severity: diagnosis.Critical, Line: 1, Quote: lines[i]}
+		want := diagnosis.Finding{Kind: diagnosis.Drawdown, Value: value, Severity: diagnosis.Critical, Quote: lines[i]}
 		assert.Equal(t, []diagnosis.Finding{want}, diagnosis.Read(lines[i]))
 	}
 	assertAll(t, "drawdown 0.625", strings.Join(lines, "\n"))

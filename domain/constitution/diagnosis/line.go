@@ -6,6 +6,8 @@ import (
 	"unicode"
 
 	"golang.org/x/text/unicode/norm"
+
+	"github.com/ballast-desk/ballast/domain/op"
 )
 
 const (
@@ -20,7 +22,6 @@ const (
 
 // line is a line of the report, or a piece of a long one.
 type line struct {
-	number int
 	raw    string
 	text   string // folded
 	tokens tokens
@@ -28,14 +29,13 @@ type line struct {
 
 // source is where a reading came from.
 type source struct {
-	line        int
 	header, row string
 }
 
-func (l line) source() source { return source{line: l.number, row: l.raw} }
+func (l line) source() source { return source{row: l.raw} }
 
 func (l line) below(header line) source {
-	return source{line: l.number, header: header.raw, row: l.raw}
+	return source{header: header.raw, row: l.raw}
 }
 
 func (l line) blank() bool { return strings.TrimSpace(l.text) == "" }
@@ -52,13 +52,7 @@ func (s source) quote() string {
 	return clip(s.header) + "\n" + clip(s.row)
 }
 
-func clip(raw string) string {
-	text := []rune(strings.TrimSpace(raw))
-	if len(text) > maxQuote {
-		return string(text[:maxQuote]) + "…"
-	}
-	return string(text)
-}
+func clip(raw string) string { return op.Clip(strings.TrimSpace(raw), maxQuote) }
 
 var (
 	lineEnding = regexp.MustCompile(`\r\n|[\r\n\x{85}\x{2028}\x{2029}]`)
@@ -80,7 +74,7 @@ func splitLines(report string) []line {
 		}
 		for _, raw := range pieces(invisible.ReplaceAllString(strings.Join(raws[first:i+1], " "), "")) {
 			text := fold(raw)
-			lines = append(lines, line{number: first + 1, raw: raw, text: text, tokens: tokenize(text)})
+			lines = append(lines, line{raw: raw, text: text, tokens: tokenize(text)})
 		}
 	}
 	return lines

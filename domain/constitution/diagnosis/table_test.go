@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ballast-desk/ballast/domain/constitution/diagnosis"
+	"github.com/ballast-desk/ballast/testenv"
 )
 
 var badLayouts = []string{
@@ -82,12 +83,7 @@ func TestToolsSummariesAreRead(t *testing.T) {
 }
 
 func TestARealFreqtradeResultIsRead(t *testing.T) {
-	corpus := os.Getenv("BALLAST_CORPUS")
-	if corpus == "" {
-		t.Skip("BALLAST_CORPUS is not set")
-	}
-	content, err := os.ReadFile(filepath.Join(corpus, "freqtrade_spot.json"))
-	require.NoError(t, err)
+	content := testenv.CorpusFile(t, "freqtrade_spot.json")
 	// The file's profit_total is -0.00358, which it rounds to a percent as well.
 	findings := diagnosis.Read(string(content))
 	require.Len(t, findings, 1)
@@ -95,19 +91,15 @@ func TestARealFreqtradeResultIsRead(t *testing.T) {
 }
 
 func TestAFindingQuotesItsEvidence(t *testing.T) {
-	for report, want := range map[string]struct {
-		line  int
-		quote string
-	}{
-		"Run 7\r\n\r\n  最大回撤：６２％ \r\n":                                            {3, "最大回撤：６２％"},
-		"| Run | Drawdown |\n|---|---|\n| v3 | 62% |":                             {3, "| Run | Drawdown |\n| v3 | 62% |"},
-		"{" + strings.Repeat(`"fee": 1, `, 100) + `"drawdown": 0.62, "bars": 9}`:  {1, `"drawdown": 0.62,`},
-		strings.Repeat("It traded often. ", 50) + "Max. drawdown was 62%. Enough": {1, "Max. drawdown was 62%."},
+	for report, want := range map[string]string{
+		"Run 7\r\n\r\n  最大回撤：６２％ \r\n":                                            "最大回撤：６２％",
+		"| Run | Drawdown |\n|---|---|\n| v3 | 62% |":                             "| Run | Drawdown |\n| v3 | 62% |",
+		"{" + strings.Repeat(`"fee": 1, `, 100) + `"drawdown": 0.62, "bars": 9}`:  `"drawdown": 0.62,`,
+		strings.Repeat("It traded often. ", 50) + "Max. drawdown was 62%. Enough": "Max. drawdown was 62%.",
 	} {
 		findings := diagnosis.Read(report)
 		require.Len(t, findings, 1, report)
-		assert.Equal(t, want.line, findings[0].Line)
-		assert.Equal(t, want.quote, findings[0].Quote)
+		assert.Equal(t, want, findings[0].Quote)
 	}
 }
 

@@ -2,41 +2,41 @@ package scan
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
+	"unicode/utf8"
 
+	"golang.org/x/text/encoding/htmlindex"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 )
 
-// Decode turns a file into text: UTF-8 or UTF-16, with or without a byte order
-// mark, which is dropped. Line endings are kept. Other bytes become U+FFFD, so
-// a comment in an old code page does no harm. A binary file is an error.
-func Decode(file []byte) (string, error) {
-	unmarked := unicode.UTF8
-	// Only UTF-16 puts zero bytes in text: the high half of each ASCII character.
-	var zeros [2]int
-	for i, b := range file {
-		if b == 0 {
-			zeros[i%2]++
-		}
-	}
-	switch {
-	case zeros[1] > len(file)/minASCIIShare:
-		unmarked = unicode.UTF16(unicode.LittleEndian, unicode.IgnoreBOM)
-	case zeros[0] > len(file)/minASCIIShare:
-		unmarked = unicode.UTF16(unicode.BigEndian, unicode.IgnoreBOM)
-	}
+// ErrEncoding means that a file is not text in the encoding that it was read in, so its owner must name the right one.
+var ErrEncoding = errors.New("name its encoding, such as windows-1252, windows-1251, gbk or utf-16le")
 
-	text, _, err := transform.Bytes(unicode.BOMOverride(unmarked.NewDecoder()), file)
+// Decode turns a file into text by its byte order mark, which is dropped, or else
+// in the named encoding, or else as UTF-8. It never guesses. Line endings are kept.
+func Decode(file []byte, encoding string) (string, error) {
+	encoding = cmp.Or(encoding, "UTF-8")
+	named, err := htmlindex.Get(encoding)
 	if err != nil {
-		return "", fmt.Errorf("decoding the file: %w", err)
+		return "", fmt.Errorf("%q is not a known encoding: %w", encoding, ErrEncoding)
 	}
-	if bytes.IndexByte(text, 0) >= 0 {
-		return "", errNotText
+	text, _, err := transform.Bytes(unicode.BOMOverride(named.NewDecoder()), file)
+	if err != nil || !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 || lostCharacters(file, text) {
+		return "", fmt.Errorf("the file is binary, or is not %s text: %w", encoding, ErrEncoding)
 	}
-	return string(bytes.ToValidUTF8(text, []byte("\uFFFD"))), nil
+	return string(text), nil
 }
 
-// minASCIIShare keeps a stray NUL from making UTF-8 pass for UTF-16, and so for
-// clean: one byte in this many must be zero, which is a quarter of the characters.
-const minASCIIShare = 8
+// lostCharacters reports whether a decoder wrote U+FFFD for bytes that it could not read.
+// A file may have that character itself, in UTF-8 or in either order of UTF-16.
+func lostCharacters(file, text []byte) bool {
+	const inUTF8 = "\uFFFD"
+	own := 0
+	for _, spelling := range []string{inUTF8, "\xfd\xff", "\xff\xfd"} {
+		own += bytes.Count(file, []byte(spelling))
+	}
+	return bytes.Count(text, []byte(inUTF8)) > own
+}

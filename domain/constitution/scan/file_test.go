@@ -20,38 +20,70 @@ func inUTF16(order binary.AppendByteOrder, text string) []byte {
 	return file
 }
 
-func TestAFileDecodesAlikeInEveryEncoding(t *testing.T) {
-	for _, text := range []string{"", "x", "// 一手 😀\r\nOrderSend();\n"} {
-		for name, file := range map[string][]byte{
-			"UTF-8":            []byte(text),
-			"UTF-8, marked":    []byte("\uFEFF" + text),
-			"UTF-16LE":         inUTF16(binary.LittleEndian, text),
-			"UTF-16LE, marked": inUTF16(binary.LittleEndian, "\uFEFF"+text),
-			"UTF-16BE":         inUTF16(binary.BigEndian, text),
-			"UTF-16BE, marked": inUTF16(binary.BigEndian, "\uFEFF"+text),
+func TestAMarkOutranksTheNamedEncodingWhichOutranksUTF8(t *testing.T) {
+	for _, text := range []string{"", "x", "// 一手 😀 \uFFFD\r\nOrderSend();\n"} {
+		for _, test := range []struct {
+			file     []byte
+			encoding string
+		}{
+			{[]byte(text), ""},
+			{[]byte("\uFEFF" + text), "windows-1251"},
+			{inUTF16(binary.LittleEndian, text), "utf-16le"},
+			{inUTF16(binary.LittleEndian, "\uFEFF"+text), ""},
+			{inUTF16(binary.BigEndian, text), "UTF-16BE"},
+			{inUTF16(binary.BigEndian, "\uFEFF"+text), "gbk"},
 		} {
-			got, err := scan.Decode(file)
-			require.NoError(t, err, name)
-			assert.Equal(t, text, got, name)
+			got, err := scan.Decode(test.file, test.encoding)
+			require.NoError(t, err, test)
+			assert.Equal(t, text, got, test)
 		}
 	}
 }
 
-func TestACommentInAnOldCodePageDoesNoHarm(t *testing.T) {
-	code, err := scan.Decode([]byte("/* gr\xf6\xdfe */ Buy();"))
+func TestAnOldCodePageIsAskedForAndNeverGuessed(t *testing.T) {
+	file := []byte("/* \xe1\xe3\xef\xf1\xdc */ Buy();")
+	_, err := scan.Decode(file, "")
+	require.ErrorIs(t, err, scan.ErrEncoding)
+	_, err = scan.Decode(file, "klingon")
+	require.ErrorContains(t, err, `"klingon" is not a known encoding`)
+
+	code, err := scan.Decode(file, "windows-1253")
 	require.NoError(t, err)
+	assert.Equal(t, "/* αγορά */ Buy();", code)
 	assert.Equal(t, "1:13", places(scanned(t, scan.MQL, code, "buy")))
 }
 
 func TestAFileThatIsNotTextIsRefused(t *testing.T) {
 	for name, file := range map[string]string{
-		"UTF-32":    "\xff\xfe\x00\x00b\x00\x00\x00",
-		"a program": "\x7fELF\x02\x01\x01\x00\x00\x00\x00\x00",
-		"unmarked UTF-16 with too little ASCII to tell": string(inUTF16(binary.BigEndian, "//"+strings.Repeat("满仓", 50))),
-		"a stray NUL": "self.SetHoldings(1)\n\x00",
+		"UTF-32":          "\xff\xfe\x00\x00b\x00\x00\x00",
+		"a program":       "\x7fELF\x02\x01\x01\x00\x00\x00\x00\x00",
+		"unmarked UTF-16": string(inUTF16(binary.LittleEndian, "OrderSend();")),
+		"a stray NUL":     "self.SetHoldings(1)\n\x00",
+		"a false mark":    "\uFEFFCaf\xe9",
 	} {
-		_, err := scan.Decode([]byte(file))
-		assert.ErrorContains(t, err, "binary", name)
+		_, err := scan.Decode([]byte(file), "")
+		assert.ErrorIs(t, err, scan.ErrEncoding, name)
+	}
+}
+
+func TestALanguageIsEvidentOnlyFromItsOwnHallmarks(t *testing.T) {
+	for code, want := range map[string]scan.Language{
+		"#define BUY(x) OrderSend(x)":                       scan.MQL,
+		"\uFEFF#property strict\r\n":                        scan.MQL,
+		"# A comment\nimport numpy as np\r\n":               scan.Python,
+		"self.SetHoldings('SPY', 1)":                        scan.Python,
+		"using System;\nclass A {}":                         scan.CSharp,
+		"//@version=5\nimport user/lib/1 as l":              scan.Pine,
+		"import ccxt from 'ccxt'":                           scan.JavaScript,
+		"package main\n\nimport \"fmt\"":                    scan.Go,
+		"OrderSend(x)":                                      "",
+		"#define LOTS OrderSend":                            "",
+		"/*\nimport numpy\n*/\n#define BUY(x) OrderSend(x)": "",
+		strings.Repeat("\n", 10_000) + "package main":       "",
+	} {
+		got, evident := scan.LanguageIn(code)
+		assert.Equal(t, want, got, code)
+		assert.Equal(t, want != "", evident, code)
 	}
 }
 

@@ -1,7 +1,7 @@
 // Package scan finds a team's bans in strategy code. A small lexer for each
 // language passes over comments and literals, and one automaton matches every
 // ban against the tokens that are left, so time is linear in the code and does
-// not depend on the number of bans. docs/scanner.md has the rules.
+// not depend on the number of bans. docs/reference/constitution.md has the rules.
 package scan
 
 import (

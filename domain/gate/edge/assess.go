@@ -14,9 +14,7 @@ func (r *Record) Assess(cell Cell, side Side, now time.Time) Estimate {
 	if !known {
 		return Estimate{}
 	}
-	if cell.Symbol == "" && s.symbols == 1 {
-		cell.Symbol = s.lastSymbol
-	}
+	cell = r.Narrow(cell)
 	v := r.view(cell, max(now.UnixMicro(), r.at.micros), 0)
 	u := v.scale.ruler()
 	bySymbol, byRegime := cell.Symbol != "", cell.Regime != ""
@@ -27,8 +25,16 @@ func (r *Record) Assess(cell Cell, side Side, now time.Time) Estimate {
 	}
 	return Estimate{
 		Mean: b.mean * u.spread, StandardError: math.Sqrt(b.variance) * u.spread, Spread: u.spread,
-		Trades: s.all.count.Trades, Weight: v.all.sums[long].weight, ByUsualLoss: u.perMoney > 0,
+		Trades: s.all.count.Trades, Weight: v.all.sums[long].weight, ByUsualLoss: u.perMoney > 0, Profit: s.scale.profit, Loss: s.scale.loss,
 	}
+}
+
+// Narrow fills in a blank symbol if the strategy has traded only one.
+func (r *Record) Narrow(cell Cell) Cell {
+	if s := r.strategies[cell.Strategy]; cell.Symbol == "" && s.symbols == 1 {
+		cell.Symbol = s.lastSymbol
+	}
+	return cell
 }
 
 // Experience counts the trades that bear on a cell.
@@ -42,14 +48,14 @@ func (r *Record) Experience(cell Cell) Experience {
 	}
 }
 
-// view is the paths from the book to one cell, faded to one moment.
+// view has the sums at each level from the whole book down to one cell, all decayed to the same moment.
 type view struct {
 	strategy
 	book                 sums
 	symbol, regime, cell node
 }
 
-// view looks from so many trades later.
+// view returns the cell's sums as they will have decayed by the given time, and after the given number of further trades.
 func (r *Record) view(cell Cell, micros int64, later int) view {
 	s, known := r.strategies[cell.Strategy]
 	if !known {
@@ -105,7 +111,8 @@ func (v *view) forecast(u ruler, bySymbol, byRegime bool) forecasts {
 	return forecast(&lineages)
 }
 
-// onSide moves a belief about a mix of sides to one of them, by the other's share of the gap between them.
+// onSide turns a belief about a mix of longs and shorts into one about a single side. It moves the
+// mean by the gap between the sides, times the other side's share of the mix.
 func (v *view) onSide(b belief, u ruler, own *node, side Side) belief {
 	gap := sideGap(
 		u.gap(v.all.sums[long].without(v.symbol.sums[long]), v.all.shorts.without(v.symbol.shorts)),

@@ -1,12 +1,14 @@
 // Package edge estimates what the next trade of a strategy is worth, and how sure that is.
 //
 // A [Record] observes trades in closing order and answers at any point, in
-// constant time for both. It reads no clock and no store. docs/checks.md gives the method.
+// constant time for both. It reads no clock and no store. docs/reference/checks.md gives the method.
 package edge
 
 import (
 	"math"
 	"time"
+
+	"github.com/ballast-desk/ballast/domain/stats"
 )
 
 // Cell is where a trade was made. In a question, a blank symbol or regime means the strategy's usual mix of them.
@@ -23,7 +25,7 @@ const (
 	Short
 )
 
-// Trade is what the estimate needs to know of a closed trade.
+// Trade is one observation: a position, in however many parts it was closed.
 type Trade struct {
 	Cell
 	Short    bool
@@ -33,8 +35,8 @@ type Trade struct {
 	R *float64
 }
 
-// Estimate is a normal belief about the mean result of a trade, in R.
-// Of a strategy with no trades nothing is known, and it is the zero value.
+// Estimate is a normal distribution over the mean result of a trade, in R. It
+// is the zero value for a strategy with no trades.
 type Estimate struct {
 	Mean, StandardError float64
 	// Spread is the root mean square of one trade's result.
@@ -44,6 +46,8 @@ type Estimate struct {
 	Weight float64
 	// ByUsualLoss means that some of them had no R, and nothing but the strategy's usual loss to stand for 1R.
 	ByUsualLoss bool
+	// Profit and Loss are what the strategy's trades made and lost in money, after fading. Neither is negative.
+	Profit, Loss float64
 }
 
 // Positive is the probability that the edge is above zero.
@@ -60,10 +64,10 @@ func (e Estimate) Interval() (low, high float64) {
 	return e.Mean - z*e.StandardError, e.Mean + z*e.StandardError
 }
 
-// Kelly is the share of equity to risk per R that grows it fastest, to second order.
-// It takes the spread to be at least 1R, since a record of small results has yet to meet its stop.
+// Kelly is the share of equity to risk per R that grows it fastest, to second order. It takes the spread to be at
+// least 1R, since a record of only small results has not yet shown a full loss at its stop.
 func (e Estimate) Kelly() float64 {
-	return max(0, e.Mean) / max(1, e.Spread*e.Spread)
+	return stats.KellyFromMoments(e.Mean, max(1, e.Spread*e.Spread))
 }
 
 // Count counts trades, with no fading.

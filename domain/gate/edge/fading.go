@@ -5,7 +5,7 @@ import (
 	"time"
 )
 
-// The memories, as indexes of halfLives.
+// A trade's weight decays at three rates, called memories. These are their indexes in halfLives.
 const (
 	long = iota
 	medium
@@ -13,18 +13,18 @@ const (
 	memories
 )
 
-// halfLives are in later trades of the same strategy.
+// halfLives are measured in later trades of the same strategy.
 var halfLives = [memories]float64{long: 500, medium: 50, short: 15}
 
 const (
 	// ageHalfLife is slow, since a strategy that stands idle has given no reason to think it changed.
 	ageHalfLife = 2 * 365 * 24 * time.Hour
 
-	// negligible is a weight of trades that is only what rounding left of a subtraction.
+	// A weight below negligible is only the rounding error of a subtraction, and counts as zero.
 	negligible = 1e-6
 )
 
-// moment is a reading of the two clocks by which a trade fades.
+// moment is a point on both of the scales by which a trade's weight decays: the count of trades, and time.
 type moment struct {
 	trades int
 	micros int64
@@ -49,7 +49,7 @@ func (s sums) faded(share float64) sums {
 	return sums{s.weight * share, result{s.r * share, s.money * share}, s.groups * share * share}
 }
 
-// plus adds a trade to a group that weighed so much before it.
+// plus adds a trade. group is the weight that the trade's group had before it.
 func (s sums) plus(x result, group float64) sums {
 	return sums{s.weight + 1, result{s.r + x.r, s.money + x.money}, s.groups + 2*group + 1}
 }
@@ -105,7 +105,8 @@ func newPool(s sums, total float64) pool {
 	return pool{s.weight, total / s.weight, min(1, max(0, s.groups/(s.weight*s.weight)))}
 }
 
-// gain is how far a belief of some variance moves toward the pool's mean, which strays by another.
+// gain is the Kalman gain: the share of the way that a belief with this variance moves toward the pool's
+// mean. stray is the variance of the pool's true mean around the quantity believed in.
 func (p pool) gain(variance, stray float64) float64 {
 	return p.weight * variance / (1 + p.weight*(variance+stray))
 }

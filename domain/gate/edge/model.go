@@ -2,9 +2,9 @@ package edge
 
 import "math"
 
-// Everything in this file is measured in a strategy's own spread, so that one
-// trade has a variance of 1 and a scalper is judged as a trend follower is.
-// A width is a prior standard deviation. The figures were tuned in the worlds of the advice benchmark, on other seeds.
+// Everything in this file is measured in units of a strategy's own spread, so that one trade has a variance of 1,
+// and a scalper is judged like a trend follower. A width is a prior standard deviation. The figures were tuned on
+// the advice benchmark's simulations, with other seeds than it reports on.
 
 const (
 	// bookWidth is how far from zero the edge that a book's strategies share may lie.
@@ -13,7 +13,7 @@ const (
 	sideWidth = 0.28
 	// turnRate and regroupRate are the odds, at each trade, that the true course or grouping changes.
 	turnRate, regroupRate = 0.001, 0.0005
-	// regimeConcentration stands in where the mix of regimes is not kept: as if two were traded equally.
+	// regimeConcentration is used where the real mix of regimes is not kept. It assumes two regimes, traded equally.
 	regimeConcentration = 0.5
 )
 
@@ -56,7 +56,8 @@ type belief struct{ mean, variance float64 }
 
 func (b belief) widened(variance float64) belief { return belief{b.mean, b.variance + variance} }
 
-// given updates the belief with a pool of trades, whose true mean strays from what is believed in by a variance.
+// given updates the belief with a pool of trades. stray is the variance of the
+// pool's true mean around the quantity believed in.
 func (b belief) given(p pool, stray float64) belief {
 	gain := p.gain(b.variance, stray)
 	return belief{b.mean + gain*(p.mean-b.mean), b.variance * (1 - gain)}
@@ -116,8 +117,8 @@ func (f *forecasts) blend(o odds) belief {
 	return belief{mean, square - mean*mean}
 }
 
-// reweigh moves the odds toward the forecasts that foresaw a result, by Bayes' rule.
-// A share is then handed back, so that no hypothesis is ever ruled out.
+// reweigh updates the odds by Bayes' rule, in favour of the forecasts that best predicted a result. It then
+// mixes a little of the prior back in, so that no hypothesis is ever ruled out.
 func (f *forecasts) reweigh(o odds, result float64) (next odds) {
 	var total float64
 	for i := range f {

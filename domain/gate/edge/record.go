@@ -6,7 +6,7 @@ import (
 	"slices"
 )
 
-// surprise bounds, in spreads, how far one trade moves the odds and the view of other strategies.
+// surprise caps a result, in spreads, where it updates the odds or counts as evidence about other strategies.
 const surprise = 3
 
 // Record is the faded history of one book. Use [NewRecord]. It is not safe for concurrent use.
@@ -19,7 +19,7 @@ type Record struct {
 	nodes      map[place]node
 }
 
-// strategy has a count of trades of its own, so that other strategies' trades never wash its record out.
+// strategy is one strategy's record. It decays by its own count of trades, so that other strategies' trades never erase it.
 type strategy struct {
 	all     node
 	scale   scale
@@ -95,7 +95,7 @@ func (r *Record) Clone() *Record {
 	return &clone
 }
 
-// Excerpt is a clone, made in constant time, that is good for observing and assessing one cell with a named symbol.
+// Excerpt copies, in constant time, just enough of the record to observe and assess one cell. The cell must name a symbol.
 func (r *Record) Excerpt(cell Cell) *Record {
 	excerpt := *r
 	excerpt.strategies, excerpt.nodes = map[string]strategy{}, map[place]node{}
@@ -107,9 +107,6 @@ func (r *Record) Excerpt(cell Cell) *Record {
 	}
 	return &excerpt
 }
-
-// Strategies lists those that have trades, in order of name.
-func (r *Record) Strategies() []string { return slices.Sorted(maps.Keys(r.strategies)) }
 
 // Outline lists each strategy, followed by its stated regimes, in order of name. Symbols are blank.
 func (r *Record) Outline() []Cell {

@@ -2,8 +2,16 @@ package edge
 
 import "math"
 
-// bestWindow is how long, in wins, a large win vouches for the next: from one to two of these.
+// bestWindow is how many wins a large win is remembered for, as the cap on later ones. It lasts for one to two windows.
 const bestWindow = 100
+
+const (
+	// riskKept makes about the last twenty trades say what 1R stands for.
+	riskKept = 0.95
+	// leastRiskShare of what losers lately risked is the least that a winner is taken to have risked.
+	// It is well under a half, so that trading at reduced size costs a record nothing.
+	leastRiskShare = 0.1
+)
 
 // result is a trade's outcome in R, or else in money.
 type result struct{ r, money float64 }
@@ -13,6 +21,10 @@ type scale struct {
 	r, money gauge
 	// risked over multiples is what 1R stood for, in the trades that said.
 	risked, multiples float64
+	// lost over lostMultiples is the same for losses alone, where one with no R is 1R.
+	lost, lostMultiples float64
+	// profit and loss are faded sums of money.
+	profit, loss float64
 }
 
 // gauge follows results in one unit. Its sums fade.
@@ -28,18 +40,20 @@ func (s *scale) fade(share float64) {
 	for _, g := range [...]*gauge{&s.r, &s.money} {
 		g.weight, g.size, g.squares, g.losses, g.lost = g.weight*share, g.size*share, g.squares*share, g.losses*share, g.lost*share
 	}
+	s.profit, s.loss = s.profit*share, s.loss*share
 }
 
-// count returns what a trade counts for. One with no R is measured by what the strategy has lately risked, if it ever said.
+// count returns the result that a trade counts as. A trade with no R is converted using what
+// the strategy has lately risked, if any of its trades stated that.
 func (s *scale) count(t Trade) result {
-	// riskKept makes about the last twenty trades with an R say what 1R stands for.
-	const riskKept = 0.95
+	s.noteMoney(t)
 	switch {
 	case t.R != nil:
-		if *t.R != 0 && t.PnL != 0 {
-			s.risked, s.multiples = riskKept*s.risked+math.Abs(t.PnL), riskKept*s.multiples+math.Abs(*t.R)
+		r := s.credible(*t.R, t.PnL)
+		if r != 0 && t.PnL != 0 {
+			s.risked, s.multiples = riskKept*s.risked+math.Abs(t.PnL), riskKept*s.multiples+math.Abs(r)
 		}
-		return result{r: s.r.count(*t.R, 1)}
+		return result{r: s.r.count(r, 1)}
 	case s.risked > 0:
 		return result{r: s.r.count(t.PnL*s.multiples/s.risked, 1)}
 	default:
@@ -47,8 +61,27 @@ func (s *scale) count(t Trade) result {
 	}
 }
 
-// count holds a win to the best before it, or to the usual loss, so that no single trade makes a record.
-// A loss always counts in full. Until there is one, firstLoss stands for the usual.
+func (s *scale) noteMoney(t Trade) {
+	s.profit, s.loss = s.profit+max(0, t.PnL), s.loss+max(0, -t.PnL)
+	if t.PnL < 0 {
+		multiple := 1.0
+		if t.R != nil {
+			multiple = -*t.R
+		}
+		s.lost, s.lostMultiples = riskKept*s.lost-t.PnL, riskKept*s.lostMultiples+multiple
+	}
+}
+
+// credible limits a win's R to what its money can back, so that tiny wins cannot make up for real losses.
+func (s *scale) credible(r, pnl float64) float64 {
+	if pnl <= 0 || s.lost == 0 {
+		return r
+	}
+	return min(r, pnl*s.lostMultiples/(leastRiskShare*s.lost))
+}
+
+// count caps a win at the best earlier win or the usual loss, so that no single trade can make a good record. A loss
+// always counts in full. Until there has been one, firstLoss is used as the usual loss.
 func (g *gauge) count(x, firstLoss float64) float64 {
 	switch {
 	case x < 0:
@@ -74,8 +107,8 @@ type ruler struct {
 	perMoney, spread float64
 }
 
-// ruler takes 1R to be the mean loss, with the mean result as one more, in case there are few or none.
-// The spread is taken about zero, so identical results still have one.
+// ruler takes 1R to be the mean loss. The mean size of all results counts as one more loss, in case there are few
+// or none. The spread is measured around zero, so that identical results still have one.
 func (s *scale) ruler() ruler {
 	u := ruler{spread: 1}
 	squares := s.r.squares

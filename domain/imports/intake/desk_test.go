@@ -2,12 +2,14 @@ package intake_test
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"net/url"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/shopspring/decimal"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
@@ -16,13 +18,24 @@ import (
 	"github.com/ballast-desk/ballast/domain/audit/export"
 	"github.com/ballast-desk/ballast/domain/audit/trail"
 	"github.com/ballast-desk/ballast/domain/gate"
+	"github.com/ballast-desk/ballast/domain/gate/gatetest"
 	"github.com/ballast-desk/ballast/domain/imports/intake"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
+	"github.com/ballast-desk/ballast/domain/ledger/position"
+	"github.com/ballast-desk/ballast/domain/ledger/source"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/plan"
-	"github.com/ballast-desk/ballast/infra/postgres"
+	"github.com/ballast-desk/ballast/domain/recall"
+	"github.com/ballast-desk/ballast/infra/files/statement"
+	"github.com/ballast-desk/ballast/infra/postgres/auditstore"
+	"github.com/ballast-desk/ballast/infra/postgres/exportstore"
+	"github.com/ballast-desk/ballast/infra/postgres/importstore"
+	"github.com/ballast-desk/ballast/infra/postgres/ledgerstore"
 	"github.com/ballast-desk/ballast/infra/postgres/pgtest"
-	"github.com/ballast-desk/ballast/infra/statement"
+	"github.com/ballast-desk/ballast/infra/postgres/planstore"
+	"github.com/ballast-desk/ballast/infra/postgres/positionstore"
+	"github.com/ballast-desk/ballast/infra/postgres/sourcestore"
+	"github.com/ballast-desk/ballast/infra/postgres/teamstore"
 )
 
 func TestMain(m *testing.M) { pgtest.Main(m) }
@@ -58,16 +71,25 @@ func newDesk(t *testing.T, options ...func(*intake.Ports)) desk {
 func newLoneDesk(t *testing.T, options ...func(*intake.Ports)) desk {
 	replica := pgtest.NewReplica(t)
 	replica.SetTime(now)
-	memories, plans := memory.NewService(postgres.Memory{}, postgres.Chain{}), plan.NewService(postgres.Plans{})
-	ports := intake.Ports{Reader: statement.Reader{}, Store: postgres.Imports{}, Trades: postgres.Memory{}, History: postgres.Chain{}, Memory: memories, Plans: plans}
+	ledgers, plans := ledger.NewService(ledgerstore.Store{}, auditstore.Chain{}), plan.NewService(planstore.Store{})
+	sources := source.NewService(sourcestore.Store{}, auditstore.Chain{}, ledgers)
+	positions := position.NewService(position.Ports{
+		Store: positionstore.Store{}, Sources: sources, Ledger: ledgers, Decisions: ledgerstore.Store{},
+		AssumedStop: func(context.Context, op.Book) (decimal.Decimal, error) { return decimal.NewFromInt(10), nil },
+	})
+	ports := intake.Ports{
+		Reader: statement.Reader{}, Store: importstore.Store{}, History: auditstore.Chain{}, Ledger: ledgers, Sources: sources, Positions: positions, Plans: plans,
+	}
 	for _, option := range options {
 		option(&ports)
 	}
 	keys := audit.NewKeyring(1, []byte("a secret"))
 	for _, service := range []interface{ Register(*op.Runner) }{
-		memories, plans, intake.NewService(ports), export.NewService(postgres.Chain{}, keys),
-		gate.NewService(gate.Ports{Store: postgres.Checks{}, Decisions: postgres.Memory{}, Memory: memories, Plans: plans}),
-		trail.NewService(trail.Ports{Transactor: pgtest.DB(), Clock: replica.Clock, Store: postgres.Chain{}, Trades: postgres.Memory{}, Books: postgres.Books{}, Keys: keys}),
+		ledgers, positions, recall.NewService(ledgerstore.Store{}, ledgers, replica.Stream), plans, intake.NewService(ports), export.NewService(auditstore.Chain{}, exportstore.Facts{}, keys),
+		gatetest.NewService(gate.Ports{
+			Stream: replica.Stream, Decisions: ledgerstore.Store{}, Ledger: ledgers, Plans: plans,
+		}),
+		trail.NewService(trail.Ports{Transactor: pgtest.DB(), Clock: replica.Clock, Store: auditstore.Chain{}, Trades: ledgerstore.Store{}, Books: teamstore.Books{}, Keys: keys}),
 	} {
 		service.Register(replica.Runner)
 	}
@@ -118,7 +140,7 @@ func figures(r intake.Result) string {
 }
 
 // trades are those that stand, the latest first.
-func (d desk) trades() []memory.TradeView { return must(d, memory.ListTrades, "limit=500").Trades }
+func (d desk) trades() []ledger.TradeView { return must(d, ledger.ListTrades, "limit=500").Trades }
 
 // results are the sides and P&L of the trades that stand, the latest first.
 func (d desk) results() (results []string) {
@@ -131,7 +153,7 @@ func (d desk) results() (results []string) {
 // assertBook checks the state and the tallies, which are derived apart, and that the chain and a bundle verify.
 func (d desk) assertBook(trades, net int) {
 	d.t.Helper()
-	state, list := must(d, memory.GetAgentState, ""), must(d, memory.ListTrades, "limit=1")
+	state, list := must(d, ledger.GetAgentState, ""), must(d, ledger.ListTrades, "limit=1")
 	assert.Equal(d.t, fmt.Sprint(trades, 10_000+net), fmt.Sprint(state.TradeCount, state.CurrentEquity))
 	assert.Equal(d.t, fmt.Sprint(trades, net), fmt.Sprint(list.Count, list.NetPnL))
 	chain := must(d, trail.VerifyAuditChain, "")
@@ -167,9 +189,9 @@ func (d desk) tamper(statement string, args ...any) {
 const agentsTrade = "symbol=S1&direction=long&entry_price=1&exit_price=2&strategy_name=imported&market_context=quiet&"
 
 // note corrects a trade, changing only its reflection.
-func (d desk) note(trade memory.TradeView, text string) {
+func (d desk) note(trade ledger.TradeView, text string) {
 	d.t.Helper()
-	must(d, memory.CorrectTrade, url.Values{
+	must(d, ledger.CorrectTrade, url.Values{
 		"trade_id": {trade.TradeID}, "symbol": {trade.Symbol}, "direction": {string(trade.Direction)}, "strategy_name": {trade.StrategyName},
 		"entry_price": {trade.EntryPrice.String()}, "exit_price": {trade.ExitPrice.String()}, "pnl": {trade.PnL.String()}, "market_context": {"none"},
 		"exit_timestamp": {trade.ClosedAt.Format(time.RFC3339)}, "reflection": {text}, "reason": {"A note"},

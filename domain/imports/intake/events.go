@@ -5,18 +5,20 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/audit"
 	"github.com/ballast-desk/ballast/domain/imports"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
+	"github.com/ballast-desk/ballast/domain/ledger/source"
+	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/plan"
 )
 
 // The types here are hashed into the chain: their JSON is a released format.
 
-// importedValue is the value of trades.imported. The file's name stays out, since it often has its owner's.
+// importedValue is the value of trades.imported. The file's name stays out, since it often contains its owner's name.
 type importedValue struct {
 	audit.Commitment
 	FileSHA256 string            `json:"file_sha256"`
 	Format     string            `json:"format"`
-	Provenance memory.Provenance `json:"provenance"`
+	Provenance ledger.Provenance `json:"provenance"`
 	Currency   string            `json:"currency"`
 	// Timezone is empty if the file gave its own.
 	Timezone string       `json:"timezone"`
@@ -28,6 +30,27 @@ type importedValue struct {
 	Skipped    int                 `json:"skipped"`
 	Reconciled bool                `json:"reconciled"`
 	Plans      []plan.AdoptedValue `json:"plans,omitempty"`
+	// These compare a person's statement with the claims of its period. Unconfirmed and Doubtful count fills too.
+	Matched     int `json:"matched,omitzero"`
+	Unconfirmed int `json:"unconfirmed,omitzero"`
+	Unmentioned int `json:"unmentioned,omitzero"`
+	Doubtful    int `json:"doubtful,omitzero"`
+	// Verdict is the answer that was given about the doubtful ones.
+	Verdict source.Verdict `json:"verdict,omitzero"`
+	// Replaces has the imports of the same file, whose reading this one takes the place of.
+	Replaces []string `json:"replaces,omitzero"`
+}
+
+// value has the commitment of an empty batch, and no plans.
+func (d *draft) value(book op.Book) importedValue {
+	r := &d.result
+	return importedValue{
+		Commitment: new(audit.Batch).Commitment(), FileSHA256: d.added.FileSHA256, Format: r.Format, Provenance: r.Provenance, Currency: book.Currency,
+		Timezone: r.Timezone, Answers: valueOfAnswers(d.request.Answers),
+		NetPnL: r.NewNetPnL.Decimal, Duplicates: r.Duplicates, Fills: r.NewFills, Skipped: len(r.Skipped), Reconciled: r.Reconciled,
+		Matched: r.Matched, Unconfirmed: len(r.Unconfirmed) + len(r.UnconfirmedFills), Unmentioned: r.Unmentioned,
+		Doubtful: len(r.Doubtful) + len(r.DoubtfulFills), Verdict: d.request.Doubtful,
+	}
 }
 
 // answersValue is what else it takes to read the same records from the file again.
@@ -42,27 +65,28 @@ type answersValue struct {
 	Multiplier  string              `json:"multiplier,omitempty"`
 	Rate        string              `json:"rate,omitempty"`
 	Columns     string              `json:"columns,omitempty"`
+	Rows        string              `json:"rows,omitempty"`
+	Unbought    imports.Ruling      `json:"unbought,omitempty"`
+	Expired     imports.Ruling      `json:"expired,omitempty"`
+	Amounts     imports.Ruling      `json:"amounts,omitempty"`
+	Totals      imports.Ruling      `json:"totals,omitempty"`
+	Unreadable  imports.Ruling      `json:"unreadable,omitempty"`
 }
 
 func valueOfAnswers(a imports.Answers) answersValue {
 	return answersValue{
 		DateOrder: a.DateOrder, DecimalMark: a.DecimalMark, Encoding: a.Encoding, Part: a.Part, Symbol: a.Symbol, Strategy: a.Strategy,
 		PnLIs: a.PnLIs, Multiplier: a.Multiplier, Rate: a.Rate, Columns: a.Columns,
+		Rows: a.Rows, Unbought: a.Unbought, Expired: a.Expired, Amounts: a.Amounts, Totals: a.Totals, Unreadable: a.Unreadable,
 	}
 }
 
-// Why a batch of trades was voided.
-const (
-	// importVoided is a person's void of the import.
-	importVoided = "import_voided"
-	// pairedAgain means that the import's fills came before theirs. It is also the format of the trades that a void pairs.
-	pairedAgain = "paired_again"
-)
+// ReconciliationSettled is the event of [SettleTrades]. The trades that it changes follow in events of their own.
+const ReconciliationSettled = "reconciliation.settled"
 
-// voidedValue is the value of trades.voided.
-type voidedValue struct {
-	audit.Commitment
-	ImportID string `json:"import_id"`
-	Cause    string `json:"cause"`
-	Reason   string `json:"reason"`
+type settledValue struct {
+	Decision string   `json:"decision"`
+	TradeIDs []string `json:"trade_ids"`
+	FillIDs  []string `json:"fill_ids,omitzero"`
+	Reason   string   `json:"reason"`
 }

@@ -12,8 +12,9 @@ import (
 	"github.com/ballast-desk/ballast/domain/audit"
 	"github.com/ballast-desk/ballast/domain/gate"
 	"github.com/ballast-desk/ballast/domain/imports/intake"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/recall"
 	"github.com/ballast-desk/ballast/domain/team"
 	"github.com/ballast-desk/ballast/infra/postgres/pgtest"
 )
@@ -22,8 +23,8 @@ const (
 	flip = fills + "2026-03-02 10:00,ABC,sell,10,100\n2026-03-02 11:00,ABC,buy,15,98\n2026-03-02 12:00,ABC,sell,5,101\n"
 
 	options      = "time,symbol,side,quantity,price,fee,multiplier\n"
-	sellsOptions = options + "2026-03-02 10:00,ABC 260320P50,sell,4,1.00,4,100\n"
-	buysOneBack  = options + "2026-03-09 10:00,ABC 260320P50,buy,1,0.40,1,100\n"
+	sellsOptions = options + "2026-03-02 10:00,ABC 261218P50,sell,4,1.00,4,100\n"
+	buysOneBack  = options + "2026-03-09 10:00,ABC 261218P50,buy,1,0.40,1,100\n"
 )
 
 func TestADryRunShowsWhatTheImportThenDoes(t *testing.T) {
@@ -48,9 +49,9 @@ func TestADryRunShowsWhatTheImportThenDoes(t *testing.T) {
 
 func TestALaterFileClosesWhatAnEarlierLeftOpen(t *testing.T) {
 	d := newDesk(t)
-	assert.Equal(t, "0 new, 0 duplicates, net 0, open [{ABC 260320P50 -4}]", figures(d.importFile(sellsOptions)))
-	assert.Equal(t, "1 new, 0 duplicates, net 58, open [{ABC 260320P50 -3}]", figures(d.importFile(buysOneBack)))
-	assert.Equal(t, "0 new, 1 duplicates, net 58, open [{ABC 260320P50 -3}]", figures(d.importFile(buysOneBack)))
+	assert.Equal(t, "0 new, 0 duplicates, net 0, open [{ABC 261218P50 -4}]", figures(d.importFile(sellsOptions)))
+	assert.Equal(t, "1 new, 0 duplicates, net 58, open [{ABC 261218P50 -3}]", figures(d.importFile(buysOneBack)))
+	assert.Equal(t, "0 new, 1 duplicates, net 58, open [{ABC 261218P50 -3}]", figures(d.importFile(buysOneBack)))
 	d.assertBook(1, 58)
 }
 
@@ -65,7 +66,7 @@ func TestIdenticalFillsBothCountAndTheirFileOnlyOnce(t *testing.T) {
 	assert.Len(t, d.Chain(), events)
 	d.assertBook(1, 20)
 
-	assert.Contains(t, strings.Join(d.importFile(file, "timezone=Asia/Tokyo").Warnings, " "), "has 3 of these fills with another fee, multiplier or time")
+	assert.Contains(t, strings.Join(d.importFile(file, "timezone=Asia/Tokyo").Warnings, " "), "it is now read differently")
 }
 
 func TestAnOverlappingFileKeepsNotesAndVoids(t *testing.T) {
@@ -75,7 +76,7 @@ func TestAnOverlappingFileKeepsNotesAndVoids(t *testing.T) {
 	assert.Equal(t, "1 new, 1 duplicates, net 3, open []", figures(d.importFile(closedTrades(1, 2))))
 	assert.Equal(t, "Chased it", d.trades()[1].Reflection)
 
-	must(d, memory.VoidTrade, "reason=A test order&trade_id="+d.trades()[0].TradeID)
+	must(d, ledger.VoidTrade, "reason=A test order&trade_id="+d.trades()[0].TradeID)
 	assert.Equal(t, "1 new, 2 duplicates, net 6, open []", figures(d.importFile(closedTrades(1, 3))))
 	d.assertBook(2, 4)
 }
@@ -104,7 +105,7 @@ func TestTimesWithNoZoneAreTheBooks(t *testing.T) {
 	must(d, team.CreateBook, "name=berlin&timezone=Europe/Berlin")
 	result := d.importFile(closed+"2026-07-15 00:30,ABC,long,5\n", "book=berlin")
 	assert.Equal(t, "Europe/Berlin book", fmt.Sprint(result.Timezone, " ", result.TimezoneSource))
-	trades := must(d, memory.ListTrades, "book=berlin&start=2026-07-15&end=2026-07-15").Trades
+	trades := must(d, ledger.ListTrades, "book=berlin&start=2026-07-15&end=2026-07-15").Trades
 	require.Len(t, trades, 1)
 	assert.Equal(t, "2026-07-14T22:30:00Z", trades[0].ClosedAt.Format(time.RFC3339))
 }
@@ -139,7 +140,7 @@ func TestAFileInAnotherCurrencyIsOnlyPreviewed(t *testing.T) {
 
 	must(d, team.CreateBook, "name=london&currency=GBP")
 	d.importFile(pence, "book=london")
-	assert.Equal(t, "10010", must(d, memory.GetAgentState, "book=london").CurrentEquity.String())
+	assert.Equal(t, "10010", must(d, ledger.GetAgentState, "book=london").CurrentEquity.String())
 
 	mixed := d.importFile("date,symbol,side,qty,price\n2026-03-02,SAP,buy,1,€5\n2026-03-02,ABC,buy,1,$5\n2026-03-03,ABC,sell,1,$7\n2026-03-03,SAP,sell,1,€9\n")
 	assert.Len(t, mixed.Skipped, 2)
@@ -149,20 +150,23 @@ func TestAFileInAnotherCurrencyIsOnlyPreviewed(t *testing.T) {
 func TestProvenancesNeitherPairWithNorHideEachOther(t *testing.T) {
 	d := newDesk(t)
 	d.importFile(flip, "provenance=mock")
-	assert.Equal(t, "10000", must(d, memory.GetAgentState, "").CurrentEquity.String())
+	assert.Equal(t, "10000", must(d, ledger.GetAgentState, "").CurrentEquity.String())
 	assert.Equal(t, 2, d.importFile(flip).New)
 
 	for _, provenance := range []string{"paper", "backtest"} {
 		d.importFile(sellsOptions, "provenance="+provenance)
 	}
 	for _, provenance := range []string{"live", "backtest"} {
-		assert.Equal(t, "0 new, 0 duplicates, net 0, open [{ABC 260320P50 1}]", figures(d.importFile(buysOneBack, "provenance="+provenance)), provenance)
+		assert.Equal(t, "0 new, 0 duplicates, net 0, open [{ABC 261218P50 1}]", figures(d.importFile(buysOneBack, "provenance="+provenance)), provenance)
 	}
 }
 
-func TestRowsFromTheFutureAreListedAndLeftOut(t *testing.T) {
+func TestRowsFromTheFutureAreLeftOutOnlyOnRequest(t *testing.T) {
 	d := newDesk(t)
-	result := d.importFile(closed + "2026-07-30,ABC,long,5\n2026-12-07,ABC,long,7\n")
+	const file = closed + "2026-07-30,ABC,long,5\n2026-12-07,ABC,long,7\n"
+	_, err := try(d, intake.ImportTrades, "", file)
+	require.ErrorContains(t, err, "dated in the future")
+	result := d.importFile(file, "unreadable=skip")
 	require.Len(t, result.Skipped, 1)
 	assert.Equal(t, "3 its time, 2026-12-07T00:00:00Z, is still to come", fmt.Sprint(result.Skipped[0].Line, " ", result.Skipped[0].Reason))
 	d.assertBook(1, 5)
@@ -170,10 +174,10 @@ func TestRowsFromTheFutureAreListedAndLeftOut(t *testing.T) {
 
 func TestImportedTradesAreRecalledAndJudged(t *testing.T) {
 	d := newDesk(t)
-	const check, recall = "strategy_name=Fade&symbol=ABC", "symbol=ABC&market_context=quiet"
+	const check, question = "strategy_name=Fade&symbol=ABC", "symbol=ABC&market_context=quiet"
 	// The caches must be warm, to show that they follow.
 	assert.EqualValues(t, "reduced", must(d, gate.CheckLegitimacy, check).Tier)
-	assert.Empty(t, must(d, memory.RecallMemories, recall).Warnings)
+	assert.Empty(t, must(d, recall.RecallMemories, question).Warnings)
 
 	var losses strings.Builder
 	for i := range 45 {
@@ -182,11 +186,11 @@ func TestImportedTradesAreRecalledAndJudged(t *testing.T) {
 	imported := d.importFile(closed+losses.String(), "strategy=Fade")
 	judged := must(d, gate.CheckLegitimacy, check)
 	assert.Equal(t, "skip 45", fmt.Sprint(judged.Tier, " ", judged.Context.TotalTrades))
-	assert.NotEmpty(t, must(d, memory.RecallMemories, recall).Warnings)
+	assert.NotEmpty(t, must(d, recall.RecallMemories, question).Warnings)
 
 	d.void(imported)
 	assert.EqualValues(t, "reduced", must(d, gate.CheckLegitimacy, check).Tier)
-	assert.Empty(t, must(d, memory.RecallMemories, recall).Warnings)
+	assert.Empty(t, must(d, recall.RecallMemories, question).Warnings)
 }
 
 func TestAKeptFileIsItsMembersForAnHour(t *testing.T) {

@@ -12,15 +12,15 @@ import (
 const (
 	// fileLifetime is time enough to look a multiplier up. A statement names its owner, so it is kept no longer.
 	fileLifetime = time.Hour
-	// mostKeptFiles allows a few tabs, and bounds what one member can store.
-	mostKeptFiles = 3
+	// maxKeptFiles allows a few tabs, and bounds what one member can store.
+	maxKeptFiles = 3
 )
 
 // KeepFile holds a file for [ImportKeptFile]. It is no event: the file is not yet part of the team's record.
 var KeepFile = op.Define[Upload, KeptFile](op.Definition{
 	Name: "keep_import_file", Title: "Keep a file to import",
 	Description: "Hold a file for an hour, so that it can be previewed and imported without being sent again. A member's last three are held, for that member alone.",
-	Effect:      op.Writes, PersonOnly: true, Idempotent: true,
+	Effect:      op.Writes, PersonOnly: true, Idempotent: true, Heavy: true,
 	Method: http.MethodPost, Path: "/import-files", Status: http.StatusCreated,
 })
 
@@ -33,7 +33,7 @@ type KeptFile struct {
 // ImportKeptFile is [ImportTrades] for a file that was sent before.
 var ImportKeptFile = op.Define[KeptInput, Result](op.Definition{
 	Name: "import_kept_file", Title: "Import a kept file", Description: "As import_trades, for a file that keep_import_file holds.",
-	Effect: op.Writes, PersonOnly: true, Staged: true, LocksLate: true, Idempotent: true,
+	Effect: op.Writes, PersonOnly: true, Staged: true, LocksLate: true, Idempotent: true, Heavy: true,
 	Method: http.MethodPost, Path: "/import-files/{file_sha256}/import",
 })
 
@@ -45,22 +45,23 @@ type KeptInput struct {
 
 func (s *Service) keepFile(ctx context.Context, call *op.Call, in Upload) (KeptFile, error) {
 	file := File{MemberID: call.Actor.MemberID, SHA256: audit.ContentHash(in.File), ExpiresAt: call.Now.Add(fileLifetime), Content: in.File}
-	return KeptFile{FileSHA256: file.SHA256, ExpiresAt: file.ExpiresAt}, s.Store.KeepFile(ctx, file, mostKeptFiles)
+	return KeptFile{FileSHA256: file.SHA256, ExpiresAt: file.ExpiresAt}, s.Store.KeepFile(ctx, file, maxKeptFiles)
 }
 
 func (s *Service) importKept(ctx context.Context, call *op.Call, in KeptInput) (Result, error) {
-	return s.inTurn(ctx, func() (Result, error) {
-		var file []byte
-		err := call.Transact(ctx, func(ctx context.Context) (err error) {
+	file, leave, err := call.LoadFile(ctx, func() (file []byte, err error) {
+		err = call.Transact(ctx, func(ctx context.Context) (err error) {
 			file, err = s.Store.KeptFile(ctx, call.Actor.MemberID, in.FileSHA256, call.Now)
 			return err
 		})
-		switch {
-		case err != nil:
-			return Result{}, err
-		case file == nil:
-			return Result{}, op.Errorf(op.NotFound, "that file is no longer held, since one is kept for only an hour: send it again")
+		if err == nil && file == nil {
+			err = op.Errorf(op.NotFound, "that file is no longer held, since one is kept for only an hour: send it again")
 		}
-		return s.importFile(ctx, call, in.Request, file)
+		return file, err
 	})
+	if err != nil {
+		return Result{}, err
+	}
+	defer leave()
+	return s.importFile(ctx, call, in.Request, file)
 }

@@ -33,10 +33,22 @@ func (s *Service) list(ctx context.Context, call *op.Call, in ListInput) (Listin
 		return Listing{}, err
 	}
 	found, err := s.Store.PageImports(ctx, call.Book.ID, before, in.Limit+1)
+	if err != nil {
+		return Listing{}, err
+	}
+	cash, err := s.Ledger.CashEntries(ctx, call.Book)
+	entries := map[string]int{}
+	for _, entry := range cash {
+		if !entry.Voided {
+			entries[entry.ImportID]++
+		}
+	}
 	listing := Listing{Currency: call.Book.Currency}
 	found, listing.Page = op.CutPage(found, in.Limit, func(i Import) string { return i.ID })
 	for _, each := range found {
-		listing.Imports = append(listing.Imports, each.view())
+		view := each.view()
+		view.CashEntries = entries[each.ID]
+		listing.Imports = append(listing.Imports, view)
 	}
 	return listing, err
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/ballast-desk/ballast/domain/plan"
 )
 
-// mostPlans keeps an import's event, which holds them whole, within what a verifier reads.
-const mostPlans = 200
+// maxPlans keeps an import's event, which holds them whole, within what a verifier reads.
+const maxPlans = 200
 
 type keyedPlan struct {
 	key string
@@ -45,8 +45,8 @@ func (s *Service) draftPlans(ctx context.Context, call *op.Call, d *draft, plans
 		switch {
 		case err != nil:
 			skip(op.AsError(err).Message)
-		case len(d.plans) == mostPlans:
-			skip(fmt.Sprintf("one import adds at most %d plans: import the file again for the rest", mostPlans))
+		case len(d.plans) == maxPlans:
+			skip(fmt.Sprintf("one import adds at most %d plans: import the file again for the rest", maxPlans))
 		case adopted.Armed(call.Now) && room <= 0:
 			skip("the book has as many active plans as it may: cancel some, and import the file again")
 		default:

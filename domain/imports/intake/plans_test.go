@@ -13,7 +13,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ballast-desk/ballast/domain/audit"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/plan"
 )
 
@@ -50,12 +50,12 @@ func (d desk) planStatuses() string {
 
 func TestATradeMemoryDatabaseKeepsItsTradesIDs(t *testing.T) {
 	d := newDesk(t)
-	must(d, memory.RememberTrade, agentsTrade+"trade_id=T-2&pnl=5")
-	must(d, memory.RememberTrade, agentsTrade+"trade_id=T-3&pnl=-1")
+	must(d, ledger.RememberTrade, agentsTrade+"trade_id=T-2&pnl=5")
+	must(d, ledger.RememberTrade, agentsTrade+"trade_id=T-3&pnl=-1")
 	result := d.importFile(tradeMemoryDatabase(t))
 	assert.Equal(t, "2 new, 1 duplicates, net 131, open []", figures(result))
 	assert.Contains(t, strings.Join(result.Warnings, " "), "1 of the trades get new ids")
-	assert.Equal(t, "Held well", *must(d, memory.GetTradeReflection, "trade_id=T-1").Lessons)
+	assert.Equal(t, "Held well", must(d, ledger.GetTrade, "trade_id=T-1").Reflection)
 	d.assertBook(4, 130)
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/csv"
 	"encoding/hex"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -17,7 +18,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/audit"
 	"github.com/ballast-desk/ballast/domain/audit/export"
 	"github.com/ballast-desk/ballast/domain/audit/trail"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 )
 
 func unhex(t *testing.T, text string) []byte {
@@ -105,7 +106,7 @@ func TestATradeSlippedIntoAnImportIsCaught(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			d := newDesk(t)
 			d.importFile(closedTrades(1, 1))
-			d.tamper(`INSERT INTO trades (team_id, book_id, id, revision, symbol, direction, strategy, provenance, entry_price, exit_price, pnl,
+			d.tamper(`INSERT INTO trades (team_id, book_id, id, change_id, symbol, direction, strategy, provenance, entry_price, exit_price, pnl,
 					confidence, market_context, regime, reflection, tags, recorded_at, corrected, voided, fingerprint)
 				SELECT team_id, book_id, 'stray', 1, symbol, direction, strategy, provenance, 1, 2, 500, 0.5, '', '', '', tags, recorded_at, false, false, ''
 				FROM trades WHERE team_id = $1`)
@@ -125,7 +126,7 @@ func TestAnImportedTradesWholeLifeIsInItsHistoryProofAndExports(t *testing.T) {
 	d.void(imported)
 	life := []string{"trades.imported", "trade.corrected", "trades.voided"}
 
-	got := must(d, memory.GetTrade, id)
+	got := must(d, ledger.GetTrade, id)
 	require.Len(t, got.History, 3)
 	assert.Equal(t, life, []string{got.History[0].Type, got.History[1].Type, got.History[2].Type})
 	assert.Equal(t, "Wrong file", got.History[2].Reason)
@@ -134,10 +135,10 @@ func TestAnImportedTradesWholeLifeIsInItsHistoryProofAndExports(t *testing.T) {
 	assert.True(t, must(d, trail.VerifyAuditHash, id).Verified)
 
 	frozen := must(d, trail.ExportAuditTrail, id)
-	assert.Equal(t, "2", frozen.Records[0].PnL.String())
-	assert.Equal(t, d.Chain()[imported.Seq-1].ContentHash, frozen.Records[0].DataHash)
+	assert.Equal(t, "2", frozen.Records[0].Value.Trade.PnL.String())
+	assert.Equal(t, d.Chain()[imported.Seq-1].ContentHash, frozen.Records[0].ContentHash)
 	assert.Len(t, frozen.Amended, 2)
-	assert.Equal(t, 2, must(d, trail.ExportAuditTrail, "").Count)
+	assert.Len(t, must(d, trail.ExportAuditTrail, "").Records, 2)
 
 	rows, err := csv.NewReader(strings.NewReader(string(d.content(must(d, export.Records, ""))))).ReadAll()
 	require.NoError(t, err)
@@ -157,7 +158,7 @@ func TestAnImportedTradesWholeLifeIsInItsHistoryProofAndExports(t *testing.T) {
 
 func TestTheBytesOfImportsAndTheirRecordsNeverChange(t *testing.T) {
 	d := newDesk(t)
-	must(d, memory.RememberTrade, "symbol=ABC&direction=long&entry_price=1&exit_price=2&strategy_name=Fade&market_context=quiet&pnl=5")
+	must(d, ledger.RememberTrade, "symbol=ABC&direction=long&entry_price=1&exit_price=2&strategy_name=Fade&market_context=quiet&pnl=5")
 	before := len(d.Chain())
 	imported := d.importFile(february, "strategy=Fade&filename=Ann Smith.csv")
 	id := "trade_id=" + d.trades()[1].TradeID
@@ -167,7 +168,8 @@ func TestTheBytesOfImportsAndTheirRecordsNeverChange(t *testing.T) {
 	for i, record := range must(d, trail.VerifyAuditHash, id).Records {
 		// The root covers a generated id.
 		links[i].Body = []byte(strings.Replace(string(links[i].Body), record.Root, "ROOT", 1))
-		links = append(links, audit.Link{Body: []byte(record.Record)})
+		// The first release gave a trade no position.
+		links = append(links, audit.Link{Body: regexp.MustCompile(`"position_id":"\w+",`).ReplaceAll([]byte(record.Record), nil)})
 	}
 	d.AssertGolden(t, links, "events.golden")
 }

@@ -11,18 +11,20 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ballast-desk/ballast/domain/audit"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
-	"github.com/ballast-desk/ballast/infra/postgres"
+	"github.com/ballast-desk/ballast/infra/postgres/auditstore"
+	"github.com/ballast-desk/ballast/infra/postgres/ledgerstore"
 )
 
 func TestARecordIsTheCanonicalJSONOfItsValue(t *testing.T) {
 	d := newDesk(t)
 	const awkward = "\"\\/<>&\u2028\u007f\u0001\b\f\n\r\t é 日本 😀 ,\"trade\":{"
 	amount := func(text string) *decimal.Decimal { return new(decimal.RequireFromString(text)) }
-	full := memory.Trade{ID: awkward, RecordedAt: now, Corrected: true, Voided: true, Facts: memory.Facts{
-		Symbol: awkward, Direction: memory.Short, Strategy: awkward + "s", Provenance: memory.Paper,
+	full := ledger.Trade{ID: awkward, RecordedAt: now, Corrected: true, Voided: true, Facts: ledger.Facts{
+		Symbol: awkward, Direction: ledger.Short, Strategy: awkward + "s", Provenance: ledger.Paper,
 		EntryPrice: *amount("1.500"), ExitPrice: *amount("1e3"), PnL: *amount("-0.000000012"), LotSize: amount("2"), Fees: amount("0"), MaxAdverseExcursion: amount("-3"),
+		PositionID: awkward + "p", StopLoss: amount("1.60"), Risk: amount("12"),
 		PnLR: new(-1e-9), ATRD1: new(1e15), Confidence: 0.1, MarketContext: awkward + "m", Regime: "ranging", Reflection: awkward + "r", Tags: []string{awkward, "b"},
 		Timestamp: new(now.Add(1234567)), EntryAt: new(now.In(time.FixedZone("", 3600))), ExitAt: new(now.Add(time.Hour)),
 	}}
@@ -31,9 +33,9 @@ func TestARecordIsTheCanonicalJSONOfItsValue(t *testing.T) {
 	}
 
 	book := op.Book{Currency: "USD", StartingEquity: *amount("100"), DrawdownLimit: *amount("0.2")}
-	var recorder *memory.Recorder
+	var recorder *ledger.Recorder
 	require.NoError(t, d.InTeam(func(ctx context.Context) (err error) {
-		recorder, err = memory.NewService(postgres.Memory{}, postgres.Chain{}).Recorder(ctx, book)
+		recorder, err = ledger.NewService(ledgerstore.Store{}, auditstore.Chain{}).Recorder(ctx, book, []ledger.Trade{full})
 		return err
 	}))
 	assertCanonical := func(value any, got []byte, err error) {
@@ -42,10 +44,10 @@ func TestARecordIsTheCanonicalJSONOfItsValue(t *testing.T) {
 		require.NoError(t, err)
 		assert.Equal(t, string(want), string(got))
 	}
-	for _, trade := range []memory.Trade{full, {RecordedAt: now}} {
+	for _, trade := range []ledger.Trade{full, {RecordedAt: now}} {
 		record, err := recorder.AppendRecord(nil, trade)
-		assertCanonical(memory.DecisionRecord{Trade: trade.Value(), Currency: "USD", State: memory.OpeningState(book).Value(book)}, record, err)
-		amendment := memory.Amendment{Trade: trade.Value(), Currency: "USD", Replaces: 1 << 40, Reason: awkward}
+		assertCanonical(ledger.DecisionRecord{Trade: trade.Value(), Currency: "USD", State: ledger.OpeningState(book).Value(book)}, record, err)
+		amendment := ledger.Amendment{Trade: trade.Value(), Currency: "USD", Replaces: 1 << 40, Reason: awkward}
 		record, err = amendment.AppendRecord(nil)
 		assertCanonical(amendment, record, err)
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/ballast-desk/ballast/domain/imports"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -38,19 +38,23 @@ func report(statement *imports.Statement, outcome imports.Outcome) Result {
 		shown = slices.Concat(shown[:sampleEnds], shown[len(shown)-sampleEnds:])
 	}
 	for _, t := range shown {
-		r.Sample = append(r.Sample, SampleTrade{
-			Symbol: t.Symbol, Direction: t.Direction, Strategy: t.Strategy, LotSize: op.OptionalDec(t.LotSize), ClosedAt: closedAt(&t).UTC(),
-			EntryPrice: op.Dec(t.EntryPrice), ExitPrice: op.Dec(t.ExitPrice), Fees: op.OptionalDec(t.Fees), PnL: op.Dec(t.PnL),
-		})
+		r.Sample = append(r.Sample, sampleOf(&t.Facts, closedAt(&t)))
 	}
 	return r
 }
 
-// leaveOutFuture skips what remember_trade would refuse. Such a trade would stay the book's latest, whatever came after it.
-func leaveOutFuture(s *imports.Statement, now time.Time) {
+func sampleOf(f *ledger.Facts, closed time.Time) SampleTrade {
+	return SampleTrade{
+		Symbol: f.Symbol, Direction: f.Direction, Strategy: f.Strategy, LotSize: op.OptionalDec(f.LotSize), ClosedAt: closed.UTC(),
+		EntryPrice: op.Dec(f.EntryPrice), ExitPrice: op.Dec(f.ExitPrice), Fees: op.OptionalDec(f.Fees), PnL: op.Dec(f.PnL),
+	}
+}
+
+// leaveOutFuture asks before it skips what remember_trade would refuse. Such a trade would stay the book's latest, whatever came after it.
+func leaveOutFuture(s *imports.Statement, now time.Time, unreadable imports.Ruling) error {
 	trades, fills := len(s.Trades), len(s.Fills)
 	future := func(line int, at time.Time) bool {
-		ahead := at.After(now.Add(memory.MaxLead))
+		ahead := at.After(now.Add(ledger.MaxLead))
 		if ahead {
 			s.Skipped = append(s.Skipped, imports.Skipped{Line: line, Reason: "its time, " + at.UTC().Format(time.RFC3339) + ", is still to come"})
 		}
@@ -60,11 +64,19 @@ func leaveOutFuture(s *imports.Statement, now time.Time) {
 	s.Fills = slices.DeleteFunc(s.Fills, func(f imports.Fill) bool { return future(f.Line, f.At) })
 	read, kept := trades+fills, len(s.Trades)+len(s.Fills)
 	if kept == read {
-		return
+		return nil
 	}
-	s.Warnings = append(s.Warnings, fmt.Sprintf("%d of the rows are dated in the future, and are left out. If the day and month were swapped, set the order of dates.", read-kept))
+	if unreadable != imports.Skip {
+		return imports.Ask(imports.Question{
+			Parameter: imports.AskUnreadable, Choices: []imports.Choice{{Value: string(imports.Skip), Label: "Leave them out"}},
+			Text: fmt.Sprintf("%d of the rows are dated in the future, such as %s. If the day and month were swapped, set the order of dates. "+
+				"Give unreadable as skip to leave them out.", read-kept, s.Skipped[len(s.Skipped)-1]),
+		})
+	}
+	s.Warnings = append(s.Warnings, fmt.Sprintf("%d of the rows are dated in the future, and are left out.", read-kept))
 	// The file's totals were compared with all of its rows.
 	if len(s.Checks) > 0 {
 		s.Checks = append(s.Checks, imports.Check{Name: "the number of rows", Stated: decimal.NewFromInt(int64(read)), Found: decimal.NewFromInt(int64(kept))})
 	}
+	return nil
 }

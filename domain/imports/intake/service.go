@@ -1,8 +1,10 @@
 // Package intake adds what a platform's file says to a book, and takes it out again.
 //
-// A book's imports and their voids take turns, under a lock of their own. An import stores its
-// trades and their records under that lock alone, and takes the book's only to bring the
-// beliefs and state up to date, so an agent that trades meanwhile waits for just that last step.
+// A book's imports and their voids take turns, under a lock of their own. An import that only adds closed
+// trades stores them under that lock alone, and takes the book's only to bring the beliefs and state up to date,
+// so an agent that trades meanwhile waits for just that last step. Any other holds the book's lock throughout.
+//
+// An import is a source: package position keeps its fills, and package source what it says of trades.
 package intake
 
 import (
@@ -10,33 +12,32 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/audit"
 	"github.com/ballast-desk/ballast/domain/imports"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
+	"github.com/ballast-desk/ballast/domain/ledger/position"
+	"github.com/ballast-desk/ballast/domain/ledger/source"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/plan"
 )
 
-// mostAtOnce bounds the memory of a replica's imports, and leaves most of its connections to other calls.
-const mostAtOnce = 4
-
 // Ports are the Service's dependencies.
 type Ports struct {
-	Reader  imports.Reader
-	Store   Store
-	Trades  memory.TradeStore
-	History audit.History
-	Memory  *memory.Service
-	Plans   *plan.Service
+	Reader    imports.Reader
+	Store     Store
+	History   audit.History
+	Ledger    *ledger.Service
+	Sources   *source.Service
+	Positions *position.Service
+	Plans     *plan.Service
+	// Imported, if set, is called after an import has committed, with how many trades it wrote.
+	Imported func(ctx context.Context, teamID, bookName string, trades int)
 }
 
 // Service runs the import operations.
-type Service struct {
-	Ports
-	running chan struct{}
-}
+type Service struct{ Ports }
 
 // NewService returns a Service.
 func NewService(ports Ports) *Service {
-	return &Service{Ports: ports, running: make(chan struct{}, mostAtOnce)}
+	return &Service{Ports: ports}
 }
 
 // Register attaches the operations to the Runner.
@@ -46,15 +47,6 @@ func (s *Service) Register(runner *op.Runner) {
 	op.Handle(runner, ImportKeptFile, s.importKept)
 	op.Handle(runner, ListImports, s.list)
 	op.Handle(runner, VoidImport, s.void)
-}
-
-// inTurn runs work once fewer than mostAtOnce others are.
-func (s *Service) inTurn(ctx context.Context, work func() (Result, error)) (Result, error) {
-	select {
-	case s.running <- struct{}{}:
-		defer func() { <-s.running }()
-		return work()
-	case <-ctx.Done():
-		return Result{}, op.Errorf(op.Unavailable, "the call was cancelled while it waited for other imports")
-	}
+	op.Handle(runner, GetReconciliation, s.reconciliation)
+	op.Handle(runner, SettleTrades, s.settle)
 }

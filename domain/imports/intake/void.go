@@ -5,16 +5,17 @@ import (
 	"fmt"
 	"net/http"
 
-	"github.com/ballast-desk/ballast/domain/imports"
+	"github.com/ballast-desk/ballast/domain/ledger"
+	"github.com/ballast-desk/ballast/domain/ledger/source"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
 // VoidImport takes an import out of its book.
 var VoidImport = op.Define[VoidInput, Voided](op.Definition{
 	Name: "void_import", Title: "Void an import",
-	Description: "Void the trades that an import added, drop its fills and cancel its armed plans. The fills of other imports are paired again without it. " +
-		"The file can then be imported anew.",
-	Scope: op.ScopeMemory, Effect: op.Writes, PersonOnly: true, Destructive: true, LocksLate: true,
+	Description: "Withdraw all that an import says, and cancel its armed plans. The book keeps the trades, fills and cash entries that other sources support, " +
+		"with people's corrections. The file can then be imported anew.",
+	Scope: op.ScopeMemory, Effect: op.Writes, PersonOnly: true, Destructive: true, LocksLate: true, Heavy: true, AllowedWhenFull: true,
 	Method: http.MethodPost, Path: "/imports/{import_id}/void",
 })
 
@@ -28,8 +29,10 @@ type VoidInput struct {
 // Voided is the output of [VoidImport].
 type Voided struct {
 	View
-	VoidedTrades   int      `json:"voided_trades" doc:"Its own that still stood, and those of other imports that rested on its fills."`
-	PairedAgain    int      `json:"paired_again" doc:"New trades that the remaining fills make. They are listed as an import of their own."`
+	VoidedTrades   int      `json:"voided_trades" doc:"Those that no other source supports, and those that rested on its fills."`
+	RevisedTrades  int      `json:"revised_trades" doc:"Those that now have what the other sources say, such as a claim's own figures."`
+	PairedAgain    int      `json:"paired_again" doc:"Trades that the remaining sources make, and that the book did not show."`
+	VoidedCash     int      `json:"voided_cash_entries"`
 	CancelledPlans int      `json:"cancelled_plans"`
 	Warnings       []string `json:"warnings"`
 	op.Receipt
@@ -45,112 +48,83 @@ func (s *Service) void(ctx context.Context, call *op.Call, in VoidInput) (out Vo
 		return out, err
 	case voided.VoidedAt != nil:
 		return out, op.Errorf(op.Conflict, "the import %s is already voided", voided.ID)
-	case voided.Format == pairedAgain:
+	case voided.Format == source.PairedAgain:
 		return out, op.Errorf(op.Conflict, "these trades follow from the fills of other imports: void those instead")
 	}
 	voided.VoidedAt, voided.VoidReason = &call.Now, in.Reason
-	if err := s.Store.SaveVoid(ctx, voided); err != nil {
+	if err := s.Store.SaveFate(ctx, voided); err != nil {
 		return out, err
 	}
-	own, err := s.Store.ReleaseKeysOf(ctx, voided.ID)
-	if err != nil {
-		return out, err
-	}
-	resting, unpaired, err := s.pairWithout(ctx, call.Book, voided)
-	if err != nil {
-		return out, err
-	}
-
 	if err := call.LockBook(ctx); err != nil {
 		return out, err
 	}
-	out = Voided{View: voided.view(), PairedAgain: len(unpaired)}
+	before, err := s.Ledger.State(ctx, call.Book)
+	if err != nil {
+		return out, err
+	}
+	if out, err = s.withdraw(ctx, call, voided); err != nil {
+		return out, err
+	}
 	if out.CancelledPlans, err = s.disarmPlans(ctx, call, voided); err != nil {
 		return out, err
 	}
-	why := voidedValue{ImportID: voided.ID, Cause: importVoided, Reason: in.Reason}
-	if out.VoidedTrades, err = s.voidTrades(ctx, call, append(own, resting...), why); err != nil {
+	if out.VoidedCash, err = s.voidCash(ctx, call, voided); err != nil {
 		return out, err
 	}
-	if err := s.addPairedAgain(ctx, call, voided, unpaired); err != nil {
+	if err := s.Ledger.GuardBrakes(ctx, call, before); err != nil {
+		return out, err
+	}
+	if err := s.Ledger.Moved(ctx, call, ledger.Move{Restated: true}); err != nil {
 		return out, err
 	}
 	overlapping, err := s.Store.CountOverlappingAfter(ctx, voided)
-	out.Warnings = voidWarnings(len(resting), len(unpaired), overlapping)
+	out.Warnings = out.warnings(overlapping)
 	return out, err
 }
 
-// pairWithout drops an import's fills and pairs the rest. It frees and returns the
-// trades of other imports that no longer come of them, and those that now do and that the book lacks.
-func (s *Service) pairWithout(ctx context.Context, book op.Book, voided Import) (resting []string, unpaired []imports.Trade, err error) {
-	set := FillSet{BookID: book.ID, Currency: book.Currency, Provenance: voided.Provenance}
-	if set.Symbols, err = s.Store.SymbolsOf(ctx, voided); err != nil || len(set.Symbols) == 0 {
-		return nil, nil, err
-	}
-	before, err := s.paired(ctx, set)
+// withdraw takes an import's fills and trades out of the book's sources.
+func (s *Service) withdraw(ctx context.Context, call *op.Call, voided Import) (Voided, error) {
+	fills, err := s.Positions.PlanVoid(ctx, call, voided.Provenance, voided.ID)
 	if err != nil {
-		return nil, nil, err
+		return Voided{}, err
 	}
-	if err := s.Store.DropFills(ctx, voided); err != nil {
-		return nil, nil, err
-	}
-	after, err := s.paired(ctx, set)
+	change := fills.Change()
+	change.Voided = []string{voided.ID}
+	plan, err := s.Sources.Plan(ctx, call, change)
 	if err != nil {
-		return nil, nil, err
+		return Voided{}, err
 	}
-	stands := make(map[string]bool, len(after))
-	for i := range after {
-		stands[after[i].Key] = true
-	}
-	var gone []string
-	for i := range before {
-		if !stands[before[i].Key] {
-			gone = append(gone, storedKey(set.Provenance, before[i].Key))
+	out := Voided{View: voided.view(), VoidedTrades: len(plan.Voided), PairedAgain: len(plan.Added)}
+	for _, revision := range plan.Revised {
+		if revision.Before.Voided {
+			out.PairedAgain++
+		} else {
+			out.RevisedTrades++
 		}
 	}
-	if resting, err = s.Store.ReleaseKeys(ctx, book.ID, gone); err != nil {
-		return nil, nil, err
+	if err := s.Positions.Commit(ctx, fills); err != nil {
+		return Voided{}, err
 	}
-	unpaired, err = s.unheld(ctx, book.ID, after)
-	return resting, unpaired, err
+	cause := source.Cause{ImportID: voided.ID, Code: source.ImportVoided, Reason: voided.VoidReason, RecordsVoid: true}
+	if _, err := s.Sources.Apply(ctx, call, plan, cause); err != nil {
+		return Voided{}, err
+	}
+	return out, s.Positions.Relist(ctx, call, voided.Provenance)
 }
 
-func (s *Service) paired(ctx context.Context, set FillSet) ([]imports.Trade, error) {
-	fills, err := s.Store.Fills(ctx, set)
-	imports.SortFills(fills)
-	trades := imports.Pair(fills).Trades
-	for i := range trades {
-		trades[i].Provenance = set.Provenance
-	}
-	return trades, err
-}
-
-func (s *Service) addPairedAgain(ctx context.Context, call *op.Call, voided Import, paired []imports.Trade) error {
-	if len(paired) == 0 {
-		return nil
-	}
-	trades := toTrades(paired, call.Now)
-	added := Import{
-		ID: op.NewID("import"), BookID: call.Book.ID, MemberID: call.Actor.MemberID, CreatedAt: call.Now,
-		Format: pairedAgain, Provenance: voided.Provenance, Trades: len(trades), NetPnL: netPnL(trades),
-	}
-	value, err := s.addTrades(ctx, call.Book, added, trades)
-	if err != nil {
-		return err
-	}
-	call.Record(added.event(value))
-	return s.Memory.LearnAll(ctx, call.Book, trades)
-}
-
-func voidWarnings(resting, paired, overlapping int) (warnings []string) {
-	if resting > 0 {
+func (v Voided) warnings(overlapping int) (warnings []string) {
+	if resting := v.VoidedTrades - v.Trades - v.Duplicates - v.Matched; resting > 0 {
 		warnings = append(warnings, fmt.Sprintf("%d of the trades of other imports rested on its fills, and are voided too.", resting))
 	}
-	if paired > 0 {
-		warnings = append(warnings, fmt.Sprintf("The remaining fills now pair differently, which adds %d to the book's trades.", paired))
+	if v.RevisedTrades > 0 {
+		warnings = append(warnings, fmt.Sprintf("%d of the trades stay, with what their other sources say.", v.RevisedTrades))
+	}
+	if v.PairedAgain > 0 {
+		warnings = append(warnings, fmt.Sprintf("The remaining fills and claims add %d to the book's trades.", v.PairedAgain))
 	}
 	if overlapping > 0 {
-		warnings = append(warnings, fmt.Sprintf("%d of the later imports left out rows that the book already had. If those came from this one, import the later files again.", overlapping))
+		warnings = append(warnings, fmt.Sprintf("%d of the later imports were made by an earlier release, which left out rows that the book already had. "+
+			"If those came from this one, import the later files again.", overlapping))
 	}
 	return warnings
 }

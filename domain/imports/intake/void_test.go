@@ -7,29 +7,30 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ballast-desk/ballast/domain/imports/intake"
-	"github.com/ballast-desk/ballast/domain/memory"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/team"
 )
 
 func TestAVoidedImportLeavesTheBookAsItWasAndCanBeMadeAgain(t *testing.T) {
 	d := newDesk(t)
-	must(d, memory.RememberTrade, agentsTrade+"pnl=-7")
-	state, performance := must(d, memory.GetAgentState, ""), must(d, memory.GetStrategyPerformance, "")
+	must(d, ledger.RememberTrade, agentsTrade+"pnl=-7")
+	state, performance := must(d, ledger.GetAgentState, ""), must(d, ledger.GetStrategyPerformance, "")
 
 	imported := d.importFile(closedTrades(1, 100))
 	d.note(d.trades()[1], "Kept")
-	must(d, memory.VoidTrade, "reason=A test order&trade_id="+d.trades()[2].TradeID)
+	must(d, ledger.VoidTrade, "reason=A test order&trade_id="+d.trades()[2].TradeID)
 	assert.Equal(t, 99, d.void(imported).VoidedTrades)
-	assert.Equal(t, state, must(d, memory.GetAgentState, ""))
-	assert.Equal(t, performance, must(d, memory.GetStrategyPerformance, ""))
+	assert.Equal(t, state, must(d, ledger.GetAgentState, ""))
+	assert.Equal(t, performance, must(d, ledger.GetStrategyPerformance, ""))
 	d.assertBook(1, -7)
 	assert.Equal(t, "Wrong file", must(d, intake.ListImports, "").Imports[0].VoidReason)
 
 	_, err := try(d, intake.VoidImport, "reason=Again&import_id="+imported.ImportID, "")
 	assert.True(t, op.Is(err, op.Conflict), err)
-	assert.Equal(t, 100, d.importFile(closedTrades(1, 100)).New)
-	d.assertBook(101, 5050-7)
+	assert.Equal(t, 99, d.importFile(closedTrades(1, 100)).New, "the trade that a person voided stays so")
+	assert.Equal(t, "Kept", d.trades()[1].Reflection)
+	d.assertBook(100, 5050-99-7)
 }
 
 func TestVoidingTheClosingFileOpensItsLotsAgain(t *testing.T) {
@@ -37,8 +38,8 @@ func TestVoidingTheClosingFileOpensItsLotsAgain(t *testing.T) {
 	d.importFile(sellsOptions)
 	d.void(d.importFile(buysOneBack))
 	d.assertBook(0, 0)
-	assert.Equal(t, "0 new, 0 duplicates, net 0, open [{ABC 260320P50 -4}]", figures(d.importFile(sellsOptions)))
-	assert.Equal(t, "1 new, 0 duplicates, net 58, open [{ABC 260320P50 -3}]", figures(d.importFile(buysOneBack)))
+	assert.Equal(t, "0 new, 0 duplicates, net 0, open [{ABC 261218P50 -4}]", figures(d.importFile(sellsOptions)))
+	assert.Equal(t, "1 new, 0 duplicates, net 58, open [{ABC 261218P50 -3}]", figures(d.importFile(buysOneBack)))
 }
 
 func TestVoidingTheOpeningFileVoidsWhatRestedOnIt(t *testing.T) {
@@ -50,7 +51,7 @@ func TestVoidingTheOpeningFileVoidsWhatRestedOnIt(t *testing.T) {
 	assert.Equal(t, []string{"1 of the trades of other imports rested on its fills, and are voided too."}, voided.Warnings)
 	d.assertBook(0, 0)
 
-	assert.Equal(t, "1 new, 0 duplicates, net 58, open [{ABC 260320P50 -3}]", figures(d.importFile(sellsOptions)))
+	assert.Equal(t, "1 new, 0 duplicates, net 58, open [{ABC 261218P50 -3}]", figures(d.importFile(sellsOptions)))
 	d.assertBook(1, 58)
 }
 
@@ -91,12 +92,15 @@ func TestAnAgentCannotVoidATradeByImporting(t *testing.T) {
 	d.assertBook(1, -30)
 }
 
-func TestAVoidSaysWhenALaterFileOverlappedIt(t *testing.T) {
+func TestAFileOfWhichAnEarlierReleaseLeftRowsOutCanBeImportedAgain(t *testing.T) {
 	d := newDesk(t)
 	first := d.importFile(closedTrades(1, 2))
-	d.importFile(closedTrades(2, 3))
+	later := d.importFile(closedTrades(2, 3))
+	d.tamper(`DELETE FROM trade_reports WHERE team_id = $1 AND source = $2 AND key IN (SELECT key FROM trade_reports WHERE source = $3)`, later.ImportID, first.ImportID)
+	d.tamper(`UPDATE imports SET overlapping = true WHERE team_id = $1 AND id = $2`, later.ImportID)
 	warnings := d.void(first).Warnings
 	require.Len(t, warnings, 1)
 	assert.Contains(t, warnings[0], "import the later files again")
 	assert.Equal(t, "1 new, 1 duplicates, net 5, open []", figures(d.importFile(closedTrades(2, 3))))
+	assert.Empty(t, d.importFile(closedTrades(2, 3)).ImportID)
 }

@@ -9,8 +9,8 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/lab/backtest"
 	"github.com/ballast-desk/ballast/domain/lab/bars"
+	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/stats"
-	"github.com/ballast-desk/ballast/domain/words"
 )
 
 const (
@@ -126,7 +126,7 @@ func finalistsFirst(graveyard []Hypothesis) []Hypothesis {
 }
 
 func verdict(r Result) string {
-	tried := words.Count(r.Trials, "pattern")
+	tried := op.Plural(r.Trials, "pattern")
 	switch {
 	case r.Trials == 0:
 		return "Nothing was tested: the generator proposed no valid pattern."

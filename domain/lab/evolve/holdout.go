@@ -1,16 +1,13 @@
 package evolve
 
 import (
-	"math"
 	"slices"
 
 	"github.com/ballast-desk/ballast/domain/lab/backtest"
 	"github.com/ballast-desk/ballast/domain/lab/bars"
 	"github.com/ballast-desk/ballast/domain/lab/pattern"
+	"github.com/ballast-desk/ballast/domain/stats"
 )
-
-// Confidence is the deflated Sharpe ratio that graduates a finalist: the customary one-sided 5% test.
-const Confidence = 0.95
 
 // judge graduates or eliminates a finalist. The held-out bars played no part in choosing
 // it, so its ratio on them is deflated for the finalists, and not for every trial.
@@ -26,12 +23,12 @@ func (t *trial) judge(holdOut *backtest.Engine, finalists int) error {
 		t.eliminate(HoldOutTooFewTrades, "Too few trades on the held-out bars to judge: %d, where %d are needed.", run.TradeCount, MinHoldOutTrades)
 	case run.TotalReturnPct <= 0:
 		t.eliminate(HoldOutUnprofitable, "No profit on the held-out bars after costs: a return of %.1f%% over %d trades.", run.TotalReturnPct, run.TradeCount)
-	case confidence < Confidence:
+	case confidence < stats.Confidence:
 		t.eliminate(HoldOutLuck, "Its Sharpe ratio of %.2f on the held-out bars could be luck: the deflated Sharpe ratio is %.3f, where %.2f is needed.",
-			run.SharpeRatio, confidence, Confidence)
-	case beyondDrift < Confidence:
+			run.SharpeRatio, confidence, stats.Confidence)
+	case beyondDrift < stats.Confidence:
 		t.eliminate(HoldOutDrift, "It rode the market on the held-out bars: without the market's own drift its deflated Sharpe ratio is %.3f, where %.2f is needed.",
-			beyondDrift, Confidence)
+			beyondDrift, stats.Confidence)
 	default:
 		t.Status = Graduated
 	}
@@ -43,7 +40,7 @@ func shownDown(probability *float64) float64 {
 	if probability == nil {
 		return 0
 	}
-	return math.Floor(*probability*1000) / 1000
+	return stats.RoundDown(*probability)
 }
 
 // withoutDrift takes the market's mean return out of each bar held, where that helped:

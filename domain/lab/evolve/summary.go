@@ -68,7 +68,7 @@ func summarise(engine *backtest.Engine, costs backtest.Costs) Summary {
 		summary.MeanPct, summary.DeviationPct = rounded(moments.Mean), rounded(moments.Std)
 	}
 	for _, field := range feature.Fields() {
-		if field.Unit == feature.Name || field.Unit == feature.Instant {
+		if !field.Searchable() {
 			continue
 		}
 		described := FieldSummary{Name: field.Name, Unit: field.Unit, Doc: field.Doc}

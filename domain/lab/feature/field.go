@@ -49,8 +49,11 @@ type Field struct {
 
 // Measures reports whether the field is a quantity, as opposed to a label or a date.
 func (f *Field) Measures() bool {
-	return f.Unit != Calendar && f.Unit != Choice && f.Unit != Instant && f.Unit != Name
+	return f.Unit != Calendar && f.Unit != Choice && f.Searchable()
 }
+
+// Searchable reports whether a generator may use the field. A date or a symbol would let it pick out a history that it remembers.
+func (f *Field) Searchable() bool { return f.Unit != Instant && f.Unit != Name }
 
 // WorksOn reports whether bars of the timeframe are fine enough for the field.
 func (f *Field) WorksOn(timeframe bars.Timeframe) bool {

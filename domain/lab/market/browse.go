@@ -62,14 +62,18 @@ func (s *Service) candles(ctx context.Context, call *op.Call, in CandlesInput) (
 	if err != nil {
 		return Candles{}, err
 	}
-	out := Candles{
-		Fetched:       Fetched{Summary: loaded.Summary, Warnings: loaded.Warnings},
-		BarsPerCandle: (loaded.BarsCount + in.MaxCandles - 1) / in.MaxCandles,
-	}
-	for from := 0; from < loaded.BarsCount; from += out.BarsPerCandle {
-		out.Candles = append(out.Candles, join(loaded.Bars.Slice(from, min(from+out.BarsPerCandle, loaded.BarsCount))))
-	}
+	out := Candles{Fetched: Fetched{Summary: loaded.Summary, Warnings: loaded.Warnings}}
+	out.Candles, out.BarsPerCandle = Join(loaded.Bars, in.MaxCandles)
 	return out, nil
+}
+
+// Join makes at most so many candles of some bars.
+func Join(series *bars.Series, most int) (candles []Candle, barsPerCandle int) {
+	barsPerCandle = (series.Len() + most - 1) / most
+	for from := 0; from < series.Len(); from += barsPerCandle {
+		candles = append(candles, join(series.Slice(from, min(from+barsPerCandle, series.Len()))))
+	}
+	return candles, barsPerCandle
 }
 
 func join(part *bars.Series) Candle {
@@ -89,7 +93,7 @@ type SeriesRef struct {
 var Delete = op.Define[SeriesRef, op.None](op.Definition{
 	Name: "delete_bar_series", Title: "Delete a bar series",
 	Description: "Remove a series and its uploaded bars. Results that were computed on it keep its hash.",
-	Scope:       op.ScopeLab, Effect: op.Writes, Destructive: true,
+	Scope:       op.ScopeLab, Effect: op.Writes, Destructive: true, AllowedWhenFull: true,
 	Method: http.MethodDelete, Path: "/bars/{series_id}", Status: http.StatusNoContent,
 })
 

@@ -11,11 +11,12 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/lab/market"
 	"github.com/ballast-desk/ballast/domain/op"
-	"github.com/ballast-desk/ballast/infra/barfile"
 	"github.com/ballast-desk/ballast/infra/binance"
 	"github.com/ballast-desk/ballast/infra/binance/binancetest"
-	"github.com/ballast-desk/ballast/infra/postgres"
+	"github.com/ballast-desk/ballast/infra/files/barfile"
+	"github.com/ballast-desk/ballast/infra/postgres/labstore"
 	"github.com/ballast-desk/ballast/infra/postgres/pgtest"
+	"github.com/ballast-desk/ballast/infra/postgres/teamstore"
 	"github.com/ballast-desk/ballast/infra/redis/redistest"
 )
 
@@ -46,8 +47,8 @@ func newDesk(t *testing.T) *desk {
 	replica := pgtest.NewReplica(t)
 	replica.SetTime(now)
 	service := &market.Service{
-		Transactor: pgtest.DB(), Clock: replica.Clock, Books: postgres.Books{}, Store: postgres.Bars{}, Reader: barfile.Reader{},
-		Cache: postgres.Klines{}, Origin: pgtest.UniqueName(),
+		Transactor: pgtest.DB(), Clock: replica.Clock, Books: teamstore.Books{}, Store: labstore.Bars{}, Reader: barfile.Reader{},
+		Cache: labstore.Klines{}, Origin: pgtest.UniqueName(),
 	}
 	service.Register(replica.Runner)
 	return &desk{Desk: replica.NewDesk(t), service: service, t: t}
@@ -73,7 +74,7 @@ func (d *desk) try(file string, in market.UploadInput) (market.Stored, error) {
 
 func (d *desk) upload(file string) market.Stored {
 	d.t.Helper()
-	stored, err := d.try(file, market.UploadInput{})
+	stored, err := d.try(file, market.UploadInput{DifferingBars: market.Replace})
 	require.NoError(d.t, err)
 	return stored
 }

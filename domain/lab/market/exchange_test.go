@@ -117,7 +117,7 @@ func TestAFetchThatFailsGivesNoBarsAndIsContinuedByTheNext(t *testing.T) {
 	exchange.Script(nil, nil, blocked)
 	_, err := d.fetch("BTCUSDT", market.Window{})
 	require.Error(t, err)
-	assert.Regexp(t, "HTTP 451.*ballast bars FILE", err.Error())
+	assert.Regexp(t, "HTTP 451.*upload_bars", err.Error())
 	assert.Empty(t, d.list())
 	assert.Len(t, exchange.Requests(), 3)
 
@@ -154,7 +154,7 @@ func TestWhatBinanceCannotGiveIsRefusedByName(t *testing.T) {
 	assert.Empty(t, exchange.Requests())
 	_, err = d.fetch("AAPL", market.Window{})
 	require.True(t, op.Is(err, op.NotFound))
-	assert.Regexp(t, "no spot pair AAPL.*ballast bars FILE", err.Error())
+	assert.Regexp(t, "no spot pair AAPL.*upload_bars", err.Error())
 }
 
 func TestOverlappingFetchesInAnyOrderGiveExactlyTheExchangesBars(t *testing.T) {

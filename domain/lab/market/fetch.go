@@ -23,7 +23,7 @@ type Fetched struct {
 var Fetch = op.Define[FetchInput, Fetched](op.Definition{
 	Name: "evolution_fetch_market_data", Title: "Fetch market data",
 	Description: "Make price bars ready for backtests and evolution: the team's uploaded series if it has one, else finished Binance spot bars, which are cached. Returns their count, dates, source and hash, not the bars.",
-	Scope:       op.ScopeLab, Effect: op.Records, Tool: true, Idempotent: true, OpenWorld: true, Staged: true,
+	Scope:       op.ScopeLab, Effect: op.Records, Tool: true, Idempotent: true, OpenWorld: true, Staged: true, Heavy: true,
 	Method: http.MethodPost, Path: "/bars/fetches",
 })
 
@@ -32,7 +32,7 @@ func (s *Service) fetch(ctx context.Context, call *op.Call, in FetchInput) (Fetc
 	if err != nil {
 		return Fetched{}, err
 	}
-	return op.Answer(ctx, call, func(ctx context.Context) (Fetched, error) {
+	return answer(ctx, s, call, func(ctx context.Context) (Fetched, error) {
 		fetched := Fetched{Summary: loaded.Summary, Warnings: loaded.Warnings}
 		if loaded.Source != Binance {
 			return fetched, nil
@@ -50,9 +50,12 @@ func (s *Service) noteFetch(ctx context.Context, call *op.Call, fetched Summary)
 	series, listed := find(all, func(s Series) bool {
 		return s.Source == Binance && s.Symbol == fetched.Symbol && s.Timeframe == fetched.Timeframe
 	})
-	if !listed {
+	switch {
+	case !listed && len(all) >= maxSeries:
+		return tooManySeries()
+	case !listed:
 		series.SeriesID = op.NewID("series")
-	} else if series.BarsHash == fetched.BarsHash {
+	case series.BarsHash == fetched.BarsHash:
 		return nil
 	}
 	series.Summary, series.UpdatedAt = fetched, call.Now

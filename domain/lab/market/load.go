@@ -8,8 +8,8 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/lab/bars"
 	"github.com/ballast-desk/ballast/domain/lab/feature"
+	"github.com/ballast-desk/ballast/domain/ledger/instrument"
 	"github.com/ballast-desk/ballast/domain/op"
-	"github.com/ballast-desk/ballast/domain/words"
 )
 
 // Loaded is at least one finished bar, with what its user should know.
@@ -34,7 +34,7 @@ func (s *Service) Load(ctx context.Context, teamID, symbol string, window Window
 		if all, err = s.Store.AllSeries(ctx); err != nil {
 			return err
 		}
-		if series, ok := findUpload(all, q.symbol, q.timeframe); ok {
+		if series, ok := findInstrument(all, q.symbol, q.timeframe); ok {
 			own = &history{source: series.Source, has: series.span(), asked: q.span(series.span().End)}
 			own.bars, err = s.Store.Bars(ctx, series, own.asked, feature.WarmUp(q.timeframe))
 		}
@@ -46,6 +46,9 @@ func (s *Service) Load(ctx context.Context, teamID, symbol string, window Window
 	if own != nil {
 		return own.loaded(q)
 	}
+	if asked := instrument.Of(q.symbol); asked.Kind == instrument.Pair {
+		q.symbol = asked.Name
+	}
 	public, err := s.fromExchange(ctx, q)
 	if err != nil {
 		return Loaded{}, adviseUpload(err, q, all)
@@ -53,8 +56,33 @@ func (s *Service) Load(ctx context.Context, teamID, symbol string, window Window
 	return public.loaded(q)
 }
 
+// Read gives the finished bars of a listed series that open within a span, in the open transaction. It never asks the exchange.
+func (s *Service) Read(ctx context.Context, series Series, span Span) (*bars.Series, error) {
+	reach := series.Reach()
+	span = Span{later(span.Start, reach.Start), earlier(span.End, reach.End)}
+	if series.Source == Binance {
+		return s.Cache.Klines(ctx, Key{s.Origin, series.Symbol, series.Timeframe}, span)
+	}
+	found, err := s.Store.Bars(ctx, series, span, 0)
+	if err == nil && found.Len() > 0 && found.CloseTime(found.Len()-1).After(series.UpdatedAt) {
+		found = found.Slice(0, found.Len()-1) // it was still open when it was uploaded
+	}
+	return found, err
+}
+
 func findUpload(all []Series, symbol string, timeframe bars.Timeframe) (Series, bool) {
 	return find(all, func(s Series) bool { return s.Source != Binance && s.Symbol == symbol && s.Timeframe == timeframe })
+}
+
+// findInstrument prefers the upload with that very symbol, since a team may keep two venues' bars of one instrument.
+func findInstrument(all []Series, symbol string, timeframe bars.Timeframe) (Series, bool) {
+	if series, ok := findUpload(all, symbol, timeframe); ok {
+		return series, true
+	}
+	name := instrument.Of(symbol).Name
+	return find(all, func(s Series) bool {
+		return s.Source != Binance && s.Timeframe == timeframe && instrument.Of(s.Symbol).Name == name
+	})
 }
 
 func find(all []Series, wanted func(Series) bool) (Series, bool) {
@@ -77,7 +105,7 @@ type history struct {
 func (h history) loaded(q query) (Loaded, error) {
 	period := h.asked.Of(h.bars)
 	if period.Len() == 0 {
-		return Loaded{}, op.Errorf(op.NotFound, "the uploaded %s bars run from %s, and none is in the period asked for: change start and end, or upload more", q, h.has)
+		return Loaded{}, op.Errorf(op.NotFound, "the uploaded %s bars run from %s, and none is in the period asked for: change the period, or upload more", q, h.has)
 	}
 	loaded := Loaded{Summary: summarise(h.bars, h.bars.Index(h.asked.Start), h.source), Bars: period, WithWarmUp: h.bars, Warnings: h.warnings}
 	if h.source == Synthetic {
@@ -113,7 +141,7 @@ func gapWarnings(gaps []bars.Gap) []string {
 	}
 	longest := slices.MaxFunc(gaps, func(a, b bars.Gap) int { return a.Missing - b.Missing })
 	return []string{fmt.Sprintf("The bars have %s, with %s absent: a closed market, an outage or missing data. The longest is from %s.",
-		words.Count(len(gaps), "gap"), words.Count(missingIn(gaps), "bar"), Span{longest.Start, longest.End})}
+		op.Plural(len(gaps), "gap"), op.Plural(missingIn(gaps), "bar"), Span{longest.Start, longest.End})}
 }
 
 func missingIn(gaps []bars.Gap) (missing int) {
@@ -129,7 +157,7 @@ func adviseUpload(err error, q query, all []Series) error {
 	if failure.Code == op.Internal {
 		return err
 	}
-	failure.Message += fmt.Sprintf(". To use your own %s bars, upload a file with `ballast bars FILE` or POST /api/v1/teams/{team}/bars", q)
+	failure.Message += fmt.Sprintf(". To use your own %s bars, send a file with upload_bars", q)
 	var others []string
 	for _, series := range all {
 		if series.Source != Binance {

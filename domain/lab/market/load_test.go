@@ -104,7 +104,7 @@ func TestOfflineTheErrorSaysHowToUploadAndWhatIsThere(t *testing.T) {
 	d.upload(hours("2025-01-01 00:00", 9))
 	_, err := d.fetch("BTCUSDT", market.Window{Timeframe: "4h"})
 	require.True(t, op.Is(err, op.Unavailable))
-	assert.Regexp(t, "Binance cannot be reached.*--offline.*BTCUSDT 4h.*ballast bars FILE.*include BTCUSDT 1h", err.Error())
+	assert.Regexp(t, "Binance cannot be reached.*--offline.*BTCUSDT 4h.*upload_bars.*include BTCUSDT 1h", err.Error())
 }
 
 func TestSyntheticBarsSaySoWhereverTheyAreUsed(t *testing.T) {

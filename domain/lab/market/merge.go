@@ -8,13 +8,16 @@ import (
 // merged is a stored series with a file's bars in it.
 type merged struct {
 	*bars.Series
-	added, replaced int
+	// replaced and kept count the stored bars for which the file has other values.
+	added, replaced, kept int
+	// firstKept is the file's index of the first of those kept.
+	firstKept int
 	// unchanged counts the bars before the first that was added or replaced.
 	unchanged int
 }
 
-// merge prefers the file's bar where both have one. It refuses bars that fall between the stored ones.
-func merge(stored, file *bars.Series) (merged, error) {
+// merge keeps the stored bar where the two differ, unless it is told to replace it. It refuses bars that fall between the stored ones.
+func merge(stored, file *bars.Series, differing Resolution) (merged, error) {
 	if stored.Len() == 0 {
 		return merged{Series: file, added: file.Len()}, nil
 	}
@@ -34,14 +37,21 @@ func merge(stored, file *bars.Series) (merged, error) {
 			m.added++
 			j++
 		default:
-			if bar = file.At(j); !samePrices(bar, stored.At(i)) {
+			switch bar = stored.At(i); {
+			case samePrices(bar, file.At(j)):
+			case differing == Replace:
+				bar = file.At(j)
 				m.replaced++
+			default:
+				if m.kept++; m.kept == 1 {
+					m.firstKept = j
+				}
 			}
 			i, j = i+1, j+1
 		}
 		if onlyIn != nil && previousOnlyIn != nil && onlyIn != previousOnlyIn {
 			if previous := m.OpenTime(m.Len() - 1); bar.Time.Sub(previous) < least {
-				return m, op.Errorf(op.Conflict, "the file's bars fall between the stored ones, as at %s and %s: check timezone, or delete the stored series first",
+				return m, op.Errorf(op.Conflict, "the file's bars fall between the stored ones, as at %s and %s: check the time zone, or delete the stored series first",
 					stamp(previous), stamp(bar.Time))
 			}
 		}

@@ -33,6 +33,8 @@ type Summary struct {
 	// WarmUpBars is 0 for a whole upload, which has nothing before it.
 	WarmUpBars int    `json:"warm_up_bars" doc:"How many bars before start_date feed the indicators. They are never traded, and are not in bars_count."`
 	BarsHash   string `json:"bars_hash" doc:"The SHA-256 that identifies these bars and their warm-up."`
+	// LastClose marks the open positions in the symbol.
+	LastClose float64 `json:"-"`
 }
 
 // summarise needs at least one bar after the warm-up.
@@ -41,12 +43,17 @@ func summarise(all *bars.Series, warmUp int, source Source) Summary {
 	return Summary{
 		Symbol: series.Symbol, Timeframe: series.Timeframe, Source: source, BarsCount: series.Len(),
 		StartDate: series.OpenTime(0), EndDate: series.OpenTime(series.Len() - 1), Gaps: len(series.Gaps()),
-		WarmUpBars: warmUp, BarsHash: all.Hash(),
+		WarmUpBars: warmUp, BarsHash: all.Hash(), LastClose: series.Close[series.Len()-1],
 	}
 }
 
 // span runs from the first bar's open to the last one's close.
 func (s Summary) span() Span { return Span{s.StartDate, s.EndDate.Add(s.Timeframe.Duration())} }
+
+// Reach is the time that the bars and their warm-up cover.
+func (s Summary) Reach() Span {
+	return Span{s.StartDate.Add(-time.Duration(s.WarmUpBars) * s.Timeframe.Duration()), s.span().End}
+}
 
 // Series is an entry in a team's list: all that it uploaded of a symbol and timeframe, or what it last fetched of them.
 type Series struct {
@@ -106,11 +113,22 @@ type Service struct {
 	Books      op.Books
 	Store      Store
 	Reader     Reader
+	// Repriced, if set, is called once bars have been committed, since their last close marks open positions.
+	Repriced func(ctx context.Context, call *op.Call) error
 
 	Cache Cache
 	// Origin is the exchange's address. Exchange is nil if it may not be contacted.
 	Origin   string
 	Exchange Exchange
+}
+
+// answer is [op.Answer] for a step that may store bars.
+func answer[Out any](ctx context.Context, s *Service, call *op.Call, step func(context.Context) (Out, error)) (Out, error) {
+	out, err := op.Answer(ctx, call, step)
+	if err == nil && s.Repriced != nil {
+		err = s.Repriced(ctx, call)
+	}
+	return out, err
 }
 
 // Register attaches the operations.

@@ -5,7 +5,6 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/lab/bars"
 	"github.com/ballast-desk/ballast/domain/op"
-	"github.com/ballast-desk/ballast/domain/words"
 )
 
 // slack is how far neighbours may be from a timeframe apart: a change of clocks moves a day by an hour, and a holiday moves a week by a day.
@@ -73,7 +72,7 @@ func (f *File) timeframe(given bars.Timeframe) (bars.Timeframe, error) {
 		return "", refuse("has bars that are mostly %s apart, and the timeframes are %v", commonestStep(f.Rows), bars.Timeframes())
 	}
 	if found.closer > 0 {
-		f.Warn("Less than %s lies between %s and the one before, as on line %d.", timeframe, words.Count(found.closer, "bar"), found.crowded.Line)
+		f.Warn("Less than %s lies between %s and the one before, as on line %d.", timeframe, op.Plural(found.closer, "bar"), found.crowded.Line)
 	}
 	return timeframe, nil
 }

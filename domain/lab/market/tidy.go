@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/ballast-desk/ballast/domain/lab/bars"
-	"github.com/ballast-desk/ballast/domain/words"
+	"github.com/ballast-desk/ballast/domain/op"
 )
 
 // tidied is a file's good bars, in order.
@@ -47,7 +47,7 @@ func (f *File) tidy(symbol string, timeframe bars.Timeframe, stampedAtClose bool
 		return ""
 	})
 	if len(f.Rows) == 0 {
-		return t, refuse("has no bar that has finished yet: check its dates and timezone")
+		return t, refuse("has no bar that has finished yet: check its dates and time zone")
 	}
 	t.Series = bars.New(symbol, timeframe, len(f.Rows))
 	for _, row := range f.Rows {
@@ -81,11 +81,11 @@ func (f *File) dropUnsound() error {
 	switch {
 	case unenclosed*2 > read:
 		return refuse("has a high and low that do not enclose the open and close in %d of %s, %s (%s): give each column its right heading",
-			unenclosed, words.Count(read, "bar"), swapped, example)
+			unenclosed, op.Plural(read, "bar"), swapped, example)
 	case unsound*2 > read:
 		return refuse("has %d unsound bars of %d, such as %s", unsound, read, f.Skipped[len(f.Skipped)-unsound])
 	case unenclosed > 0:
-		f.Warn("The high and low do not enclose the open and close in %s, %s: %s. Such bars were skipped.", words.Count(unenclosed, "bar"), swapped, example)
+		f.Warn("The high and low do not enclose the open and close in %s, %s: %s. Such bars were skipped.", op.Plural(unenclosed, "bar"), swapped, example)
 	}
 	return nil
 }
@@ -126,9 +126,9 @@ func (f *File) dropDuplicates() (int, error) {
 	case conflicts > fewConflicts && conflicts*conflictShare > read:
 		return 0, refuse("has duplicate times with different prices in %d of %d rows (%s): send one symbol and timeframe, with each bar's full time", conflicts, read, example)
 	case conflicts > 0:
-		f.Warn("The file has %s, %d with other values (%s). The later row was kept.", words.Count(duplicates, "duplicate time"), conflicts, example)
+		f.Warn("The file has %s, %d with other values (%s). The later row was kept.", op.Plural(duplicates, "duplicate time"), conflicts, example)
 	case duplicates > 0:
-		f.Warn("The file has %s. Each bar was kept once.", words.Count(duplicates, "duplicate row"))
+		f.Warn("The file has %s. Each bar was kept once.", op.Plural(duplicates, "duplicate row"))
 	}
 	return duplicates, nil
 }

@@ -5,15 +5,12 @@ import (
 	"context"
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"net/http"
-	"runtime"
 	"slices"
 
 	"github.com/ballast-desk/ballast/domain/imports"
 	"github.com/ballast-desk/ballast/domain/lab/bars"
 	"github.com/ballast-desk/ballast/domain/op"
-	"github.com/ballast-desk/ballast/domain/words"
 )
 
 const (
@@ -23,8 +20,6 @@ const (
 	maxTeamBars = 20_000_000
 	// maxSeries keeps the team's list short enough to read whole on every call.
 	maxSeries = 1000
-	// manyRows take about 100 MB to read.
-	manyRows = 250_000
 )
 
 // UploadInput is a file of bars.
@@ -35,6 +30,8 @@ type UploadInput struct {
 	Filename  string    `json:"filename,omitempty" maxLength:"255" doc:"The file's name. It may give the symbol, or the day of a QuantConnect minute file."`
 	TimeIs    string    `json:"time_is,omitempty" default:"open" enum:"open,close" doc:"Whether a row's time is when its bar opened or closed."`
 	Synthetic bool      `json:"synthetic,omitempty" doc:"The prices are invented. Every result on them then says so."`
+	// DifferingBars has no default: either one would lose data unasked.
+	DifferingBars Resolution `json:"differing_bars,omitempty" enum:"replace,keep" doc:"What to do with stored bars for which the file has other values. Without it, such a file is refused with the question."`
 	imports.Spelling
 }
 
@@ -45,7 +42,8 @@ type Stored struct {
 	GapList      []bars.Gap `json:"gap_list" doc:"The first 1,000 gaps."`
 	Duplicates   int        `json:"duplicates" doc:"Rows that repeat another row's time."`
 	New          int        `json:"new" doc:"Bars that the series did not have."`
-	Replaced     int        `json:"replaced" doc:"Stored bars for which the file has other values."`
+	Replaced     int        `json:"replaced" doc:"Stored bars that took the file's other values."`
+	Kept         int        `json:"kept" doc:"Stored bars that stay as they were, though the file has other values."`
 	SkippedCount int        `json:"skipped_count" doc:"Rows that gave no bar, duplicates included."`
 	Skipped      []Skipped  `json:"skipped" doc:"The first 1,000 runs of them."`
 	Warnings     []string   `json:"warnings"`
@@ -56,7 +54,8 @@ type Stored struct {
 var Upload = op.Define[UploadInput, Stored](op.Definition{
 	Name: "upload_bars", Title: "Upload bars",
 	Description: "Store a file of OHLCV bars, private to the team. They join any that it has for the symbol and timeframe, and the lab uses them instead of Binance's.",
-	Scope:       op.ScopeLab, Effect: op.Writes, Staged: true, Method: http.MethodPost, Path: "/bars",
+	Scope:       op.ScopeLab, Effect: op.Writes, Staged: true, Heavy: true,
+	Method: http.MethodPost, Path: "/bars",
 })
 
 func (s *Service) upload(ctx context.Context, call *op.Call, in UploadInput) (Stored, error) {
@@ -65,8 +64,8 @@ func (s *Service) upload(ctx context.Context, call *op.Call, in UploadInput) (St
 		return Stored{}, err
 	}
 	digest := sha256.Sum256(in.File)
-	return op.Answer(ctx, call, func(ctx context.Context) (Stored, error) {
-		if err := s.store(ctx, call, file, &out); err != nil {
+	return answer(ctx, s, call, func(ctx context.Context) (Stored, error) {
+		if err := s.store(ctx, call, file, in.DifferingBars, &out); err != nil {
 			return Stored{}, err
 		}
 		if out.New+out.Replaced > 0 {
@@ -94,10 +93,6 @@ func (s *Service) read(ctx context.Context, call *op.Call, in UploadInput) (out 
 	if err != nil {
 		return out, nil, err
 	}
-	if len(file.Rows) >= manyRows {
-		// The file's cells, several times its size, are garbage now. Left alone, the heap would double before that was noticed.
-		runtime.GC()
-	}
 	symbol := cmp.Or(hints.Symbol, file.Symbol)
 	if symbol == "" {
 		return out, nil, op.Invalid("symbol", "is needed, since the file names none: give one, such as BTCUSDT")
@@ -117,7 +112,7 @@ func (s *Service) read(ctx context.Context, call *op.Call, in UploadInput) (out 
 		Duplicates: tidy.duplicates, SkippedCount: len(file.Skipped), Skipped: file.skippedRuns(),
 	}
 	if out.SkippedCount > out.Duplicates {
-		file.Warn("Skipped %s, first %s.", words.Count(out.SkippedCount, "row"), out.Skipped[0])
+		file.Warn("Skipped %s, first %s.", op.Plural(out.SkippedCount, "row"), out.Skipped[0])
 	}
 	out.Warnings = slices.Concat(file.Warnings, gapWarnings(gaps))
 	return out, tidy.Series, nil
@@ -140,7 +135,7 @@ func (s *Service) hints(ctx context.Context, call *op.Call, in UploadInput) (hin
 }
 
 // store merges a file's bars into the team's series, and completes the outcome.
-func (s *Service) store(ctx context.Context, call *op.Call, file *bars.Series, out *Stored) error {
+func (s *Service) store(ctx context.Context, call *op.Call, file *bars.Series, differing Resolution, out *Stored) error {
 	all, err := s.lockedSeries(ctx)
 	if err != nil {
 		return err
@@ -157,15 +152,15 @@ func (s *Service) store(ctx context.Context, call *op.Call, file *bars.Series, o
 			return err
 		}
 	}
-	m, err := merge(stored, file)
+	m, err := merge(stored, file, differing)
 	if err != nil {
 		return err
 	}
-	out.New, out.Replaced, out.Series = m.added, m.replaced, series
-	out.Warnings = append(out.Warnings, jumpWarnings(m.Series)...)
-	if m.replaced > 0 {
-		out.Warnings = append(out.Warnings, fmt.Sprintf("The file replaced %s with other values. If it was not meant to, check its symbol and timezone.", words.Count(m.replaced, "stored bar")))
+	if m.kept > 0 && differing != Keep {
+		return askAboutDiffering(stored, file, m)
 	}
+	out.New, out.Replaced, out.Kept, out.Series = m.added, m.replaced, m.kept, series
+	out.Warnings = append(out.Warnings, jumpWarnings(m.Series)...)
 	if m.added+m.replaced == 0 {
 		return nil
 	}
@@ -192,7 +187,11 @@ func checkRoom(all []Series, exists bool, m merged) error {
 	case total > maxTeamBars:
 		return op.Errorf(op.TooLarge, "a team may keep %d bars, and this would make %d: delete a series first", maxTeamBars, total)
 	case !exists && len(all) >= maxSeries:
-		return op.Errorf(op.TooLarge, "a team may keep %d series: delete one first", maxSeries)
+		return tooManySeries()
 	}
 	return nil
+}
+
+func tooManySeries() error {
+	return op.Errorf(op.TooLarge, "a team may keep %d series: delete one first", maxSeries)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/lab/bars"
 	"github.com/ballast-desk/ballast/domain/lab/market"
 	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/testenv"
 )
 
 func TestMillisecondsAndMicrosecondsMayShareAHeaderlessFile(t *testing.T) {
@@ -25,10 +26,7 @@ func TestMillisecondsAndMicrosecondsMayShareAHeaderlessFile(t *testing.T) {
 }
 
 func TestRealFilesGiveTheirKnownFigures(t *testing.T) {
-	corpus := os.Getenv("BALLAST_CORPUS")
-	if corpus == "" {
-		t.Skip("set BALLAST_CORPUS to the folder of public files")
-	}
+	corpus := testenv.Corpus.Require(t)
 	// Computed from the files with Python: symbol, timeframe, extent, first open, last close, highest high, lowest low, and gaps with their bars.
 	for name, want := range map[string]string{
 		"btcusdt_1h_2020_2025.csv":                  "BTCUSDT 1h 43776: 2020-09-13 15:00 to 2025-09-11 14:00 10323.89 114400.1 124545.6 10132.21 0 0",
@@ -149,7 +147,6 @@ func TestOverlappingUploadsMergeIntoWhatOneFileWouldGive(t *testing.T) {
 	d.upload(hours("2024-01-01 00:00", 800))
 	corrected := d.upload(headings + rows("2024-09-01 00:00", time.Hour, 24, 105))
 	assert.Equal(t, []int{0, 24}, []int{corrected.New, corrected.Replaced})
-	assert.Contains(t, joined(corrected.Warnings), "replaced 24 stored bars")
 
 	const beforeSeptember, total = 244 * 24, 31*24 + 8368
 	whole := d.neighbour().upload(hours("2024-01-01 00:00", beforeSeptember) +

@@ -7,6 +7,7 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/lab/bars"
 	"github.com/ballast-desk/ballast/domain/lab/feature"
+	"github.com/ballast-desk/ballast/domain/ledger/instrument"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -39,7 +40,8 @@ type Range struct{ Low, High float64 }
 
 // AllowsSymbol judges a clause on the symbol.
 func (c Clause) AllowsSymbol(symbol string) bool {
-	return slices.Contains(c.symbols, any(bars.NormalSymbol(symbol))) != c.excludes
+	name := instrument.Of(symbol).Name
+	return slices.ContainsFunc(c.symbols, func(listed any) bool { return instrument.Of(listed.(string)).Name == name }) != c.excludes
 }
 
 // Compile checks a pattern as [Normalize] does, and that bars of the timeframe can give each of its fields.

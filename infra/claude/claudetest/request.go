@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"net/http"
+	"slices"
 )
 
 // apiVersion is the one that this server follows, and the SDK sends.
@@ -21,11 +22,20 @@ type Request struct {
 		Content []Block `json:"content"`
 	} `json:"messages"`
 	OutputConfig struct {
+		Effort string `json:"effort"`
 		Format struct {
 			Type   string          `json:"type"`
 			Schema json.RawMessage `json:"schema"`
 		} `json:"format"`
 	} `json:"output_config"`
+}
+
+// longThought is what the stand-in spends on thinking at high effort and above. The real model's varies.
+const longThought = 2000
+
+// thinksPastItsTokens follows the documentation: the effort is high unless it is given, the model then almost always thinks, and thinking counts towards max_tokens.
+func (r Request) thinksPastItsTokens() bool {
+	return r.OutputConfig.Effort != "low" && r.OutputConfig.Effort != "medium" && r.MaxTokens <= longThought
 }
 
 // Block is a piece of a message.
@@ -57,6 +67,8 @@ func check(r *http.Request) (request Request, refusal Reply) {
 		return invalid("max_tokens: must be at least 1")
 	case len(request.Messages) == 0 || request.Messages[len(request.Messages)-1].Role != "user":
 		return invalid("messages: must end with a user message")
+	case !slices.Contains([]string{"", "low", "medium", "high", "xhigh", "max"}, request.OutputConfig.Effort):
+		return invalid("output_config.effort: must be low, medium, high, xhigh or max")
 	case request.OutputConfig.Format.Type != "json_schema":
 		return invalid("output_config.format.type: must be json_schema")
 	}

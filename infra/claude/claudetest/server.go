@@ -75,6 +75,9 @@ func (s *Server) next(request Request) Reply {
 	}
 	reply := s.replies[0]
 	s.replies = s.replies[1:]
+	if request.thinksPastItsTokens() {
+		return Stop("max_tokens", "")
+	}
 	return reply
 }
 

@@ -12,10 +12,14 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ballast-desk/ballast/domain/audit"
+	"github.com/ballast-desk/ballast/domain/ledger/stream"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/team"
 	"github.com/ballast-desk/ballast/domain/vault"
 	"github.com/ballast-desk/ballast/infra/postgres"
+	"github.com/ballast-desk/ballast/infra/postgres/auditstore"
+	"github.com/ballast-desk/ballast/infra/postgres/ledgerstore"
+	"github.com/ballast-desk/ballast/infra/postgres/teamstore"
 )
 
 // Password is every test account's password.
@@ -26,6 +30,7 @@ const Password = "a test password"
 type Replica struct {
 	Runner *op.Runner
 	Teams  *team.Service
+	Stream *stream.Stream
 	// Clock is the real time until SetTime stops it.
 	Clock op.Clock
 
@@ -41,7 +46,8 @@ func NewReplica(t testing.TB, options ...func(*team.Config, *team.Ports)) *Repli
 	factors, err := vault.New(key)
 	require.NoError(t, err)
 
-	r := &Replica{}
+	r := &Replica{Stream: stream.New(DB(), ledgerstore.Store{})}
+	r.Stream.StoreFoldsIn(ledgerstore.Store{}, "test")
 	r.Clock = func() time.Time {
 		if stopped := r.stoppedAt.Load(); stopped != nil {
 			return *stopped
@@ -49,13 +55,13 @@ func NewReplica(t testing.TB, options ...func(*team.Config, *team.Ports)) *Repli
 		return time.Now()
 	}
 	r.Runner = op.NewRunner(op.Ports{
-		Transactor: DB(), Books: postgres.Books{}, Chain: audit.Chain{Store: postgres.Chain{}}, Answers: answers,
+		Transactor: DB(), Books: teamstore.Books{}, Chain: audit.Chain{Store: auditstore.Chain{}}, Answers: answers,
 		Clock: r.Clock, Logger: slog.New(slog.NewTextHandler(t.Output(), &slog.HandlerOptions{Level: slog.LevelError})),
 	})
 	config := team.Config{PublicURL: "http://ballast.test", SigningKey: key, Vault: factors, OpenSignup: true}
 	ports := team.Ports{
 		Transactor: DB(), Clock: r.Clock,
-		Accounts: postgres.Accounts{}, Members: postgres.Members{}, Books: postgres.Books{}, Tokens: postgres.Tokens{},
+		Accounts: teamstore.Accounts{}, Members: teamstore.Members{}, Books: teamstore.Books{}, Tokens: teamstore.Tokens{},
 	}
 	for _, option := range options {
 		option(&config, &ports)

@@ -13,6 +13,8 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"github.com/ballast-desk/ballast/testenv"
 )
 
 const opensslConfig = `[tsa]
@@ -27,18 +29,11 @@ digests = sha256
 ess_cert_id_alg = %s
 `
 
-func needOpenSSL(t testing.TB) {
-	t.Helper()
-	if _, err := exec.LookPath("openssl"); err != nil {
-		t.Skip("openssl is not installed")
-	}
-}
-
 // StartOpenSSL runs `openssl ts -reply` as an authority that shares no code with Ballast, and
 // returns its URL. certificateID is the hash by which it names its signer: sha1 or sha256.
 func StartOpenSSL(t testing.TB, identity Identity, certificateID string) string {
 	t.Helper()
-	needOpenSSL(t)
+	testenv.OpenSSL.Require(t)
 	dir := t.TempDir()
 	config := filepath.Join(dir, "tsa.cnf")
 	settings := fmt.Sprintf(opensslConfig, filepath.Join(dir, "serial"), identity.CertificateFile, identity.KeyFile, certificateID)
@@ -63,7 +58,7 @@ func StartOpenSSL(t testing.TB, identity Identity, certificateID string) string 
 // OpenSSLAccepts reports whether `openssl ts -verify` takes the token as one for the digest, under this identity's root.
 func (i Identity) OpenSSLAccepts(t testing.TB, token, digest []byte) bool {
 	t.Helper()
-	needOpenSSL(t)
+	testenv.OpenSSL.Require(t)
 	file := filepath.Join(t.TempDir(), "token.tsr")
 	require.NoError(t, os.WriteFile(file, token, 0o600))
 	output, err := exec.CommandContext(t.Context(), "openssl", "ts", "-verify", "-digest", hex.EncodeToString(digest), "-in", file, "-CAfile", i.RootsFile).CombinedOutput()

@@ -1,0 +1,54 @@
+package intake_test
+
+import (
+	"fmt"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ballast-desk/ballast/domain/imports/intake"
+	"github.com/ballast-desk/ballast/domain/ledger/position"
+)
+
+func TestAReportsOpenPositionStandsUntilALaterReportClosesIt(t *testing.T) {
+	d := newDesk(t)
+	const open = `Trade Account Report
+Symbol,Position,Time,Type,Volume,Price,S / L,T / P,Market Price,Swap,Profit,Comment
+XAUUSD,11,2026.03.13 10:00:00,sell,0.1,2900,2960,,2950,0,-500,
+`
+	d.importFile(open)
+	d.importFile(open)
+	positions := must(d, position.GetPositions, "").Positions
+	require.Len(t, positions, 1)
+	// The loss of 500 over 50 points shows a lot to be 100 ounces.
+	assert.Equal(t, "short 0.1 -500 600", fmt.Sprintf("%v %v %v %v", positions[0].Side, positions[0].Quantity, positions[0].UnrealizedPnL, positions[0].OpenRisk))
+
+	d.importFile(`Trade History Report
+Time,Position,Symbol,Type,Volume,Price,S / L,T / P,Time,Price,Commission,Swap,Profit
+2026.03.13 10:00:00,11,XAUUSD,sell,0.1,2900,2960,,2026.03.14 10:00:00,2960,0,0,-600
+`)
+	assert.Empty(t, must(d, position.GetPositions, "").Positions)
+	d.assertBook(1, -600)
+	assert.InDelta(t, -1, *d.trades()[0].PnLR, 1e-9)
+}
+
+func TestABrokersResultsAreComparedWithTheBooksEarlierLots(t *testing.T) {
+	d := newDesk(t)
+	const header = "Trades,Header,DataDiscriminator,Asset Category,Currency,Symbol,Date/Time,Quantity,T. Price,Proceeds,Comm/Fee,Realized P/L,Code\n"
+	const march = header + `Trades,Data,Order,Stocks,USD,ABC,"2026-03-03, 10:00:00",100,10,-1000,0,0,O`
+	const april = header + `Trades,Data,Order,Stocks,USD,ABC,"2026-04-01, 10:00:00",50,20,-1000,0,0,O
+Trades,Data,Order,Stocks,USD,ABC,"2026-04-02, 10:00:00",-50,21,1050,0,550,C`
+	const may = header + `Trades,Data,Order,Stocks,USD,ABC,"2026-05-04, 10:00:00",-100,21,2100,0,600,C`
+
+	_, err := try(d, intake.ImportTrades, "", april)
+	require.ErrorContains(t, err, "as 550, and its fills come to 50")
+
+	// The last file alone implies a holding, which the earlier files then explain.
+	d.importFile(may)
+	d.assertBook(1, 600)
+	d.importFile(march)
+	assert.True(t, d.importFile(april).Reconciled)
+	d.assertBook(2, 1150)
+	assert.Empty(t, must(d, position.GetPositions, "").Positions)
+}

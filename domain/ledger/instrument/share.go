@@ -1,0 +1,131 @@
+package instrument
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+)
+
+var (
+	// venuePrefix matches the exchange in BINANCE:BTCUSDT and CME_MINI:ES1!.
+	venuePrefix = regexp.MustCompile(`^([A-Z][A-Z0-9_]*): ?(.+)$`)
+	// usSuffix matches the marks of a US listing, as in AAPL.US and AAPL_US_EQ.
+	usSuffix = regexp.MustCompile(`^([A-Z.]{1,6})(?:[.: ]US|_US_EQ| US EQUITY|[.:](?:NASDAQ|NYSE|NAS|XNAS|XNYS|XASE|ARCX))$`)
+	// shareClass matches BRK.B, BRK-B, BRK/B and BRK B.
+	shareClass = regexp.MustCompile(`^([A-Z]{1,4})[./ _-]([ABC])$`)
+	listed     = regexp.MustCompile(`^([A-Z0-9&-]+)\.([A-Z]{1,2})$`)
+	// bondForm matches a Eurobond's ISIN, a Treasury's ISIN or CUSIP, and a coupon with a maturity: T 4 1/4 11/15/34.
+	bondForm = regexp.MustCompile(`^(?:XS\d{10}|(?:US)?912[0-9A-Z]{5}\d\d?|[A-Z]+ \d+(?:\.\d+| \d+/\d+)?%? \d\d/\d\d/\d\d(?:\d\d)?(?: \w+)?)$`)
+	isin     = regexp.MustCompile(`^[A-Z]{2}[A-Z0-9]{9}\d$`)
+	// someFuture matches the other spellings of futures and swaps, whose size varies.
+	someFuture  = regexp.MustCompile(`^\.?/.|.\bFUT$|\dFUT$|.-SWAP$|._PERP$|[^A-Z0-9][A-Z0-9]{1,4}[` + monthCodes + `]\d\d?(?:$|[^A-Z0-9])`)
+	leadingWord = regexp.MustCompile(`[A-Z0-9]+`)
+
+	// listings gives the currency of each foreign exchange, by Yahoo's suffix. London's GBX is pence.
+	listings = map[string]string{
+		"L": "GBX", "DE": "EUR", "PA": "EUR", "AS": "EUR", "MI": "EUR", "MC": "EUR", "SW": "CHF", "ST": "SEK", "TO": "CAD",
+		"AX": "AUD", "T": "JPY", "HK": "HKD", "NS": "INR", "BO": "INR", "SA": "BRL", "KS": "KRW", "SS": "CNY", "SZ": "CNY",
+	}
+	// venueListings gives that suffix for an exchange that is written as a prefix.
+	venueListings = map[string]string{
+		"LSE": "L", "XETR": "DE", "MIL": "MI", "BME": "MC", "SIX": "SW", "TSX": "TO", "ASX": "AX", "HKEX": "HK", "NSE": "NS", "BSE": "BO",
+	}
+	usVenues = set(`NASDAQ NYSE AMEX ARCA NYSEARCA NYSEAMERICAN BATS CBOE IEX OTC US`)
+	// brokersOwn are the indices and commodities that each broker sells in a size of its own.
+	brokersOwn = set(`US30 US100 US500 US2000 NAS100 USTEC SPX500 SP500 DJ30 WS30 GER30 GER40 DE30 DE40 UK100 FRA40 EU50 JP225 JPN225
+		AUS200 HK50 USOIL UKOIL XTIUSD XBRUSD XNGUSD NATGAS BRENT GOLD SILVER`)
+)
+
+// cutVenue removes an exchange's prefix, and the punctuation that brokers and people put around a symbol.
+func cutVenue(symbol string) (venue, rest string) {
+	rest = symbol
+	if match := venuePrefix.FindStringSubmatch(rest); match != nil && isVenue(match[1], match[2]) {
+		venue, rest = match[1], match[2]
+	}
+	marks := ".,;:#+=_/- "
+	if !continuousFuture.MatchString(rest) && !laterFuture.MatchString(rest) {
+		marks += "!"
+	}
+	return venue, cmp.Or(strings.TrimRight(strings.TrimLeft(rest, "$# "), marks), symbol)
+}
+
+// isVenue tells NYSE:BP from BP:LN, where the ticker comes first. Any name may come before a pair or a contract.
+func isVenue(prefix, rest string) bool {
+	if usVenues[prefix] || venueListings[prefix] != "" {
+		return true
+	}
+	found := read(rest)
+	return found.Kind != Share && found.Kind != Other && !coins[found.Name] || brokersOwn[rest]
+}
+
+// readListing reads a share whose exchange is given. One on a foreign exchange is another instrument than the same ticker elsewhere.
+func readListing(venue, symbol string) (Instrument, bool) {
+	if suffix, ok := venueListings[venue]; ok && len(symbol) <= 10 && alphanumeric.MatchString(symbol) {
+		symbol += "." + suffix
+	}
+	if (venue == "NYSE" || venue == "NASDAQ") && usSuffix.MatchString(symbol+".US") {
+		return usShare(symbol), true
+	}
+	match := listed.FindStringSubmatch(symbol)
+	if match == nil || listings[match[2]] == "" {
+		return Instrument{}, false
+	}
+	if _, _, paired := splitPair(match[1]); paired {
+		return Instrument{}, false
+	}
+	return Instrument{Name: symbol, Underlying: match[1], Kind: Share, Multiplier: one, Currency: listings[match[2]]}, true
+}
+
+// readBond leaves the size open: a bond's price is a percentage, and brokers count either its face value or thousands of it.
+func readBond(symbol string) (Instrument, bool) {
+	return unknown(Bond, symbol, symbol), bondForm.MatchString(symbol)
+}
+
+// readTicker reads what no other family claims. It is a share, unless something suggests otherwise.
+func readTicker(symbol string) Instrument {
+	if match := usSuffix.FindStringSubmatch(symbol); match != nil {
+		return usShare(match[1])
+	}
+	if match := shareClass.FindStringSubmatch(symbol); match != nil {
+		symbol = match[1] + "." + match[2]
+	}
+	word := cmp.Or(leadingWord.FindString(symbol), symbol)
+	if _, isRoot := products[symbol]; isRoot {
+		found := unknown(Other, symbol, future(symbol, symbol).Underlying)
+		if tickersToo[symbol] {
+			found.Underlying = symbol
+		}
+		found.Root = symbol
+		return found
+	}
+	switch underlying := leadingUnderlying(symbol); {
+	case someFuture.MatchString(symbol):
+		return unknown(Future, symbol, underlying)
+	case brokersOwn[word], isin.MatchString(symbol):
+		return unknown(Other, symbol, word)
+	case word != symbol && (coins[underlying] || underlying != word):
+		// It starts as a coin or a pair does, and goes on in a way that is not known.
+		return unknown(Other, symbol, underlying)
+	}
+	return Instrument{Name: symbol, Underlying: symbol, Kind: Share, Multiplier: one}
+}
+
+// usShare is a ticker that is known to be listed in the US. One that could mean something else keeps a suffix: CL.US.
+func usShare(ticker string) Instrument {
+	if found := read(ticker); found.Kind != Other {
+		return found
+	}
+	return Instrument{Name: ticker + ".US", Underlying: ticker, Kind: Share, Multiplier: one}
+}
+
+// tickersToo are the roots of futures that are also much-traded shares with another underlying.
+var tickersToo = set(`MET PL SIL SI MGC`)
+
+// leadingUnderlying is the underlying that a symbol's first word names.
+func leadingUnderlying(symbol string) string {
+	word := cmp.Or(leadingWord.FindString(symbol), symbol)
+	if base, quote, ok := splitPair(word); ok {
+		return pair(base, quote).Underlying
+	}
+	return coinName(word)
+}

@@ -1,0 +1,41 @@
+package ledger
+
+import "time"
+
+// IsDate reports whether a time is taken to give only its day, since it is midnight in the zone or in UTC.
+func IsDate(t time.Time, zone *time.Location) bool {
+	midnight := func(t time.Time) bool {
+		hour, minute, second := t.Clock()
+		return hour+minute+second+t.Nanosecond() == 0
+	}
+	return midnight(t.UTC()) || midnight(t.In(zone))
+}
+
+// Precision is the stretch that a time may stand for, since one file gives days, another minutes and a third seconds.
+func Precision(t time.Time, zone *time.Location) time.Duration {
+	switch {
+	case IsDate(t, zone):
+		return 24 * time.Hour
+	case t.Nanosecond() != 0:
+		return time.Microsecond
+	case t.Second() != 0:
+		return time.Second
+	default:
+		return time.Minute
+	}
+}
+
+// SameMoment reports whether two times agree as far as both are stated.
+func SameMoment(a, b time.Time, zone *time.Location) bool {
+	return a.Before(b.Add(Precision(b, zone))) && b.Before(a.Add(Precision(a, zone)))
+}
+
+// SameStatedMoment is [SameMoment] for the times of two files. In a file that gives seconds, a time on the minute means just that second.
+func SameStatedMoment(a, b time.Time, aGivesSeconds, bGivesSeconds bool, zone *time.Location) bool {
+	earlier, givesSeconds := a, aGivesSeconds
+	if b.Before(a) {
+		earlier, givesSeconds = b, bGivesSeconds
+	}
+	exact := givesSeconds && Precision(earlier, zone) == time.Minute
+	return SameMoment(a, b, zone) && (!exact || a.Sub(b).Abs() < time.Second)
+}

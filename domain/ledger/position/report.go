@@ -1,0 +1,232 @@
+package position
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/ballast-desk/ballast/domain/ledger"
+	"github.com/ballast-desk/ballast/domain/ledger/lots"
+	"github.com/ballast-desk/ballast/domain/ledger/source"
+	"github.com/ballast-desk/ballast/domain/op"
+)
+
+// Report is what one source says of one fill. Its Key is the fill's key in its file, or a claim's fill_id.
+type Report struct {
+	// ID sorts by arrival.
+	ID string
+	// ImportID is the import's id or the feed's, and is empty for a claim. AsOf is the time of its file's last fill, or when the claim was recorded.
+	ImportID string
+	AsOf     time.Time
+	// OrderID is the client_order_id of a claim.
+	OrderID string
+	// Fingerprint identifies what a claim supplied, so that a retry is known.
+	Fingerprint []byte
+	// Traded is as in [Entry]. It is not stored.
+	Traded decimal.Decimal
+	// Fill is a file's own, and not a copy, since a large file's fills take hundreds of megabytes.
+	*lots.Fill
+	Filing
+	// isNew means that this call made the report.
+	isNew bool
+}
+
+// Filing is the part of a report that changes after it is stored.
+type Filing struct {
+	// FillID is shared by the reports of one fill. A move of a stop has that of the fill which it follows.
+	FillID string
+	// Instrument is the name that the book gives the symbol. It is empty until [Service.Adopt] has paired an upgraded row.
+	Instrument string
+	// PairedAt is the time that the fill counts at.
+	PairedAt time.Time
+	// Matched means that the fill has both a claim and a row of a file.
+	Matched bool
+	// Starts means that the instrument was flat before PairedAt, so pairing can start there.
+	Starts bool
+	// Voided means that a person voided the fill. Ended means that a statement's trade has closed a listed holding.
+	Voided, Ended bool
+	// Hearsay means that an agent reported it while the book had a feed. See [lots.Hearsay].
+	Hearsay bool
+}
+
+func newReport(book op.Book, fill *lots.Fill) *Report {
+	id := op.NewID("fill")
+	return &Report{ID: id, Fill: fill, isNew: true, Filing: Filing{FillID: id, Instrument: book.Instrument(fill.Symbol).Name, PairedAt: fill.At}}
+}
+
+// isRow tells a row of a file from a claim. It is confirmed only if a person imported the file.
+func (r *Report) isRow() bool { return r.ImportID != "" }
+
+func (r *Report) isFed() bool { return strings.HasPrefix(r.ImportID, FeedKind+"_") }
+
+// trust ranks the rows of one fill. A statement is the broker's last word.
+func (r *Report) trust() int {
+	switch {
+	case r.isFed():
+		return 2
+	case r.Confirmed:
+		return 3
+	case r.Hearsay:
+		return 0
+	default:
+		return 1
+	}
+}
+
+// Size is how much of its order the fill is.
+func (r *Report) Size() decimal.Decimal { return decimal.Max(r.Traded, r.Quantity.Abs()) }
+
+func (r *Report) isStop() bool { return r.Kind == lots.StopMove }
+
+// isEcho marks a copy of a claim's words, for a further part of an order that the broker filled in parts.
+func (r *Report) isEcho() bool { return r.Kind == lots.Execution && r.Quantity.IsZero() }
+
+// fill is what all the reports of one fill come to. Its Key is their FillID, and its Symbol the instrument's name.
+type fill struct {
+	lots.Fill
+	// base gave its figures. It is nil if the fill does not count, and only its stops do.
+	base    *Report
+	reports []*Report
+	claimed bool
+}
+
+// order breaks ties between fills of one instant.
+func (f *fill) order() string { return cmp.Or(f.base, f.reports[0]).ID }
+
+// gather merges reports into fills, in the order that they pair in. It files each report under its fill's time.
+func gather(book op.Book, reports []*Report) []*fill {
+	slices.SortFunc(reports, func(a, b *Report) int { return cmp.Compare(a.ID, b.ID) })
+	fills, byID := make([]*fill, 0, len(reports)), make(map[string]*fill, len(reports))
+	for _, r := range reports {
+		f := byID[r.FillID]
+		if f == nil {
+			f = &fill{}
+			byID[r.FillID], fills = f, append(fills, f)
+		}
+		f.reports = append(f.reports, r)
+	}
+	for _, f := range fills {
+		f.merge(book)
+	}
+	slices.SortFunc(fills, func(a, b *fill) int { return cmp.Or(lots.Compare(&a.Fill, &b.Fill), cmp.Compare(a.order(), b.order())) })
+	return fills
+}
+
+// merge takes the figures of the first file, the costs of the latest, and the words of the claim.
+func (f *fill) merge(book op.Book) {
+	var claim, latest, fed *Report
+	counts := true
+	for _, r := range f.reports {
+		switch {
+		case r.isStop():
+		case !r.isRow():
+			claim, counts = cmp.Or(claim, r), counts && !r.Voided
+		default:
+			if counts = counts && !r.Voided && !r.Ended; f.base == nil || r.outranks(f.base, book.Zone) {
+				f.base = r
+			}
+			if latest == nil || compareCosts(r, latest) >= 0 {
+				latest = r
+			}
+			if r.isFed() {
+				fed = cmp.Or(fed, r)
+			}
+			f.Line, f.Realized = max(f.Line, r.Line), cmp.Or(r.Realized, f.Realized)
+		}
+	}
+	line, realized := f.Line, f.Realized
+	if f.base = cmp.Or(f.base, claim); f.base != nil {
+		f.Fill = *f.base.Fill
+	} else {
+		f.At = f.reports[0].PairedAt
+	}
+	f.Key, f.Symbol, f.Currency, f.Line, f.Realized = f.reports[0].FillID, f.reports[0].Instrument, "", line, realized
+	f.NewSymbol, f.claimed = book.Instrument(f.NewSymbol).Name, claim != nil
+	if latest != nil {
+		f.Fee, f.Multiplier, f.Rate, f.Inverse, f.PairRate = latest.Fee, latest.Multiplier, latest.Rate, latest.Inverse, latest.PairRate
+	}
+	for _, r := range f.reports {
+		if r.isRow() && !r.isFed() && !r.Hearsay {
+			if f.Strategy == "" || f.Strategy == source.ImportedStrategy {
+				f.Strategy = cmp.Or(r.Strategy, f.Strategy)
+			}
+			f.Note, f.Stop, f.claimed = cmp.Or(f.Note, r.Note), cmp.Or(f.Stop, r.Stop), f.claimed || !r.Confirmed
+		}
+	}
+	if claim != nil {
+		f.takeClaim(claim)
+	}
+	if fed != nil {
+		f.takeFeed(fed, claim)
+	}
+	if f.base != nil && f.base.Hearsay {
+		// A rebate would offset the fees of other positions.
+		f.Account, f.Fee = lots.Hearsay, decimal.Max(f.Fee, decimal.Zero)
+	}
+	for _, r := range f.reports {
+		r.PairedAt, r.Matched, r.Starts = f.At, claim != nil && latest != nil, false
+	}
+	if !counts {
+		f.base = nil
+	}
+}
+
+func (f *fill) takeClaim(claim *Report) {
+	f.Strategy, f.Note, f.DecisionID, f.TokenID = cmp.Or(claim.Strategy, f.Strategy), cmp.Or(claim.Note, f.Note), claim.DecisionID, claim.TokenID
+	if claim.Hearsay && !f.base.Hearsay {
+		f.HeardStop = claim.Stop
+		return
+	}
+	if f.Stop = cmp.Or(claim.Stop, f.Stop); f.Effect == lots.Either {
+		f.Side = cmp.Or(f.Side, claim.Side)
+	}
+}
+
+// takeFeed puts the order that a feed's fill took the place of before a claim, which could file a loss under another strategy.
+func (f *fill) takeFeed(fed, claim *Report) {
+	f.Strategy, f.Note = cmp.Or(fed.Strategy, f.Strategy), cmp.Or(f.Note, fed.Note)
+	f.DecisionID, f.TokenID = cmp.Or(fed.DecisionID, f.DecisionID), cmp.Or(fed.TokenID, f.TokenID)
+	if f.Fee.IsZero() && f.Quantity.Equal(fed.Quantity) {
+		f.Fee = fed.Fee
+	}
+	if f.Fed = claim == nil || claim.Hearsay; f.Fed && fed.Stop != nil {
+		f.Stop, f.StopAsked = fed.Stop, fed.TokenID != ""
+	}
+}
+
+// outranks reports whether a row gives a fill's figures rather than an earlier one: the more trusted, and then a time over a date.
+func (r *Report) outranks(earlier *Report, zone *time.Location) bool {
+	if r.trust() != earlier.trust() {
+		return r.trust() > earlier.trust()
+	}
+	return ledger.IsDate(earlier.At, zone) && !ledger.IsDate(r.At, zone)
+}
+
+// compareCosts ranks two files' word on a fill's costs. A platform may post fees days later, so one that has them comes first.
+func compareCosts(a, b *Report) int {
+	return cmp.Or(cmp.Compare(a.trust(), b.trust()), cmp.Compare(a.Fee.Abs().Sign(), b.Fee.Abs().Sign()), a.AsOf.Compare(b.AsOf))
+}
+
+// pair adds the fills to the holdings, each followed by the stops that were moved after it. It marks
+// where pairing can start again. lastAt has the time of each instrument's entry before these.
+func pair(holdings *lots.Holdings, fills []*fill, lastAt map[string]time.Time) {
+	for _, f := range fills {
+		if f.base != nil {
+			first := holdings.IsFlat(f.Symbol, "") && f.At.After(lastAt[f.Symbol])
+			holdings.Add(&f.Fill)
+			f.base.Starts, lastAt[f.Symbol] = first && !holdings.IsFlat(f.Symbol, ""), f.At
+		}
+		for _, r := range f.reports {
+			if r.isStop() && !r.Voided {
+				stop := *r.Fill
+				if stop.Key, stop.Symbol = r.ID, r.Instrument; r.Hearsay {
+					stop.Account = lots.Hearsay
+				}
+				holdings.Add(&stop)
+			}
+		}
+	}
+}

@@ -1,0 +1,89 @@
+package order
+
+import (
+	"context"
+	"time"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/ballast-desk/ballast/domain/ledger"
+	"github.com/ballast-desk/ballast/domain/ledger/position"
+	"github.com/ballast-desk/ballast/domain/op"
+	"github.com/ballast-desk/ballast/domain/recall"
+	"github.com/ballast-desk/ballast/domain/risk"
+)
+
+// Store holds the orders of the open transaction's team. A method that writes needs the book's lock.
+type Store interface {
+	// Stopped counts the orders that a rule denied or told to reduce, and says when the latest was asked about.
+	Stopped(ctx context.Context, bookID, code string) (count int, latest *time.Time, err error)
+	// SaveOrder adds an order, or stores what a step changed.
+	SaveOrder(ctx context.Context, bookID string, o Order)
+	// Order fails with NotFound if the book has none with the id.
+	Order(ctx context.Context, bookID, id string) (Order, error)
+	// Orders lists the newest first.
+	Orders(ctx context.Context, bookID string, filter Filter) ([]Order, error)
+	// Reserved queues the reading of the orders in those instruments that are reserved until after a time, oldest first.
+	Reserved(ctx context.Context, bookID string, instruments []string, after time.Time) func() ([]Order, error)
+	// Awaiting lists the orders that hold room, and that an agent has claimed more fills of than the feed or has released.
+	Awaiting(ctx context.Context, bookID string, now time.Time) ([]Order, error)
+	// Commitments queues its reading, and the function that it returns waits for it.
+	Commitments(ctx context.Context, bookID string, about Order, dayStart time.Time, perMinute int) func() (Commitments, error)
+}
+
+// Filter chooses among a book's orders.
+type Filter struct {
+	// Status, if set, is judged at Now.
+	Status Status
+	Now    time.Time
+	// StoppedBy, if set, is the code of a rule that denied the order or told it to reduce.
+	StoppedBy string
+	// Before, if set, is the id of the last order on the page before.
+	Before *string
+	Limit  int
+}
+
+// Commitments are what a book's earlier orders mean for a new one, at the time that it was asked.
+type Commitments struct {
+	// Reserved counts the orders that hold room. Risk and Value sum it, and SymbolValue is that of the new order's underlying.
+	Reserved                 int
+	Risk, Value, SymbolValue decimal.Decimal
+	// Today counts the book's allowed orders, less those that were released unfilled. Allowed counts all of the asker's, and Waiting its held ones.
+	Today, Allowed, Waiting int
+	// AtRate is set if the asker has been allowed as many within a minute as it may be.
+	AtRate bool
+	// Exits are reserved to close the position that the new order would close.
+	Exits []Order
+	// Earlier are the asker's orders that the new one may repeat, newest first: the last with its
+	// client id or, if it has none, those without one that are before a person or have been decided by one.
+	Earlier []Order
+	// Clock is the database's time.
+	Clock time.Time
+}
+
+// Service runs the package's operations.
+type Service struct {
+	Live
+	Store     Store
+	Policies  risk.Policies
+	Positions *position.Service
+	Decisions ledger.DecisionStore
+	Recall    *recall.Service
+	// Blind is needed only for books that have a feed.
+	Blind Blind
+	// SystemClock says that the calls' clock is the machine's, so that it can be checked against the database's.
+	SystemClock bool
+}
+
+// Register attaches the operations, and has fills take the place of reservations.
+func (s *Service) Register(r *op.Runner) {
+	op.Handle(r, Check, s.check)
+	op.Handle(r, Release, s.release)
+	op.Handle(r, Approve, s.approve)
+	op.Handle(r, Reject, s.reject)
+	op.Handle(r, List, s.list)
+	op.Handle(r, ListHabitRules, s.listHabitRules)
+	op.Handle(r, Get, s.get)
+	op.Handle(r, GetRoom, s.getRoom)
+	s.Positions.BeforeFills(s.beforeFills)
+}

@@ -1,0 +1,133 @@
+package order
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/ballast-desk/ballast/domain/ledger/lots"
+	"github.com/ballast-desk/ballast/domain/ledger/position"
+	"github.com/ballast-desk/ballast/domain/op"
+)
+
+// fillSlack allows for a broker's clock, and for times given to the minute.
+const fillSlack = 2 * time.Minute
+
+// lateFills is how long after its reservation has ended an order still gives a fill its stop and its strategy.
+const lateFills = 24 * time.Hour
+
+// beforeFills is the positions' [position.Hook].
+func (s *Service) beforeFills(ctx context.Context, call *op.Call, instruments []string) position.Settle {
+	read := s.Store.Reserved(ctx, call.Book.ID, instruments, call.Now.Add(-lateFills))
+	return func(fills []*position.Report) error {
+		reserved, err := read()
+		if err == nil {
+			s.settle(ctx, call, reserved, fills)
+		}
+		return err
+	}
+}
+
+// settle has new live fills take the place of the reservations that they fill, in the fills' own transaction.
+// A fill takes from its order whatever it leaves unsaid, above all the stop by which the order's risk was reserved.
+func (s *Service) settle(ctx context.Context, call *op.Call, reserved []Order, fills []*position.Report) {
+	waiting, touched := map[string][]*Order{}, map[*Order]bool{}
+	ended := map[string][]*Order{}
+	for i := range reserved {
+		if o := &reserved[i]; o.status(call.Now) == Expired {
+			ended[o.Instrument] = append(ended[o.Instrument], o)
+		} else {
+			waiting[o.Instrument] = append(waiting[o.Instrument], o)
+		}
+	}
+	for _, fill := range fills {
+		left, stated, candidates := fill.Size(), fill.Stop, waiting[fill.Instrument]
+		if fill.Confirmed {
+			candidates = likeliestFirst(candidates, left)
+		}
+		for _, o := range slices.Concat(candidates, ended[fill.Instrument]) {
+			if !left.IsPositive() || !o.filledBy(fill, call.Actor, call.Now) {
+				continue
+			}
+			if taken := o.take(left, fill.Hearsay); taken.IsPositive() {
+				left, touched[o] = left.Sub(taken), true
+				o.describe(fill)
+			}
+		}
+		if fill.Confirmed && left.IsPositive() {
+			fill.Stop = stated // the stop of a small order must not cover a large fill
+		}
+	}
+	for i := range reserved {
+		if touched[&reserved[i]] {
+			s.Store.SaveOrder(ctx, call.Book.ID, reserved[i])
+		}
+	}
+}
+
+// likeliestFirst orders the reservations that a feed's fill may be of, since most feeds name no order.
+func likeliestFirst(orders []*Order, size decimal.Decimal) []*Order {
+	unlikely := func(o *Order) (rank int) {
+		for _, sign := range []bool{o.awaitsFeed(), o.quantity().Sub(o.Filled).Equal(size), o.ReleasedAt == nil} {
+			if rank *= 2; !sign {
+				rank++
+			}
+		}
+		return rank
+	}
+	return slices.SortedStableFunc(slices.Values(orders), func(a, b *Order) int { return unlikely(a) - unlikely(b) })
+}
+
+// filledBy ties a fill to its order by name. Failing that, a fill belongs to its reporter's
+// oldest order that it could have come from, so it never frees the room of another agent's. A feed reports for everyone.
+func (o *Order) filledBy(fill *position.Report, reporter op.Actor, now time.Time) bool {
+	own := o.Asker() == Asker(reporter) || fill.Confirmed
+	switch {
+	case o.Stage != Reserved || fill.Kind != lots.Execution || fill.Direction() != o.Terms.Side.opens():
+		return false
+	case fill.OrderID != "" && (fill.OrderID == o.ClientID || fill.OrderID == o.ID):
+		return own || reporter.Kind == op.Person
+	case fill.OrderID != "" && o.ClientID != "":
+		return false
+	default:
+		return own && !fill.At.Before(o.AllowedAt.Add(-fillSlack)) && (fill.At.Before(o.ExpiresAt.Add(fillSlack)) || now.Before(o.ExpiresAt))
+	}
+}
+
+// take fills as much of the order as it can with a quantity, and returns how much that was. Hearsay frees none of its room.
+func (o *Order) take(quantity decimal.Decimal, hearsay bool) decimal.Decimal {
+	if hearsay {
+		taken := decimal.Min(quantity, o.quantity().Sub(o.Claimed))
+		o.Claimed = o.Claimed.Add(taken)
+		return taken
+	}
+	taken := decimal.Min(quantity, o.quantity().Sub(o.Filled))
+	if o.Filled = o.Filled.Add(taken); o.Filled.Equal(o.quantity()) {
+		o.Stage = Filled
+	}
+	return taken
+}
+
+func (o *Order) describe(fill *position.Report) {
+	fill.Strategy, fill.Note, fill.DecisionID = cmp.Or(fill.Strategy, o.Terms.Strategy), cmp.Or(fill.Note, o.Reasoning), cmp.Or(fill.DecisionID, o.ID)
+	if o.Opens.IsPositive() {
+		fill.Stop = cmp.Or(fill.Stop, o.Terms.Stop)
+	}
+	if fill.Confirmed {
+		// A feed's money never rests on an asker's terms.
+		if fill.TokenID = cmp.Or(fill.TokenID, o.TokenID); o.Opens.IsPositive() && fill.Effect == lots.Closes {
+			// The order was judged as a short, so its room must not come back with no position to show for it.
+			fill.Effect = lots.Either
+		}
+		return
+	}
+	if fill.Multiplier.IsZero() {
+		fill.Multiplier = o.Terms.Multiplier
+	}
+	if fill.Rate.IsZero() {
+		fill.Rate = o.Terms.Rate
+	}
+}

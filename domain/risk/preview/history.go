@@ -1,0 +1,103 @@
+package preview
+
+import (
+	"slices"
+	"time"
+
+	"github.com/shopspring/decimal"
+
+	"github.com/ballast-desk/ballast/domain/ledger"
+	"github.com/ballast-desk/ballast/domain/ledger/instrument"
+	"github.com/ballast-desk/ballast/domain/op"
+)
+
+// history is a book's past as steps in order of time.
+type history struct {
+	book      op.Book
+	equity    decimal.Decimal
+	since     *time.Time
+	positions []*position
+	steps     []step
+}
+
+// position is the trades that closed one position.
+type position struct {
+	symbol, strategy string
+	// risk and value are nil unless every one of its trades gives them.
+	risk, value *decimal.Decimal
+	result      decimal.Decimal
+	trades      int
+}
+
+// step opens a position, closes part of one or, with no position, moves cash.
+type step struct {
+	at       time.Time
+	position *position
+	opens    bool
+	amount   decimal.Decimal
+}
+
+// newHistory takes trades in closing order. One with no entry time is opened at the instant that it closes.
+func newHistory(book op.Book, equity decimal.Decimal, trades []ledger.Trade, cash []ledger.Adjustment) history {
+	h := history{book: book, equity: equity, since: new(trades[0].ClosedAt())}
+	for _, entry := range cash {
+		h.steps = append(h.steps, step{at: entry.At, amount: entry.Signed()})
+	}
+	known := map[ledger.PositionKey]*position{}
+	for i := range trades {
+		trade := &trades[i]
+		key := trade.PositionKey(book)
+		p := known[key]
+		if p == nil || key == 0 {
+			p = &position{symbol: trade.Symbol, strategy: trade.Strategy, risk: new(decimal.Zero), value: new(decimal.Zero)}
+			known[key], h.positions = p, append(h.positions, p)
+			opened := trade.ClosedAt()
+			if trade.EntryAt != nil && trade.EntryAt.Before(opened) {
+				opened = *trade.EntryAt
+			}
+			h.steps = append(h.steps, step{at: opened, position: p, opens: true})
+		}
+		p.risk, p.value = sum(p.risk, riskOf(trade)), sum(p.value, valueOf(book, trade))
+		p.result, p.trades = p.result.Add(trade.PnL), p.trades+1
+		h.steps = append(h.steps, step{at: trade.ClosedAt(), position: p, amount: trade.PnL})
+	}
+	slices.SortStableFunc(h.steps, func(a, b step) int { return a.at.Compare(b.at) })
+	return h
+}
+
+func sum(a, b *decimal.Decimal) *decimal.Decimal {
+	if a == nil || b == nil {
+		return nil
+	}
+	return new(a.Add(*b))
+}
+
+func riskOf(t *ledger.Trade) *decimal.Decimal {
+	if r := t.R(); t.Risk == nil && r != nil && *r != 0 {
+		return new(t.PnL.Div(decimal.NewFromFloat(*r)))
+	}
+	return t.Risk
+}
+
+// valueOf trusts a trade's size only if it explains the result to within a factor of two.
+// A size may be in lots or in units, and the two differ by a factor of a hundred or more.
+func valueOf(book op.Book, t *ledger.Trade) *decimal.Decimal {
+	if t.LotSize == nil {
+		return nil
+	}
+	terms, money := book.Instrument(t.Symbol), instrument.Money{Currency: book.Currency}
+	value, err := terms.Value(*t.LotSize, t.EntryPrice, money)
+	if err != nil {
+		return nil
+	}
+	move, err := terms.Gain(*t.LotSize, t.EntryPrice, t.ExitPrice, money)
+	gross := t.PnL
+	if t.Fees != nil {
+		gross = gross.Add(*t.Fees)
+	}
+	move, gross = move.Abs(), gross.Abs()
+	if err != nil || move.IsZero() || move.GreaterThan(gross.Add(gross)) || gross.GreaterThan(move.Add(move)) {
+		return nil
+	}
+	return new(value.Abs())
+}

@@ -1,0 +1,25 @@
+package risk
+
+import (
+	"errors"
+	"sync"
+	"time"
+)
+
+// zones spares each order the reading of a file. It holds only names that exist, of which there are a few hundred.
+var zones sync.Map // name -> *time.Location
+
+// loadZone finds an IANA time zone. It refuses a blank name and Local, which would differ between replicas.
+func loadZone(name string) (*time.Location, error) {
+	if zone, ok := zones.Load(name); ok {
+		return zone.(*time.Location), nil
+	}
+	if name == "" || name == "Local" {
+		return nil, errors.New("the zone has no name of its own")
+	}
+	zone, err := time.LoadLocation(name)
+	if err == nil {
+		zones.Store(name, zone)
+	}
+	return zone, err
+}

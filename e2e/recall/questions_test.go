@@ -1,0 +1,91 @@
+package recall_test
+
+import (
+	"bytes"
+	"encoding/csv"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+
+	"github.com/ballast-desk/ballast/domain/gate"
+	"github.com/ballast-desk/ballast/domain/imports/intake"
+)
+
+// rowsOf reads a file of testdata, whose columns have bars between them.
+func rowsOf(t *testing.T, name string) (rows [][]string) {
+	file, err := os.ReadFile("testdata/" + name)
+	require.NoError(t, err)
+	for line := range strings.Lines(string(file)) {
+		if line[0] != '#' {
+			rows = append(rows, strings.Split(strings.TrimSpace(line), " | "))
+		}
+	}
+	return rows
+}
+
+// history hides the questions' trades among routine ones, all of one strategy and symbol.
+func history(t *testing.T, questions [][]string, trades int) []byte {
+	random, phrases := rand.New(rand.NewPCG(20, 1)), map[string][]string{}
+	for _, row := range rowsOf(t, "routine.txt") {
+		phrases[row[0]] = row[1:]
+	}
+	pick := func(kind string) string { return phrases[kind][random.IntN(len(phrases[kind]))] }
+	var file bytes.Buffer
+	table := csv.NewWriter(&file)
+	require.NoError(t, table.Write(strings.Fields("symbol direction strategy exit_time quantity entry_price exit_price pnl pnl_r notes")))
+	for hour, n := range random.Perm(trades) {
+		r, market, reflection := 0.15+1.3*random.NormFloat64(), pick("setup")+", "+pick("market")+", "+pick("market"), ""
+		if random.IntN(5) == 0 {
+			market += ". " + pick("event")
+		}
+		if random.IntN(3) > 0 {
+			reflection = pick("reflection")
+		}
+		if n < len(questions) {
+			_, err := fmt.Sscan(questions[n][0], &r)
+			require.NoError(t, err)
+			market, reflection = questions[n][1], questions[n][2]
+		}
+		entry, pnl := 1000+n, int(10*r)
+		require.NoError(t, table.Write([]string{
+			"AAPL", "long", "Fade", today.AddDate(0, 0, -1-hour/5).Format("2006-01-02T15:04:05Z"), "1", fmt.Sprint(entry), fmt.Sprint(entry + pnl),
+			fmt.Sprint(pnl), fmt.Sprint(float64(pnl) / 10), market + ". " + reflection,
+		}))
+	}
+	table.Flush()
+	return file.Bytes()
+}
+
+func TestAQuestionInOtherWordsFindsItsTradeAmong5000(t *testing.T) {
+	d, tuning, heldOut := newDesk(t), rowsOf(t, "questions.txt"), rowsOf(t, "heldout.txt")
+	imported, err := intake.ImportTrades.Call(t.Context(), d.Runner, d.Owner, intake.ImportInput{Upload: intake.Upload{File: history(t, slices.Concat(tuning, heldOut), 5000)}})
+	require.NoError(t, err)
+	require.Equal(t, 5000, imported.New)
+
+	// Each floor is what the set scored when it was published.
+	for name, set := range map[string]struct {
+		questions [][]string
+		floor     int
+	}{"tuning": {tuning, 97}, "held out": {heldOut, 9}} {
+		t.Run(name, func(t *testing.T) {
+			found := 0
+			for _, row := range set.questions {
+				market, question := row[1], row[3]
+				brief := must(d, d.Owner, gate.PreTradeBrief, proposal, fmt.Sprintf(`"market_context":%q`, question))
+				if slices.ContainsFunc(brief.Memories, func(memory string) bool { return strings.Contains(memory, market) }) {
+					found++
+				} else {
+					t.Logf("%q missed %q, and found:\n%s", question, market, strings.Join(brief.Memories, "\n"))
+				}
+			}
+			t.Logf("%d of %d are in the short brief", found, len(set.questions))
+			assert.GreaterOrEqual(t, found, set.floor)
+		})
+	}
+}
