@@ -35,8 +35,6 @@ type phrase struct {
 	subjects []*Subject
 	// pairs has, at a first word, the subjects of the terms that it makes with one other, in either order.
 	pairs map[string][]*Subject
-	// halves are, at a first word, the sides of descriptions that have it.
-	halves []*half
 }
 
 // then returns the node after a word, which it adds if need be.
@@ -65,7 +63,6 @@ var markets = sync.OnceValue(func() *thesaurus {
 			t.add(term, s)
 		}
 	}
-	t.describe(byName)
 	return t
 })
 
@@ -96,7 +93,6 @@ const mostBetween = 1
 
 // eachMention visits the longest term at each word, unless it lies within the one before. Of the words that are
 // in no longer term, it then visits those that make a term of two in another order or with a word between, as in "the wall was fake".
-// Last come the subjects that are only described, which take no words.
 func eachMention(words []string, visit func(from, to int, subjects []*Subject)) {
 	root, reached, taken, starts := &markets().root, 0, make([]bool, len(words)), make([]*phrase, len(words))
 	for from, word := range words {
@@ -124,7 +120,6 @@ func eachMention(words []string, visit func(from, to int, subjects []*Subject)) 
 			}
 		}
 	}
-	eachDescribed(words, starts, func(s *Subject) { visit(0, 0, []*Subject{s}) })
 }
 
 // Terms counts the stems of a text. Each subject that it mentions counts once, and so do the wider ones.

@@ -26,11 +26,17 @@ var particles = setOf(`in on for up down out off over under into onto above belo
 	now today still get got go went one tomorrow tonight yesterday later soon due next last ahead around near want look think thought like seem keep
 	feel felt come came make made take way thing lot well good really maybe perhaps possibl probabl`)
 
-// framing has the stems of words that put a question, and say little of what it is about. Being rare in trades, they would weigh much.
+// framing has the stems of everyday words, which put a question and say little of what it is about. Where they are rare in trades, they would weigh much.
 var framing = sync.OnceValue(func() map[string]bool {
 	return setOf(strings.Join(split(`worried worry concerned wondering considering tempted planning expecting expect hear hearing talk chance risk fear
 		likely looming coming upcoming happen happening going getting starting trying need sure bit quite pretty little lately currently right
-		trade trading market price position setup stock name time day week morning afternoon evening event situation big new long run`), " "))
+		trade trading market price position setup stock share name company time minute hour day week month year morning afternoon evening event situation
+		big small large huge major high low higher lower new old long short run buy sell hold enter entry exit add stay keep take put join follow own
+		ok okay fine safe safely sensible wise worth right best better bad idea advice help trust try use show see say said tell ask know mean matter
+		begin start end finish turn move moving bet play people someone everyone anyone something anything nothing everything other another same
+		much many few less least only even ever never always often already almost yet enough rather instead because since until though although whether
+		why without against between during within across along cannot each every both either such kind sort part point level number data report result
+		early late first second recent current usual normal possible real hard easy quick strong weak cheap great signal gain loss money profit`), " "))
 })
 
 // unstemmed words would share a stem with another that means something else in a market: "earnings" with "earn".
