@@ -186,6 +186,10 @@ func (j *judgement) value() error {
 	if order.Instrument.InLots {
 		return order.Instrument.AskLots()
 	}
+	if order.Instrument.PricedIn(money.Currency) && order.Rate.GreaterThan(decimal.NewFromInt(1)) {
+		// Most tickers do not name their currency, and the ledger converts their fills by any rate that is given.
+		order.Instrument.Multiplier = order.Instrument.Multiplier.Mul(order.Rate)
+	}
 	value, err := order.Instrument.Value(many, order.Price, money)
 	if err != nil {
 		return err

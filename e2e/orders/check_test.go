@@ -284,3 +284,13 @@ func TestAStatedRateCannotShrinkARiskThatIsKnown(t *testing.T) {
 	must(d, d.agent, position.RecordFills, `"fills":[{"fill_id":"a","symbol":"EURGBP","side":"buy","quantity":0.01,"price":0.85,"stop_loss":0.84,"multiplier":100000,"rate":1.25}]`)
 	assert.Equal(t, "allow 0.08 trade_risk", says(d.ask(lots, `"symbol":"EURGBP","price":0.85,"stop_loss":0.84`)))
 }
+
+func TestARateCountsForASymbolThatNamesNoCurrency(t *testing.T) {
+	d := newDesk(t)
+	assert.Equal(t, "allow 50 trade_risk", says(d.ask(buy, `"rate":0.5,"what_if":true`)))
+	// A share loses 2 of the other currency, which is 2.50.
+	assert.Equal(t, "allow 40 trade_risk", says(d.ask(buy, `"rate":1.25`)))
+	d.fill("buy", 40, 50, "")
+	assert.Equal(t, "100 + 0", d.risks())
+	assert.Equal(t, "allow 40 trade_risk", says(d.ask(buy)), "the position has the rate")
+}
