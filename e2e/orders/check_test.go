@@ -294,3 +294,13 @@ func TestARateCountsForASymbolThatNamesNoCurrency(t *testing.T) {
 	assert.Equal(t, "100 + 0", d.risks())
 	assert.Equal(t, "allow 40 trade_risk", says(d.ask(buy)), "the position has the rate")
 }
+
+func TestAFillTakesNoTermThatItsOrderWasNotJudgedBy(t *testing.T) {
+	d := newDesk(t)
+	d.ask(`"symbol":"ESM6","side":"buy","quantity":2,"price":500,"stop_loss":499,"multiplier":1`)
+	d.ask(`"symbol":"USDJPY","side":"buy","quantity":0.1,"price":101,"stop_loss":100,"multiplier":100000,"rate":101`)
+	assert.Equal(t, "0 + 200", d.risks())
+	must(d, d.agent, position.RecordFills, `"fills":[{"fill_id":"1","symbol":"ESM6","side":"buy","quantity":2,"price":500},
+		{"fill_id":"2","symbol":"USDJPY","side":"buy","quantity":0.1,"price":101}]`)
+	assert.Equal(t, "200 + 0", d.risks())
+}

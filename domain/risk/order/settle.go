@@ -54,7 +54,7 @@ func (s *Service) settle(ctx context.Context, call *op.Call, reserved []Order, f
 			}
 			if taken := o.take(left, fill.Hearsay); taken.IsPositive() {
 				left, touched[o] = left.Sub(taken), true
-				o.describe(fill)
+				o.describe(call.Book, fill)
 			}
 		}
 		if fill.Confirmed && left.IsPositive() {
@@ -111,7 +111,7 @@ func (o *Order) take(quantity decimal.Decimal, hearsay bool) decimal.Decimal {
 	return taken
 }
 
-func (o *Order) describe(fill *position.Report) {
+func (o *Order) describe(book op.Book, fill *position.Report) {
 	fill.Strategy, fill.Note, fill.DecisionID = cmp.Or(fill.Strategy, o.Terms.Strategy), cmp.Or(fill.Note, o.Reasoning), cmp.Or(fill.DecisionID, o.ID)
 	if o.Opens.IsPositive() {
 		fill.Stop = cmp.Or(fill.Stop, o.Terms.Stop)
@@ -124,10 +124,12 @@ func (o *Order) describe(fill *position.Report) {
 		}
 		return
 	}
-	if fill.Multiplier.IsZero() {
-		fill.Multiplier = o.Terms.Multiplier
+	// A stated term that the judge overruled must not value the fill either.
+	judged := o.Terms.question(book)
+	if fill.Multiplier.IsZero() && o.Terms.Multiplier.IsPositive() {
+		fill.Multiplier = judged.Instrument.Multiplier
 	}
 	if fill.Rate.IsZero() {
-		fill.Rate = o.Terms.Rate
+		fill.Rate = judged.Rate
 	}
 }
