@@ -184,3 +184,12 @@ func TestAReplicaWhoseClockIsWrongAllowsOnlyExits(t *testing.T) {
 		assert.Equal(t, risk.Allow, d.ask(sell, `"quantity":1`).Decision)
 	}
 }
+
+func TestInAHedgedAccountAnExitFreesNoRoomOfTheOtherSide(t *testing.T) {
+	d := newDesk(t)
+	d.fill("buy", 10, 50, `,"position_side":"long"`)
+	short := d.ask(sell, `"quantity":10,"price":50,"stop_loss":52,"position_side":"short"`)
+	d.fill("sell", 10, 50, `,"position_side":"long"`)
+	assert.Equal(t, order.Reserved, d.status(short))
+	assert.Equal(t, "0 + 20", d.risks())
+}

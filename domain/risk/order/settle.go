@@ -92,6 +92,8 @@ func (o *Order) filledBy(fill *position.Report, reporter op.Actor, now time.Time
 		return own || reporter.Kind == op.Person
 	case fill.OrderID != "" && o.ClientID != "":
 		return false
+	case fill.Side != "" && o.Terms.PositionSide != "" && fill.Side != o.Terms.PositionSide:
+		return false // in an account that hedges, selling a long is not opening a short
 	default:
 		return own && !fill.At.Before(o.AllowedAt.Add(-fillSlack)) && (fill.At.Before(o.ExpiresAt.Add(fillSlack)) || now.Before(o.ExpiresAt))
 	}
