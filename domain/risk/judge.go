@@ -208,8 +208,19 @@ func (j *judgement) value() error {
 		return err
 	}
 	gain, err = order.Instrument.Gain(held, j.Held.Price, *order.Stop, money)
-	j.widening = decimal.Max(gain.Neg().Sub(j.Held.Risk), decimal.Zero)
+	j.widening = beyond(gain.Neg(), j.Held.Risk)
 	return err
+}
+
+// roundingError is more than two workings of one loss can differ by, and less than any currency's smallest unit.
+var roundingError = decimal.New(1, -9)
+
+// beyond is how much of a loss the open risk does not count yet. A rounding error would cost an order its last whole contract.
+func beyond(loss, counted decimal.Decimal) decimal.Decimal {
+	if more := loss.Sub(counted).Round(instrument.Places); more.GreaterThan(roundingError) {
+		return more
+	}
+	return decimal.Zero
 }
 
 // risk is what opening a quantity adds to the book's open risk.

@@ -304,3 +304,20 @@ func TestAFillTakesNoTermThatItsOrderWasNotJudgedBy(t *testing.T) {
 		{"fill_id":"2","symbol":"USDJPY","side":"buy","quantity":0.1,"price":101}]`)
 	assert.Equal(t, "200 + 0", d.risks())
 }
+
+func TestAMeanPriceThatDoesNotDivideCostsNoRoom(t *testing.T) {
+	d := newDesk(t)
+	d.policy(`"max_daily_loss":108`)
+	d.fill("buy", 1, 50, `,"stop_loss":48`)
+	d.fill("buy", 2, 51, "")
+	assert.Equal(t, "allow 50 daily_loss trade_risk", says(d.ask(buy, `"quantity":50`)))
+}
+
+func TestAnInversePositionIsWidenedFromWhereItBreaksEven(t *testing.T) {
+	d := newDesk(t)
+	must(d, d.agent, position.RecordFills, `"fills":[{"fill_id":"1","symbol":"BTC/USD:BTC","side":"sell","quantity":6,"price":40000,"multiplier":100},
+		{"fill_id":"2","symbol":"BTC/USD:BTC","side":"sell","quantity":6,"price":60000,"stop_loss":61000}]`)
+	d.ask(`"symbol":"BTC/USD:BTC","side":"sell","quantity":1,"price":60000,"stop_loss":66000`)
+	// At 66,000 the two lots lose 390 and 60, and the order 10.
+	assert.Equal(t, "325 + 135", d.risks())
+}

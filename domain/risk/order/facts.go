@@ -138,9 +138,13 @@ func (f *facts) addPositions(o Order, positions []position.Position) {
 		f.Order.Rate = decimal.Max(f.Order.Rate, p.Rate)
 		switch {
 		case p.Side == o.Terms.Side.opens():
-			cost = cost.Add(p.Cost)
+			paid := p.Cost
+			if p.Inverse {
+				paid = p.Size.Mul(p.AveragePrice()) // it breaks even at the harmonic mean
+			}
+			cost = cost.Add(paid)
 			f.Held.Quantity, f.Held.Risk = f.Held.Quantity.Add(p.Size), f.Held.Risk.Add(p.OpenRisk(f.policy.AssumedStopPct))
-			f.Held.Price = cost.DivRound(f.Held.Quantity, reservedPlaces)
+			f.Held.Price = cost.DivRound(f.Held.Quantity, 2*reservedPlaces)
 		case o.Terms.closes(p.Side) && p.Account != lots.Hearsay:
 			f.Closable = f.Closable.Add(p.Size)
 		}
