@@ -49,6 +49,8 @@ type Account struct {
 	Closable, Closing decimal.Decimal
 	// Held is the position that the order would add to.
 	Held Holding
+	// Pending are the unfilled parts of the reserved orders that will add to that position too.
+	Pending []Holding
 	// Mark is the instrument's price, if there is a fresh one.
 	Mark *decimal.Decimal
 
@@ -58,8 +60,11 @@ type Account struct {
 	HoldSeconds int
 }
 
-// Holding is a position: its size, its average price, and its share of the open risk.
-type Holding struct{ Quantity, Price, Risk decimal.Decimal }
+// Holding is a position, or what is reserved to join one: its size, its average price, its share of the open risk, and any stop.
+type Holding struct {
+	Quantity, Price, Risk decimal.Decimal
+	Stop                  *decimal.Decimal
+}
 
 // Floors are the equities at which the loss limits are reached. One is nil if its limit is not set.
 type Floors struct{ DailyLoss, MaxLoss, Drawdown *decimal.Decimal }

@@ -1,6 +1,7 @@
 package risk
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/shopspring/decimal"
@@ -159,7 +160,9 @@ type judgement struct {
 	// unitValue and unitRisk are for a quantity of 1. They are zero if unknown, and unvalued may then say why.
 	unitValue, unitRisk decimal.Decimal
 	unvalued            error
-	// widening is what the position already held would lose besides, if the order's stop became its own.
+	// unitRoom is the room that a quantity of 1 takes. It is above unitRisk if the position may end up with a wider stop than the order's.
+	unitRoom decimal.Decimal
+	// widening is what the position and its reserved orders would lose besides, if the order's stop became theirs.
 	widening      decimal.Decimal
 	closes, opens decimal.Decimal
 }
@@ -198,18 +201,39 @@ func (j *judgement) value() error {
 	if !j.stopAccepted() {
 		return nil
 	}
-	held := j.Held.Quantity
-	if order.Sell {
-		many, held = many.Neg(), held.Neg()
+	loss := func(quantity, entry, exit decimal.Decimal) decimal.Decimal {
+		if order.Sell {
+			quantity = quantity.Neg()
+		}
+		gain, failed := order.Instrument.Gain(quantity, entry, exit, money)
+		err = cmp.Or(err, failed)
+		return gain.Neg()
 	}
-	gain, err := order.Instrument.Gain(many, order.Price, j.worstExit(), money)
-	j.unitRisk = gain.Neg().Shift(-instrument.Places)
-	if err != nil || order.Stop == nil || j.Held.Quantity.IsZero() {
-		return err
+	j.unitRisk = loss(many, order.Price, j.worstExit()).Shift(-instrument.Places)
+	j.unitRoom = j.unitRisk
+	if stop := j.widestStop(); stop != nil {
+		j.unitRoom = decimal.Max(j.unitRisk, loss(many, order.Price, *stop).Shift(-instrument.Places))
+		var lost, counted decimal.Decimal
+		for _, part := range append([]Holding{j.Held}, j.Pending...) {
+			if part.Quantity.IsPositive() {
+				lost, counted = lost.Add(loss(part.Quantity, part.Price, *stop)), counted.Add(part.Risk)
+			}
+		}
+		j.widening = beyond(lost, counted)
 	}
-	gain, err = order.Instrument.Gain(held, j.Held.Price, *order.Stop, money)
-	j.widening = beyond(gain.Neg(), j.Held.Risk)
 	return err
+}
+
+// widestStop is the worst stop that the position may be left with, or nil if it would have none.
+// Each fill gives the whole position its order's stop, and reserved orders may fill in any sequence.
+func (j *judgement) widestStop() *decimal.Decimal {
+	widest := cmp.Or(j.Order.Stop, j.Held.Stop)
+	for _, part := range j.Pending {
+		if part.Stop != nil && (widest == nil || part.Stop.GreaterThan(*widest) == j.Order.Sell) {
+			widest = part.Stop
+		}
+	}
+	return widest
 }
 
 // roundingError is more than two workings of one loss can differ by, and less than any currency's smallest unit.
@@ -228,7 +252,7 @@ func (j *judgement) risk(opens decimal.Decimal) decimal.Decimal {
 	if opens.IsZero() {
 		return opens
 	}
-	return opens.Mul(j.unitRisk).Add(j.widening)
+	return opens.Mul(j.unitRoom).Add(j.widening)
 }
 
 // worstExit is the order's stop, or the assumed one, or the mark if the price is already beyond that.

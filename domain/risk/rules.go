@@ -199,7 +199,7 @@ func (j *judgement) roomFor(code, name string, room *decimal.Decimal) bound {
 	if room == nil {
 		return bound{code: code}
 	}
-	most := j.afford(room.Sub(j.widening), j.unitRisk)
+	most := j.afford(room.Sub(j.widening), j.unitRoom)
 	if room.IsZero() {
 		most = room
 	}
@@ -209,6 +209,10 @@ func (j *judgement) roomFor(code, name string, room *decimal.Decimal) bound {
 		switch {
 		case room.IsZero():
 			message = "With open positions and reserved orders at their stops, nothing is left under " + name + "."
+		case j.unitRoom.GreaterThan(j.unitRisk):
+			message = fmt.Sprintf("The order risks %s %s at %s, the stop that its position may end up with, and %s is left under %s.", risk, j.Book.Currency, j.widestStop(), left, name)
+		case j.widening.IsPositive() && len(j.Pending) > 0:
+			message += fmt.Sprintf(" Its stop would also be that of the reserved orders and any position, which accounts for %s.", j.roundUp(j.widening))
 		case j.widening.IsPositive():
 			message += fmt.Sprintf(" Its stop is wider than the open position's, which accounts for %s.", j.roundUp(j.widening))
 		}

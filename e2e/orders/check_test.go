@@ -321,3 +321,27 @@ func TestAnInversePositionIsWidenedFromWhereItBreaksEven(t *testing.T) {
 	// At 66,000 the two lots lose 390 and 60, and the order 10.
 	assert.Equal(t, "325 + 135", d.risks())
 }
+
+func TestReservedOrdersShareTheWidestOfTheirStops(t *testing.T) {
+	const tight, far = `"stop_loss":49.5`, `"stop_loss":40`
+	for name, c := range map[string]struct{ first, second, want string }{
+		// At 40, the 100 that are reserved would lose 1,000.
+		"the tight one first": {tight + `,"quantity":100`, far, "deny 0 daily_loss open_risk"},
+		// Each share may lose 10, and 490 is left.
+		"the far one first": {far + `,"quantity":1`, tight, "allow 49 daily_loss"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t)
+			d.policy(`"max_daily_loss":500`)
+			require.Equal(t, risk.Allow, d.ask(buy, c.first).Decision)
+			assert.Equal(t, c.want, says(d.ask(buy, c.second)))
+		})
+	}
+}
+
+func TestAnOrderWithNoStopTakesTheRoomOfItsPositionsStop(t *testing.T) {
+	d := newDesk(t)
+	d.policy(`"max_daily_loss":100,"require_stop":false`)
+	d.fill("buy", 1, 50, `,"stop_loss":30`)
+	assert.Equal(t, "allow 4 daily_loss", says(d.ask(buy, `"stop_loss":null`)))
+}

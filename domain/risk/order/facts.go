@@ -69,7 +69,7 @@ func (s *Service) gather(ctx context.Context, call *op.Call, o Order) (f facts, 
 		OpenRisk: f.totals.OpenRisk.Add(f.Risk), Unvalued: f.totals.Unvalued,
 		Exposure: f.totals.Value.Add(f.Value), SymbolExposure: f.SymbolValue,
 		Floors: floors.Levels(), NextFloors: f.standing.NextFloors.Levels(),
-		OrdersToday: f.Today, Closable: witnessed.closable,
+		OrdersToday: f.Today, Closable: witnessed.closable, Pending: f.Entries,
 	}}
 	if f.AtRate {
 		f.OrdersThisMinute = f.policy.MaxOrdersPerMinute
@@ -144,7 +144,7 @@ func (f *facts) addPositions(o Order, positions []position.Position) {
 			}
 			cost = cost.Add(paid)
 			f.Held.Quantity, f.Held.Risk = f.Held.Quantity.Add(p.Size), f.Held.Risk.Add(p.OpenRisk(f.policy.AssumedStopPct))
-			f.Held.Price = cost.DivRound(f.Held.Quantity, 2*reservedPlaces)
+			f.Held.Price, f.Held.Stop = cost.DivRound(f.Held.Quantity, 2*reservedPlaces), cmp.Or(f.Held.Stop, p.Stop)
 		case o.Terms.closes(p.Side) && p.Account != lots.Hearsay:
 			f.Closable = f.Closable.Add(p.Size)
 		}

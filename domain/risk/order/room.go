@@ -80,7 +80,11 @@ func (s *Service) Preview(ctx context.Context, call *op.Call, terms Terms) (Prev
 		return Preview{}, err
 	}
 	if own := call.Book.Instrument(terms.Symbol); own.Known() {
-		f.Held.Quantity = f.Held.Quantity.Mul(f.Order.Instrument.Multiplier).Div(own.Multiplier)
+		inUnits := func(h *risk.Holding) { h.Quantity = h.Quantity.Mul(f.Order.Instrument.Multiplier).Div(own.Multiplier) }
+		inUnits(&f.Held)
+		for i := range f.Pending {
+			inUnits(&f.Pending[i])
+		}
 		f.Order.Instrument.Multiplier, f.Order.Instrument.InLots = own.Multiplier, false
 	}
 	f.Losses, f.LastLoss = f.state.ConsecutiveLosses, f.state.Last.At
@@ -108,6 +112,7 @@ func (f facts) outlook(strategy string, quantity decimal.Decimal, multiplier flo
 	if order.Stop == nil {
 		// Likewise, a stop that costs almost nothing fails only the limits on risk that have no room at all.
 		limits.AssumedStopPct, f.Mark = decimal.New(1, -instrument.Places), nil
+		f.Held.Stop, f.Pending = nil, nil
 	}
 
 	verdict := limits.Judge(f.Case)

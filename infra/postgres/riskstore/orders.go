@@ -73,6 +73,11 @@ func scanOrder(row postgres.Scanner) (o order.Order, err error) {
 	return o, err
 }
 
+func scanEntry(row postgres.Scanner) (h risk.Holding, err error) {
+	err = row.Scan(&h.Quantity, &h.Price, &h.Risk, &h.Stop)
+	return h, err
+}
+
 // SaveOrder adds an order, or stores what a step changed.
 func (Orders) SaveOrder(ctx context.Context, bookID string, o order.Order) {
 	held := o.Reservation()
@@ -161,6 +166,11 @@ func (Orders) Commitments(ctx context.Context, bookID string, o order.Order, day
 	if o.Instrument != "" {
 		allLater(ctx, &c.Exits, scanOrder, selectOrders+holdsRoom+" AND instrument = $3 AND reserved_closes > 0 AND terms ->> 'side' = $4"+byExpiry,
 			bookID, o.AskedAt, o.Instrument, o.Terms.Side)
+		allLater(ctx, &c.Entries, scanEntry, `
+			SELECT sum(unfilled), price, sum(risk * unfilled / opens), stop
+			FROM (SELECT price, risk, opens, (terms ->> 'stop_loss')::numeric AS stop, closes + opens - greatest(closes, filled, claimed) AS unfilled
+			      FROM orders WHERE book_id = $1 AND `+holdsRoom+` AND instrument = $3 AND terms ->> 'side' = $4) entries
+			WHERE unfilled > 0 GROUP BY price, stop`, bookID, o.AskedAt, o.Instrument, o.Terms.Side)
 	}
 	if o.ClientID != "" {
 		allLater(ctx, &c.Earlier, scanOrder, selectOrders+"asker = $2 AND client_id = $3 AND client_id <> '' AND stage <> 'answered' ORDER BY id DESC LIMIT 1",
