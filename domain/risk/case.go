@@ -47,6 +47,8 @@ type Account struct {
 
 	// Closable is the position on the order's other side, and Closing how much other orders are reserved to close of it.
 	Closable, Closing decimal.Decimal
+	// Opposite are the positions that make up Closable.
+	Opposite []Holding
 	// Held is the position that the order would add to.
 	Held Holding
 	// Pending are the unfilled parts of the reserved orders that will add to that position too.

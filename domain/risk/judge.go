@@ -163,7 +163,9 @@ type judgement struct {
 	// unitRoom is the room that a quantity of 1 takes. It is above unitRisk if the position may end up with a wider stop than the order's.
 	unitRoom decimal.Decimal
 	// widening is what the position and its reserved orders would lose besides, if the order's stop became theirs.
-	widening      decimal.Decimal
+	widening decimal.Decimal
+	// gap is what closing the opposite position at the order's price would lose beyond its open risk.
+	gap           decimal.Decimal
 	closes, opens decimal.Decimal
 }
 
@@ -221,6 +223,9 @@ func (j *judgement) value() error {
 		}
 		j.widening = beyond(lost, counted)
 	}
+	for _, p := range j.Opposite {
+		j.gap = j.gap.Add(beyond(loss(p.Quantity.Neg(), p.Price, order.Price), p.Risk))
+	}
 	return err
 }
 
@@ -252,7 +257,7 @@ func (j *judgement) risk(opens decimal.Decimal) decimal.Decimal {
 	if opens.IsZero() {
 		return opens
 	}
-	return opens.Mul(j.unitRoom).Add(j.widening)
+	return opens.Mul(j.unitRoom).Add(j.widening).Add(j.gap)
 }
 
 // worstExit is the order's stop, or the assumed one, or the mark if the price is already beyond that.

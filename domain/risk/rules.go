@@ -199,7 +199,7 @@ func (j *judgement) roomFor(code, name string, room *decimal.Decimal) bound {
 	if room == nil {
 		return bound{code: code}
 	}
-	most := j.afford(room.Sub(j.widening), j.unitRoom)
+	most := j.afford(room.Sub(j.widening).Sub(j.gap), j.unitRoom)
 	if room.IsZero() {
 		most = room
 	}
@@ -209,6 +209,8 @@ func (j *judgement) roomFor(code, name string, room *decimal.Decimal) bound {
 		switch {
 		case room.IsZero():
 			message = "With open positions and reserved orders at their stops, nothing is left under " + name + "."
+		case j.gap.IsPositive():
+			message += fmt.Sprintf(" It closes the position at a price past its stop, which accounts for %s.", j.roundUp(j.gap))
 		case j.unitRoom.GreaterThan(j.unitRisk):
 			message = fmt.Sprintf("The order risks %s %s at %s, the stop that its position may end up with, and %s is left under %s.", risk, j.Book.Currency, j.widestStop(), left, name)
 		case j.widening.IsPositive() && len(j.Pending) > 0:

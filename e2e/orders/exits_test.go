@@ -193,3 +193,12 @@ func TestInAHedgedAccountAnExitFreesNoRoomOfTheOtherSide(t *testing.T) {
 	assert.Equal(t, order.Reserved, d.status(short))
 	assert.Equal(t, "0 + 20", d.risks())
 }
+
+func TestAReversalPastTheStopPaysForTheLossThatItRealises(t *testing.T) {
+	d := newDesk(t)
+	d.policy(`"max_daily_loss":500`)
+	d.fill("buy", 100, 50, `,"stop_loss":49`)
+	d.wait(time.Hour) // its mark is no longer fresh
+	// Selling the 100 at 45.50 loses 450, which leaves 50 for the short.
+	assert.Equal(t, "allow 150 daily_loss", says(d.ask(sell, `"price":45.5,"stop_loss":46.5`)))
+}

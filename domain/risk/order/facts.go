@@ -147,6 +147,7 @@ func (f *facts) addPositions(o Order, positions []position.Position) {
 			f.Held.Price, f.Held.Stop = cost.DivRound(f.Held.Quantity, 2*reservedPlaces), cmp.Or(f.Held.Stop, p.Stop)
 		case o.Terms.closes(p.Side) && p.Account != lots.Hearsay:
 			f.Closable = f.Closable.Add(p.Size)
+			f.Opposite = append(f.Opposite, risk.Holding{Quantity: p.Size, Price: p.AveragePrice(), Risk: p.OpenRisk(f.policy.AssumedStopPct)})
 		}
 	}
 }
