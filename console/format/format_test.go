@@ -22,6 +22,12 @@ func TestMoneyHasCentsAndNeverHidesASmallAmount(t *testing.T) {
 	}
 }
 
+func TestRiskIsRoundedUp(t *testing.T) {
+	for given, want := range map[string]string{"0": "0.00", "0.001": "0.01", "12.341": "12.35", "1200": "1,200.00"} {
+		assert.Equal(t, want, format.Currency("USD").Risk(amount(given)), given)
+	}
+}
+
 func TestAnAverageClaimsNoMoreThanCentsOrTwoDigits(t *testing.T) {
 	for given, want := range map[string]string{"0": "0.00", "-0.440946": "-0.44", "0.077264": "+0.077", "0.00001234": "+0.000012", "1234.567": "+1,234.57"} {
 		assert.Equal(t, want, format.Currency("USD").Average(amount(given)), given)

@@ -41,6 +41,11 @@ func (c Currency) Money(amount op.Decimal) string {
 	return write(c.Round(amount).Decimal, op.CurrencyPlaces(string(c)))
 }
 
+// Risk rounds up to the smallest unit, as the brakes do, so that every page shows one figure for it.
+func (c Currency) Risk(amount op.Decimal) string {
+	return c.Money(op.Dec(amount.RoundCeil(int32(op.CurrencyPlaces(string(c))))))
+}
+
 // SignedMoney is [Currency.Money] with a plus before a gain.
 func (c Currency) SignedMoney(amount op.Decimal) string {
 	return plus(amount.IsPositive()) + c.Money(amount)
