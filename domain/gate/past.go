@@ -14,13 +14,26 @@ import (
 
 // past is the projection behind as_of: a follower that never settles, so that its folds can stop at any position.
 // Questions in order of time, as a replay asks them, fold each position once.
-type past struct{ *follower }
+type past struct {
+	*follower
+	// dated has the ids of the trades that have only a date.
+	dated map[string]bool
+}
 
-func newPast(book op.Book) past { return past{newFollower(book)} }
+func newPast(book op.Book) past { return past{newFollower(book), map[string]bool{}} }
+
+// Bytes allows for map entries and slack.
+func (p past) Bytes() int64 {
+	const entryBytes = 50
+	return p.follower.Bytes() + entryBytes*int64(len(p.dated))
+}
 
 // Apply never gives up, since nothing is settled.
 func (p past) Apply(trades iter.Seq[ledger.Trade]) bool {
 	for trade := range trades {
+		if delete(p.dated, trade.ID); trade.HasOnlyDates(p.book.Zone) {
+			p.dated[trade.ID] = true
+		}
 		if p.forget(trade.ID); isEvidence(trade) {
 			p.take(trade.PositionKey(p.book), trade)
 		}
@@ -29,9 +42,35 @@ func (p past) Apply(trades iter.Seq[ledger.Trade]) bool {
 	return true
 }
 
-// recordBefore folds the positions that had wholly closed strictly before a moment, as the Replay report does.
+// recordBefore folds the positions that had certainly and wholly closed strictly before a moment, as the Replay report does.
 func (p past) recordBefore(moment time.Time) *record {
+	mayBeOpen := func(o *observation) bool {
+		return slices.ContainsFunc(o.pieces, func(each piece) bool {
+			return p.dated[each.ID] && !ledger.EndOfDate(each.At, p.book.Zone).Before(moment)
+		})
+	}
+	from, to := p.countBefore(ledger.SettledBefore(moment)), p.countBefore(moment)
+	first := slices.IndexFunc(p.recent[from:to], mayBeOpen)
+	if first < 0 {
+		return p.recordOf(to)
+	}
+	// The kept folds have no gaps, so the rest of the day goes into a copy.
+	known := p.recordOf(from + first).clone()
+	for _, o := range p.recent[from+first : to] {
+		if !mayBeOpen(o) {
+			known.observe(o.whole)
+		}
+	}
+	return known
+}
+
+func (p past) countBefore(moment time.Time) int {
 	n, _ := slices.BinarySearchFunc(p.recent, moment, func(o *observation, at time.Time) int { return o.last().At.Compare(at) })
+	return n
+}
+
+// recordOf folds the first n positions.
+func (p past) recordOf(n int) *record {
 	p.dropFoldsPast(n)
 	p.near = p.extend(p.near, fold{record: newRecord()}, n-leastRecent)
 	if p.current.n < p.near.n {
@@ -97,7 +136,7 @@ func (s *Service) judgingOn(ctx context.Context, on occasion, p Proposal, body f
 	if !on.replay {
 		return s.judging(ctx, on.Call, p, body)
 	}
-	state, err := s.ports.Ledger.StateAt(ctx, on.Book, on.lastKnown())
+	state, err := s.ports.Ledger.StateKnownAt(ctx, on.Book, on.lastKnown())
 	if err != nil {
 		return err
 	}

@@ -1,6 +1,7 @@
 package gate
 
 import (
+	"slices"
 	"time"
 
 	"github.com/ballast-desk/ballast/domain/ledger"
@@ -26,6 +27,17 @@ type openPosition struct {
 // NewReplay starts before the book's first trade.
 func NewReplay(book op.Book) *Replay {
 	return &Replay{book: book, state: ledger.OpeningState(book), record: newRecord(), open: map[ledger.PositionKey]openPosition{}}
+}
+
+// Clone returns a Replay that goes on independently from the same point.
+func (r *Replay) Clone() *Replay {
+	clone := &Replay{book: r.book, state: r.state, record: r.record.clone(), open: make(map[ledger.PositionKey]openPosition, len(r.open))}
+	for key, p := range r.open {
+		copied := *p.observation
+		copied.pieces = slices.Clone(copied.pieces)
+		clone.open[key] = openPosition{&copied, p.seen}
+	}
+	return clone
 }
 
 // Part takes in a trade that is not its position's last. It moves the state at once, and joins the record with the last.

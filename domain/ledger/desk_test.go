@@ -115,7 +115,7 @@ func compareOrderlyAndMessyBooks(t *testing.T, random *rand.Rand) {
 	assert.Equal(t, must(plain, ledger.GetStrategyPerformance, ""), must(messy, ledger.GetStrategyPerformance, ""))
 	assert.Equal(t, must(plain, ledger.GetBehavioralAnalysis, ""), must(messy, ledger.GetBehavioralAnalysis, ""))
 	a, b := plain.recall(`"as_of":"2026-03-01T13:30"`), messy.recall(`"as_of":"2026-03-01T13:30"`)
-	assert.Equal(t, 140, b.TradesSearched)
+	assert.Equal(t, 139, b.TradesSearched, "t000 has only dates, and its day has not ended")
 	assert.Equal(t, a.Memories, b.Memories)
 	assert.Equal(t, a.AffectiveState, b.AffectiveState)
 

@@ -1,6 +1,10 @@
 package ledger
 
-import "time"
+import (
+	"time"
+
+	"github.com/ballast-desk/ballast/domain/op"
+)
 
 // IsDate reports whether a time is taken to give only its day, since it is midnight in the zone or in UTC.
 func IsDate(t time.Time, zone *time.Location) bool {
@@ -10,6 +14,19 @@ func IsDate(t time.Time, zone *time.Location) bool {
 	}
 	return midnight(t.UTC()) || midnight(t.In(zone))
 }
+
+// EndOfDate is the last microsecond of the day that a date stands for.
+func EndOfDate(date time.Time, zone *time.Location) time.Time {
+	year, month, day := date.In(zone).Date()
+	midnight := time.Date(year, month, day, 0, 0, 0, 0, time.UTC)
+	if !op.InZone(midnight, zone).Equal(date) {
+		return date.Add(24*time.Hour - time.Microsecond) // it is a date in UTC
+	}
+	return op.InZone(midnight.AddDate(0, 0, 1), zone).Add(-time.Microsecond)
+}
+
+// SettledBefore is a time such that any trade dated before it had certainly closed by the moment.
+func SettledBefore(moment time.Time) time.Time { return moment.Add(-longestDay) }
 
 // Precision is the stretch that a time may stand for, since one file gives days, another minutes and a third seconds.
 func Precision(t time.Time, zone *time.Location) time.Duration {

@@ -81,6 +81,17 @@ func (s *Service) StateAt(ctx context.Context, book op.Book, at time.Time) (Stat
 	return w.State, err
 }
 
+// StateKnownAt is [Service.StateAt] without the trades that have only a date and may have closed later that day.
+func (s *Service) StateKnownAt(ctx context.Context, book op.Book, at time.Time) (State, error) {
+	w := s.newWalk(book, nowhere)
+	if err := w.upTo(ctx, Place{At: SettledBefore(at)}); err != nil {
+		return State{}, err
+	}
+	w.knownAt = &at
+	err := w.readUpTo(ctx, Place{At: at.Add(time.Microsecond)})
+	return w.State, err
+}
+
 // refold recomputes the state and the spans after a change. The stretch must hold every entry that came, went or
 // changed, and every later piece of their positions. The caller holds the book's lock.
 func (s *Service) refold(ctx context.Context, book op.Book, changed stretch) (*fold, error) {

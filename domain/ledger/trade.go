@@ -74,6 +74,20 @@ func (t Trade) ClosedAt() time.Time {
 	}
 }
 
+// HasOnlyDates reports whether the trade may have closed at any time of its day. One whose entry has a time of day is
+// taken to have really closed at midnight, as trades on hourly bars often do.
+func (t Trade) HasOnlyDates(zone *time.Location) bool {
+	return IsDate(t.ClosedAt(), zone) && (t.EntryAt == nil || IsDate(*t.EntryAt, zone))
+}
+
+// ClosedBy is the latest that the trade may have closed. A replay must not see its result any earlier.
+func (t Trade) ClosedBy(zone *time.Location) time.Time {
+	if t.HasOnlyDates(zone) {
+		return EndOfDate(t.ClosedAt(), zone)
+	}
+	return t.ClosedAt()
+}
+
 // Hold is how long the position was open, in seconds, or nil if either end is unknown.
 func (f Facts) Hold() *decimal.Decimal { return HoldBetween(f.EntryAt, f.ExitAt) }
 

@@ -2,6 +2,7 @@ package ledger
 
 import (
 	"context"
+	"time"
 
 	"github.com/ballast-desk/ballast/domain/op"
 )
@@ -16,6 +17,8 @@ type walk struct {
 	outdated [levels][]Place
 	// read counts the entries that were read, and unread those of the outdated spans since.
 	read, unread int
+	// knownAt, unless it is nil, makes a read skip the trades that may have closed after it.
+	knownAt *time.Time
 }
 
 func (s *Service) newWalk(book op.Book, changed stretch) *walk {
@@ -110,6 +113,9 @@ func (w *walk) readUpTo(ctx context.Context, upTo Place) error {
 	return w.store.EachEntry(ctx, w.book.ID, w.Last, upTo, earlier, func(entry Entry, trade *Trade) {
 		var was, is Observation
 		if trade != nil {
+			if w.knownAt != nil && trade.ClosedBy(w.book.Zone).After(*w.knownAt) {
+				return
+			}
 			was, is = positions.next(*trade)
 		}
 		w.add(entry, was, is)

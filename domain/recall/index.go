@@ -24,7 +24,7 @@ func (x index) Apply(trades iter.Seq[ledger.Trade]) bool {
 		traded := x.book.Instrument(t.Symbol)
 		words := strings.Join(append([]string{t.MarketContext, t.Reflection}, t.Tags...), "\n")
 		x.Add(rank.Trade{
-			ID: t.ID, Underlying: traded.Underlying, Regime: t.Regime, Text: words, ChangeID: t.ChangeID, ClosedAt: t.ClosedAt(),
+			ID: t.ID, Underlying: traded.Underlying, Regime: t.Regime, Text: words, ChangeID: t.ChangeID, ClosedAt: t.ClosedAt(), ClosedBy: t.ClosedBy(x.book.Zone),
 			Group: rank.Group{Strategy: t.Strategy, Symbol: subjectOfBelief(traded), Provenance: string(t.Provenance), Invented: t.Provenance == ledger.Mock},
 			Piece: t.Piece(), Position: t.PositionKey(x.book), Confidence: t.Confidence, ATR: *cmp.Or(t.ATRD1, new(0.0)), Voided: t.Voided,
 		})

@@ -68,10 +68,14 @@ func (s *Service) recollect(ctx context.Context, call *op.Call, in RecallInput, 
 	}
 	readSynonyms := s.store.Synonyms(ctx)
 	var state ledger.State
-	if asOf == nil {
+	byDate := len(strings.TrimSpace(in.AsOf)) == len(time.DateOnly)
+	switch {
+	case asOf == nil:
 		state, err = s.ledger.State(ctx, call.Book)
-	} else {
+	case byDate:
 		state, err = s.ledger.StateAt(ctx, call.Book, *asOf)
+	default:
+		state, err = s.ledger.StateKnownAt(ctx, call.Book, *asOf)
 	}
 	if err != nil {
 		return nil, err
@@ -87,7 +91,7 @@ func (s *Service) recollect(ctx context.Context, call *op.Call, in RecallInput, 
 	in.MemoryTypes = in.Types()
 	r := recollection{symbol: ledger.NormalSymbol(in.Symbol), books: books, home: call.Book.ID, hybrid: *in.UseHybrid, types: in.MemoryTypes, query: rank.Query{
 		Strategy: strings.TrimSpace(in.StrategyName), Regime: ledger.NormalRegime(in.ContextRegime),
-		Clues: lexicon.Clues(in.MarketContext, synonyms), ATR: *cmp.Or(in.ContextATRD1, new(0.0)), Now: *cmp.Or(asOf, &call.Now), HideLater: asOf != nil,
+		Clues: lexicon.Clues(in.MarketContext, synonyms), ATR: *cmp.Or(in.ContextATRD1, new(0.0)), Now: *cmp.Or(asOf, &call.Now), HideLater: asOf != nil, ByDate: byDate,
 		Trades: slices.Contains(in.MemoryTypes, ledger.Episodic), Beliefs: slices.Contains(in.MemoryTypes, ledger.Semantic),
 		LossesFirst: in.Order == "losses_first", Limit: in.Limit, Warnings: mostWarnings, OtherStrategies: otherStrategies,
 		Drawdown: state.Drawdown(), ConsecutiveLosses: state.ConsecutiveLosses,

@@ -48,6 +48,8 @@ type trade struct {
 	// closed and opened are in Unix microseconds. With no entry time, opened is the earliest time that is known.
 	closed, opened                int64
 	r, lot, excursion, confidence float64
+	// closedBy is the latest that it may have closed. It is after closed if the trade has only dates.
+	closedBy int64
 	// risk and stop are 0 if they were not stated.
 	risk, stop            float64
 	position              ledger.PositionKey
@@ -70,7 +72,7 @@ func tradeOf(t ledger.Trade, setup int32, book op.Book) trade {
 		dated: t.ExitAt != nil || t.Timestamp != nil, hasEntry: t.EntryAt != nil, held: t.EntryAt != nil && t.ExitAt != nil,
 		position: t.PositionKey(book), r: piece.R, risk: piece.Risk, stop: piece.Stop, lot: math.NaN(), excursion: math.NaN(), confidence: math.NaN(),
 	}
-	kept.result = kept.pnl.float()
+	kept.result, kept.closedBy = kept.pnl.float(), t.ClosedBy(zone).UnixMicro()
 	if piece.Size > 0 {
 		kept.lot = piece.Size
 	}
@@ -157,6 +159,6 @@ func (j *journal) revise(written map[string]bool, added []trade) {
 
 // Bytes allows for ids and names.
 func (p *projection) Bytes() int64 {
-	const tradeBytes, setupBytes = 185, 200
+	const tradeBytes, setupBytes = 193, 200
 	return int64(tradeBytes*cap(p.trades) + setupBytes*len(p.setups))
 }

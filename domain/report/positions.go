@@ -41,7 +41,7 @@ func (s selection) merge(pieces []int) *trade {
 		if t.opened < whole.opened {
 			whole.opened, whole.localOpen = t.opened, t.localOpen
 		}
-		whole.hasEntry = whole.hasEntry || t.hasEntry
+		whole.hasEntry, whole.closedBy = whole.hasEntry || t.hasEntry, max(whole.closedBy, t.closedBy)
 		if regime == "" {
 			whole.setup, regime = t.setup, s.setupOf(t).regime
 		}

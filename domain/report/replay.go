@@ -52,8 +52,7 @@ func (s selection) verdictsAtOpening(ctx context.Context, book op.Book) ([]gate.
 			return nil, err
 		}
 		t, setup := s.trades[i], s.setupOf(s.trades[i])
-		past.feedBefore(t.opened)
-		verdict := past.gate.Legitimacy(gate.Setup{Strategy: setup.Strategy, Symbol: setup.Symbol, Regime: setup.regime, Direction: setup.direction}, instant(t.opened))
+		verdict := past.gateAt(t.opened).Legitimacy(gate.Setup{Strategy: setup.Strategy, Symbol: setup.Symbol, Regime: setup.regime, Direction: setup.direction}, instant(t.opened))
 		reasons[i] = verdict.Deciding()[0]
 	}
 	return reasons, nil
@@ -67,6 +66,12 @@ type history struct {
 	adjustments []ledger.Adjustment
 	// lastPiece has the id of the last trade of each position that was closed in parts.
 	lastPiece map[ledger.PositionKey]string
+
+	// ahead is nil, or a copy that has gone on past some trades with only a date. It holds until the first of their days ends.
+	ahead      *history
+	aheadUntil int64
+	// unfinished has the positions of the trades that a copy has gone past.
+	unfinished map[ledger.PositionKey]bool
 }
 
 func (s selection) history(book op.Book) history {
@@ -79,9 +84,28 @@ func (s selection) history(book op.Book) history {
 	return past
 }
 
-// feedBefore feeds the entries from strictly before the moment. One at the same time,
-// as is common with bare dates, may really have come after.
-func (h *history) feedBefore(moment int64) {
+// gateAt is the gate with all that had certainly happened before a moment. Moments must come in order.
+// A trade with only a date sorts first in its day but is known last, so the rest of that day is fed to a copy.
+func (h *history) gateAt(moment int64) *gate.Replay {
+	if h.ahead == nil || moment > h.aheadUntil {
+		if h.ahead = nil; h.feedBefore(moment) {
+			return h.gate
+		}
+		ahead := *h
+		ahead.gate, ahead.unfinished = h.gate.Clone(), map[ledger.PositionKey]bool{}
+		h.ahead, h.aheadUntil = &ahead, h.trades[0].closedBy
+	}
+	for !h.ahead.feedBefore(moment) {
+		skipped := &h.ahead.trades[0]
+		h.ahead.unfinished[skipped.position] = true
+		h.ahead.trades, h.aheadUntil = h.ahead.trades[1:], min(h.aheadUntil, skipped.closedBy)
+	}
+	return h.ahead.gate
+}
+
+// feedBefore feeds the entries from strictly before the moment, since one at the same time may really have come after.
+// It stops early, and reports false, at a trade that has only a date and may still have been open.
+func (h *history) feedBefore(moment int64) bool {
 	for {
 		tradeDue := len(h.trades) > 0 && h.trades[0].closed < moment
 		adjustmentDue := len(h.adjustments) > 0 && h.adjustments[0].At.UnixMicro() < moment
@@ -89,11 +113,13 @@ func (h *history) feedBefore(moment int64) {
 		case adjustmentDue && (!tradeDue || h.trades[0].follows(h.adjustments[0])):
 			h.gate.Adjust(h.adjustments[0])
 			h.adjustments = h.adjustments[1:]
+		case tradeDue && h.trades[0].closedBy >= moment:
+			return false
 		case tradeDue:
 			h.feed(&h.trades[0])
 			h.trades = h.trades[1:]
 		default:
-			return
+			return true
 		}
 	}
 }
@@ -123,7 +149,7 @@ func (h *history) feed(t *trade) {
 	piece := t.piece()
 	told.PositionID = strconv.FormatUint(uint64(t.position), 16)
 	told.LotSize, told.Risk, told.StopLoss = amountIfAny(piece.Size), amountIfAny(piece.Risk), amountIfAny(piece.Stop)
-	if t.id != last {
+	if t.id != last || h.unfinished[t.position] {
 		h.gate.Part(told)
 	} else {
 		h.gate.Trade(told)

@@ -28,7 +28,7 @@ func TestATradeIsSizedOnlyByThoseThatClosedBeforeItOpened(t *testing.T) {
 		d.remember(trade, provenance, "crash", -3000, "01", "05")
 		d.remember(trade, provenance, "open-during", -100.02, "04", "06")
 		d.remember(trade, provenance, "same-moment", 40, "05", "07")
-		d.remember(trade, provenance, "after", 500, "05T00:00:01", "08")
+		d.remember(trade, provenance, "after", 500, "06", "08")
 
 		// A new strategy trades at half size, and the crash is past the limit of 20%.
 		replay := must(d, report.ReplayGate, fmt.Sprintf(`"provenance":%q`, provenance))

@@ -133,9 +133,9 @@ func (b insightsBasis) equal(other insightsBasis) bool {
 func (s selection) verdictMoves(book op.Book, strategies []string, start, end time.Time) (moves []VerdictMove) {
 	past := s.history(book)
 	verdictsAt := func(moment time.Time) (verdicts []gate.Verdict) {
-		past.feedBefore(moment.UnixMicro())
+		then := past.gateAt(moment.UnixMicro())
 		for _, name := range strategies {
-			verdicts = append(verdicts, past.gate.Legitimacy(gate.Setup{Strategy: name}, moment))
+			verdicts = append(verdicts, then.Legitimacy(gate.Setup{Strategy: name}, moment))
 		}
 		return verdicts
 	}

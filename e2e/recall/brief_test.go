@@ -18,6 +18,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/ledger/position"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/plan"
+	"github.com/ballast-desk/ballast/domain/recall"
 	"github.com/ballast-desk/ballast/domain/report"
 	"github.com/ballast-desk/ballast/domain/risk/halt"
 	"github.com/ballast-desk/ballast/domain/team"
@@ -144,6 +145,33 @@ func TestAsOfEachEntryGivesTheVerdictsOfTheReplayReport(t *testing.T) {
 	assert.Len(t, said, 3)
 	assert.Equal(t, want, said)
 	assert.InDelta(t, replay.All.GatedPnL.InexactFloat64(), gated, 1e-9)
+}
+
+func TestATradeWithOnlyADateIsSeenOnceItsDayHasEnded(t *testing.T) {
+	d := newDesk(t)
+	must(d, d.Owner, team.UpdateBook, `"timezone":"America/New_York","reason":"r"`)
+	// The clocks go back on this day, so it has 25 hours. The crash is past the drawdown limit of 20%.
+	d.remember("crash", -300, "CPI", `"timestamp":"2025-11-02"`)
+	timed := func(id string, r float64, entry, exit string) {
+		d.remember(id, r, "CPI", fmt.Sprintf(`"timestamp":%q,"entry_timestamp":%[1]q,"exit_timestamp":%q`, entry, exit))
+	}
+	timed("midnight", -1, "2025-11-01T22:00", "2025-11-02T00:00")
+	timed("morning", -1, "2025-11-02T09:00", "2025-11-02T10:00")
+	timed("late", 2, "2025-11-02T23:30", "2025-11-02T23:45")
+	timed("next-day", 4, "2025-11-03T00:00", "2025-11-03T01:00")
+
+	for asOf, want := range map[string][]any{
+		"2025-11-02T09:00": {gate.Reduced, 1, "9990", 1, 1},
+		"2025-11-02T23:30": {gate.Reduced, 2, "9980", 2, 2},
+		"2025-11-03T00:00": {gate.Skip, 4, "7000", 4, 4},
+	} {
+		then := fmt.Sprintf(`"as_of":%q`, asOf)
+		checked, brief := must(d, d.Owner, gate.CheckLegitimacy, proposal, then), d.brief("CPI", then, full)
+		recalled := must(d, d.Owner, recall.RecallMemories, `"symbol":"AAPL","market_context":"CPI"`, then)
+		assert.Equal(t, want, []any{checked.Tier, checked.Context.TotalTrades, brief.State.CurrentEquity.String(), brief.Recall.TradesSearched, recalled.TradesSearched}, asOf)
+	}
+	// Only the next day's trade is skipped, and the others are halved.
+	assert.Equal(t, "-1500", must(d, d.Owner, report.ReplayGate).All.GatedPnL.String())
 }
 
 func TestAReplaySeesNothingLaterAndIsMarked(t *testing.T) {

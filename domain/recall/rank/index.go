@@ -22,7 +22,7 @@ const blockRows = 2048
 // Estimates of the memory that an index holds, with map entries and slack.
 const (
 	cellBytes = 400
-	rowBytes  = 150
+	rowBytes  = 158
 )
 
 // Trade is what ranking needs to know of a trade.
@@ -31,6 +31,8 @@ type Trade struct {
 	Group                        Group
 	ChangeID                     int64
 	ClosedAt                     time.Time
+	// ClosedBy is the latest that it may have closed, if that is after ClosedAt.
+	ClosedBy time.Time
 	ledger.Piece
 	// Position is shared only within a Group.
 	Position   ledger.PositionKey
@@ -75,8 +77,8 @@ type block struct {
 	figures []figures
 	details []details
 	ids     []byte
-	// latest is when the last of its trades closed.
-	latest int64
+	// latest is when the last of its trades closed, and closedBy the latest that any may have.
+	latest, closedBy int64
 	// dots and marks are those of the current search: each text's product with the question's vector, and what it shares with the question.
 	dots  []float64
 	marks []mark
@@ -93,9 +95,9 @@ type figures struct {
 
 // details are read of the rows that are scored.
 type details struct {
-	closedAt, changeID     int64
-	size, risk, stop, conf float64
-	position               ledger.PositionKey
+	closedAt, closedBy, changeID int64
+	size, risk, stop, conf       float64
+	position                     ledger.PositionKey
 	// The id is ids[idFrom:idTo].
 	idFrom, idTo int32
 }
@@ -138,11 +140,12 @@ func (x *Index) Add(t Trade) {
 		x.blocks = append(x.blocks, newBlock(min(x.size, blockRows)))
 	}
 	slot, b, closedAt := int32(x.size), x.blocks[len(x.blocks)-1], t.ClosedAt.UnixMicro()
+	closedBy := max(closedAt, t.ClosedBy.UnixMicro())
 	c := cell{group: x.groups.number(group{t.Group, t.Underlying}), regime: t.Regime}
 	b.tags = append(b.tags, tag{x.cells.number(c), x.addText(t.Text + "\n" + t.Regime)})
 	b.figures = append(b.figures, figures{outcome{t.PnL, t.R}, t.ATR})
-	b.details = append(b.details, details{closedAt, t.ChangeID, t.Size, t.Risk, t.Stop, conf(t.Confidence), t.Position, int32(len(b.ids)), int32(len(b.ids) + len(t.ID))})
-	b.ids, b.latest = append(b.ids, t.ID...), max(b.latest, closedAt)
+	b.details = append(b.details, details{closedAt, closedBy, t.ChangeID, t.Size, t.Risk, t.Stop, conf(t.Confidence), t.Position, int32(len(b.ids)), int32(len(b.ids) + len(t.ID))})
+	b.ids, b.latest, b.closedBy = append(b.ids, t.ID...), max(b.latest, closedAt), max(b.closedBy, closedBy)
 	x.byID[key], x.size, x.bytes = slot, x.size+1, x.bytes+int64(rowBytes+len(t.ID))
 
 	if len(x.tallies) < len(x.groups.all) {
@@ -155,7 +158,7 @@ func (x *Index) Add(t Trade) {
 }
 
 func newBlock(rows int) *block {
-	return &block{tags: make([]tag, 0, rows), figures: make([]figures, 0, rows), details: make([]details, 0, rows), latest: math.MinInt64}
+	return &block{tags: make([]tag, 0, rows), figures: make([]figures, 0, rows), details: make([]details, 0, rows), latest: math.MinInt64, closedBy: math.MinInt64}
 }
 
 func (x *Index) locate(slot int32) (*block, int32) {

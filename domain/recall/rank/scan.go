@@ -79,10 +79,10 @@ func (x *Index) scan(q *Query, book int, into *Result) *scan {
 func (s *scan) hideLater() []tally {
 	hid := false
 	for n, b := range s.blocks {
-		if s.tags[n] = b.tags; s.q.HideLater && b.latest > s.now {
+		if s.tags[n] = b.tags; s.q.HideLater && b.closedBy > s.now {
 			s.tags[n], hid = slices.Clone(b.tags), true
 			for i := range b.details {
-				if b.details[i].closedAt > s.now {
+				if d := &b.details[i]; d.closedAt > s.now || d.closedBy > s.now && !s.q.ByDate {
 					s.tags[n][i].cell = 0
 				}
 			}

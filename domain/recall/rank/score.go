@@ -32,9 +32,11 @@ type Query struct {
 	Underlying, Strategy, Regime string
 	Clues                        []lexicon.Clue
 	ATR                          float64
-	// Now is where age is measured from. With HideLater, what closed after it does not exist.
+	// Now is where age is measured from. With HideLater, what may have closed after it does not exist.
 	Now       time.Time
 	HideLater bool
+	// ByDate means that Now is a bare date, which includes the trades that have only that date.
+	ByDate bool
 
 	Trades, Beliefs, LossesFirst bool
 	// OtherStrategies lets their losses on the same event be warnings, though Strategy names one.
