@@ -91,6 +91,17 @@ func TestAStreakCountsOnlyLossesThatHadClosed(t *testing.T) {
 	assert.Equal(t, []string{"15", "6", "-4", "0"}, nets)
 }
 
+func TestALossWithOnlyADateJoinsAStreakWhenItsDayEnds(t *testing.T) {
+	b := behaviorOf(3, func(i int, t *ledger.Trade) {
+		if t.PnL = exact([]float64{-1, 2, 4}[i]); i == 0 {
+			hold(t, 0, 0, 0)
+		} else {
+			hold(t, i-1, 9*time.Hour, time.Hour)
+		}
+	})
+	assert.Equal(t, []string{"1", "4"}, []string{b.AfterLosses[0].NetPnL.String(), b.AfterLosses[1].NetPnL.String()})
+}
+
 func TestWhatWasNotStatedIsNotShown(t *testing.T) {
 	undated := behaviorOf(100, func(i int, t *ledger.Trade) {
 		t.PnL, t.LotSize, t.MaxAdverseExcursion = exact(float64(i%3-1)), new(exact(0)), new(exact(0))

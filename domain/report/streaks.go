@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -82,17 +83,29 @@ type run struct {
 
 // runsBefore has, for each trade, the run that had closed when it opened. As in the book's state, a flat trade neither
 // lengthens a run nor ends it. With a pause to obey, neither does a trade that the pause would have stopped.
+// A trade with only a date joins the run when its day ends, since until then it may still have been open.
 func (s selection) runsBefore(obeyed *risk.LossPause) []run {
+	order := make([]int, len(s.trades))
+	for i := range order {
+		order[i] = i
+	}
+	byClosedBy := func(a, b int) int { return cmp.Compare(s.trades[a].closedBy, s.trades[b].closedBy) }
+	if !slices.IsSortedFunc(order, byClosedBy) {
+		slices.SortStableFunc(order, byClosedBy)
+	}
 	closes, before := make([]int64, len(s.trades)), make([]run, len(s.trades))
 	// runs[n] is the run once n trades have closed.
 	runs := make([]run, len(s.trades)+1)
-	for i, t := range s.trades {
-		closes[i], before[i] = t.closed, runs[countBefore(closes[:i], t.opened, i)]
-		switch {
+	for n, i := range order {
+		t := s.trades[i]
+		closes[n], before[i] = t.closedBy, runs[countBefore(closes[:n], t.opened, n)]
+		switch was := runs[n]; {
 		case obeyed != nil && before[i].pauses(t, *obeyed), t.result == 0:
-			runs[i+1] = runs[i]
+			runs[n+1] = was
+		case t.pnl.negative() && was.losses == 0:
+			runs[n+1] = run{1, t.closed}
 		case t.pnl.negative():
-			runs[i+1] = run{min(LosingStreak, runs[i].losses+1), t.closed}
+			runs[n+1] = run{min(LosingStreak, was.losses+1), max(was.lastLoss, t.closed)}
 		}
 	}
 	return before
