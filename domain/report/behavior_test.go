@@ -114,6 +114,19 @@ func TestWhatWasNotStatedIsNotShown(t *testing.T) {
 	assert.Equal(t, 2, byDate.Timing.Weekdays[0].TradeCount)
 }
 
+func TestAFewBareDatesAmongTimedTradesAreNoHourToAvoid(t *testing.T) {
+	b := behaviorOf(200, func(i int, t *ledger.Trade) {
+		if t.PnL = exact(15); i%5 < 2 {
+			t.PnL = exact(-20)
+			hold(t, i, 0, 0)
+		} else {
+			hold(t, i, 10*time.Hour, time.Hour)
+		}
+	})
+	assert.Equal(t, []int{0, 120}, []int{b.Timing.Hours[0].TradeCount, b.Timing.Hours[10].TradeCount})
+	assert.NotContains(t, sentences(b), HourOfDay)
+}
+
 func TestALosingWeekdayIsNamed(t *testing.T) {
 	b := behaviorOf(7*30, func(i int, t *ledger.Trade) {
 		hold(t, i, time.Hour, time.Hour)

@@ -45,7 +45,7 @@ func hourSubject(basis Basis, hour int) string {
 }
 
 // eachMoment visits the trades that state the time in question. A date with no time is stored as midnight,
-// so if most trades are exactly at midnight, those are taken to have no hour.
+// so a trade at midnight has no hour if it states only dates, or if most trades are at midnight.
 func (s selection) eachMoment(basis Basis, visit func(index int, at localTime, hasHour bool)) {
 	moment := func(t *trade) (localTime, bool) {
 		if basis == Opened {
@@ -63,7 +63,7 @@ func (s selection) eachMoment(basis Basis, visit func(index int, at localTime, h
 	}
 	for i, t := range s.trades {
 		if at, ok := moment(t); ok {
-			visit(i, at, at.second != 0 || 2*midnights <= known)
+			visit(i, at, at.second != 0 || t.closedBy == t.closed && 2*midnights <= known)
 		}
 	}
 }
