@@ -222,8 +222,8 @@ func (s *shortener) tellMemory(m recall.Memory, length int) string {
 	if !m.PnL.IsZero() {
 		result = fmt.Sprintf("%s %s %s", map[bool]string{false: "made", true: "lost"}[m.PnL.IsNegative()], m.PnL.Abs(), m.Currency)
 	}
-	if m.PnLR != nil {
-		result += fmt.Sprintf(" (%+.1fR)", *m.PnLR)
+	if r := (ledger.Facts{PnL: m.PnL.Decimal, PnLR: m.PnLR}).R(); r != nil {
+		result += fmt.Sprintf(" (%+.1fR)", *r)
 	}
 	sentence := fmt.Sprintf("%s: %s trade %s, %s %s", why, m.Provenance, m.MemoryID, m.Direction, m.Symbol)
 	if !strings.EqualFold(m.Strategy, s.kept.setup.Strategy) {

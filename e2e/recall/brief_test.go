@@ -76,6 +76,15 @@ func TestLongNamesLeaveAShortBriefItsFiguresAndItsHalt(t *testing.T) {
 	assert.LessOrEqual(t, len(body), 2500)
 }
 
+func TestAShortBriefLeavesOutAnRThatContradictsTheMoney(t *testing.T) {
+	d := newDesk(t)
+	d.remember("unsigned", -2, "quiet", `"pnl_r":2`)
+	d.remember("signed", -3, "quiet")
+	told := strings.Join(d.brief("quiet").Memories, "\n")
+	assert.Contains(t, told, "lost 20 USD on 2026-02-11")
+	assert.Contains(t, told, "lost 30 USD (-3.0R) on 2026-02-11")
+}
+
 func TestATradingAgentsTokenHasOnlyTheLoop(t *testing.T) {
 	d := newDesk(t)
 	bearer := d.app.NewToken(t, apptest.Tenant{Owner: d.Owner}, team.CreateTokenInput{Scopes: []op.Scope{op.ScopeTrade}})
