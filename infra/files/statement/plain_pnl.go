@@ -3,12 +3,15 @@ package statement
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/shopspring/decimal"
 
 	"github.com/ballast-desk/ballast/domain/imports"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/ledger/instrument"
+	"github.com/ballast-desk/ballast/domain/ledger/lots"
 	"github.com/ballast-desk/ballast/infra/files/tabular"
 )
 
@@ -101,4 +104,132 @@ func (t *plainTrades) isInPoints() bool {
 		}
 	}
 	return balance > 0
+}
+
+// readPnL leaves the P&L as the table has it, or else as the prices give it, for takeOutFees to finish.
+func (t *plainTrades) readPnL(row *row, trade *imports.Trade, prices money) {
+	var unnamed money
+	move := trade.ExitPrice.Sub(trade.EntryPrice)
+	exit := imports.Fill{Symbol: trade.Symbol}
+	if t.pnl == none {
+		unnamed = t.workOutPnL(row, trade, &exit, prices)
+	} else {
+		pnl := row.amount(t.pnl)
+		unnamed = t.moneyAt(row, t.pnl, pnl.Unit)
+		if unnamed.pence && trade.LotSize != nil {
+			// Beside prices in pence, a P&L may be in pounds. The prices show which.
+			inPounds := move.Mul(*trade.LotSize).Abs()
+			unnamed.pence = pnl.Value.Abs().GreaterThan(inPounds.Shift(1))
+		}
+		if unnamed.code == "" && t.mapping.layout.currency != "" {
+			unnamed = t.pricedIn(unnamed, trade.Symbol)
+		}
+		trade.PnL, exit.Currency = unnamed.whole(pnl.Value), unnamed.code
+		if t.isInCoin(trade, unnamed) {
+			exit.Inverse, exit.Price = true, trade.ExitPrice
+			if unnamed = t.settle(&exit, prices); !exit.PairRate {
+				trade.PnL = trade.PnL.Mul(trade.ExitPrice)
+			}
+		}
+	}
+	trade.Currency = exit.Currency
+	if len(t.fees) > 0 || t.mapping.has(imports.RoleSwap) {
+		trade.Fees = new(t.costs(row, &exit, unnamed))
+	}
+	switch {
+	case trade.Direction != "":
+	case trade.Fees != nil && slices.Contains(t.mapping.layout.unkeyed, imports.RoleSide):
+		trade.Direction = impliedDirection(trade, trade.PnL.Add(*trade.Fees))
+	default:
+		t.warn("The table has no side, so a trade is long if its P&L has the sign of its price's move. Fees can mislead that for a trade near flat.")
+		trade.Direction = impliedDirection(trade, trade.PnL)
+	}
+}
+
+// impliedDirection is long unless the result went against the price.
+func impliedDirection(trade *imports.Trade, result decimal.Decimal) ledger.Direction {
+	if trade.ExitPrice.Cmp(trade.EntryPrice)*result.Sign() < 0 {
+		return ledger.Short
+	}
+	return ledger.Long
+}
+
+// workOutPnL pairs a trade's entry and exit, as the fills that they were. It returns the currency of fees that name none.
+func (t *plainTrades) workOutPnL(row *row, trade *imports.Trade, exit *imports.Fill, prices money) money {
+	size, of := row.size(t.column(imports.RoleQuantity)), t.instrument(cmp.Or(trade.Symbol, t.Symbol))
+	exit.Multiplier, exit.Inverse = t.multiplierOf(row, trade.Symbol, size, trade.ExitPrice, prices), of.Inverse && size.IsInteger()
+	unnamed := t.settle(exit, prices)
+	if !exit.Rate.IsZero() {
+		exit.Rate = t.rateOf(of.Currency, otherCurrency)
+	}
+	entry := *exit
+	entry.Quantity, entry.Price = signed(size, trade.Direction), trade.EntryPrice
+	exit.Quantity, exit.Price = entry.Quantity.Neg(), trade.ExitPrice
+	if row.ok() && size.IsPositive() {
+		trade.PnL = lots.Pair([]imports.Fill{entry, *exit}).Closes[0].Gross
+	}
+	return unnamed
+}
+
+// isInCoin reports whether a P&L is that of an inverse contract, in its coin, although the table does not say so.
+func (t *plainTrades) isInCoin(trade *imports.Trade, named money) bool {
+	of := t.instrument(trade.Symbol)
+	if of.Base == "" || of.InLots || of.Currency != "USD" || named.code != "" && named.code != of.Base ||
+		trade.LotSize == nil || !trade.LotSize.IsInteger() || !trade.EntryPrice.IsPositive() || !trade.ExitPrice.IsPositive() {
+		return false
+	}
+	size := trade.LotSize.Mul(decimal.Max(of.Multiplier, one))
+	linear := size.Mul(trade.ExitPrice.Sub(trade.EntryPrice)).Abs()
+	inverse := linear.Div(trade.EntryPrice.Mul(trade.ExitPrice))
+	// Fees are well under a two-hundredth of the contracts' worth.
+	fees := size.Div(trade.ExitPrice).Mul(decimal.New(5, -3))
+	off := trade.PnL.Abs().Sub(inverse).Abs()
+	return named.code == of.Base || off.LessThanOrEqual(fees) && off.Shift(1).LessThan(trade.PnL.Abs().Sub(linear).Abs())
+}
+
+func (t *plainTrades) weighBasis(row *row, trade *imports.Trade) {
+	if trade.Fees == nil || trade.Fees.IsZero() {
+		return
+	}
+	t.withFees++
+	if trade.LotSize == nil || !isPriced(trade) {
+		return
+	}
+	multiplier := cmp.Or(row.extra(t.column(imports.RoleMultiplier)), new(t.instrument(trade.Symbol).Multiplier))
+	gross := signed(trade.ExitPrice.Sub(trade.EntryPrice), trade.Direction).Mul(*trade.LotSize).Mul(*multiplier)
+	// Net and gross differ only by the fees, so a match must be within a tenth of them.
+	fits := func(pnl decimal.Decimal) bool {
+		return pnl.Sub(gross).Abs().LessThanOrEqual(trade.Fees.Abs().Shift(-1))
+	}
+	if fits(trade.PnL) {
+		t.fitGross++
+	} else if fits(trade.PnL.Add(*trade.Fees)) {
+		t.fitNet++
+	}
+}
+
+// takeOutFees makes the P&L net of fees. If the heading does not say whether it already
+// is, most rows' prices must point one way, and none the other, or the platform must say.
+func (t *plainTrades) takeOutFees() {
+	switch {
+	case t.basis != "":
+	case t.withFees == 0, t.fitGross == 0 && t.fitNet*2 >= t.withFees:
+		t.basis = imports.Net
+	case t.fitNet == 0 && t.fitGross*2 >= t.withFees:
+		t.basis = imports.Gross
+		t.warn("The prices show that %s is before fees, so they were taken out of it.", columnName(t.mapping.Header, t.pnl))
+	case t.mapping.layout.pnl != "":
+		t.basis = t.mapping.layout.pnl
+	default:
+		t.askBasis("the column " + tabular.Quote(columnName(t.mapping.Header, t.pnl)))
+	}
+	for i := range t.trades() {
+		if trade := &t.trades()[i]; t.basis == imports.Gross && trade.Fees != nil {
+			trade.PnL = trade.PnL.Sub(*trade.Fees)
+		}
+	}
+}
+
+func isPriced(trade *imports.Trade) bool {
+	return !trade.EntryPrice.IsZero() && !trade.ExitPrice.IsZero()
 }
