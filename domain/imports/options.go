@@ -61,6 +61,9 @@ const (
 // EverySymbol is the key of a multiplier that was given with no symbol.
 const EverySymbol = "*"
 
+// OtherCurrencies is the subject of [AskRows] that stands for the rows which are not in the currency that is read.
+const OtherCurrencies = "other currencies"
+
 // Spelling is what a caller may say about how any file is written. An operation's input embeds it.
 type Spelling struct {
 	Timezone    string      `json:"timezone,omitempty" doc:"The zone of times that name none, such as Europe/Athens. Defaults to the book's."`

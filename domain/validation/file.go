@@ -28,6 +28,10 @@ func (s *Service) readFile(ctx context.Context, book op.Book, file []byte, optio
 	}
 	// Nothing is added to the book, so the trades of any one currency will do.
 	answers.BookCurrency = cmp.Or(answers.Currency, book.Currency)
+	if answers.Currency != "" {
+		// Choosing a currency already says that the others are to be left out.
+		answers.Kinds[imports.OtherCurrencies] = imports.RowIgnored
+	}
 	if options.Columns == "" {
 		if isLog, err := s.Statements.Recognises(ctx, file, answers); err != nil {
 			return record{}, err

@@ -67,6 +67,8 @@ func TestCurrencyChoosesAmongALogsTrades(t *testing.T) {
 	session := e2e.Connect(t, e2e.NewAgent(t, e2e.NewTeam(t, e2e.Shared)).Client)
 	in := validation.StrategyInput{CSV: "symbol,side,quantity,entry time,exit time,entry price,exit price,net pnl,currency\n" +
 		"IBM,long,1,2025-03-13 10:00,2025-03-13 11:00,10,12,2,USD\nSAP,long,1,2025-03-14 10:00,2025-03-14 11:00,10,40,30,EUR\n"}
+	assert.Equal(t, "rows", refusedValidation(t, session, in).Field)
+	in.Currency = "usd"
 	assert.Equal(t, "2", e2e.Call[validation.Result](t, session, "validate_strategy", in).Stats.TotalPnL.String())
 	in.Currency = "eur"
 	assert.Equal(t, "30", e2e.Call[validation.Result](t, session, "validate_strategy", in).Stats.TotalPnL.String())

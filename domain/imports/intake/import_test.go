@@ -142,7 +142,10 @@ func TestAFileInAnotherCurrencyIsOnlyPreviewed(t *testing.T) {
 	d.importFile(pence, "book=london")
 	assert.Equal(t, "10010", must(d, ledger.GetAgentState, "book=london").CurrentEquity.String())
 
-	mixed := d.importFile("date,symbol,side,qty,price\n2026-03-02,SAP,buy,1,€5\n2026-03-02,ABC,buy,1,$5\n2026-03-03,ABC,sell,1,$7\n2026-03-03,SAP,sell,1,€9\n")
+	const both = "date,symbol,side,qty,price\n2026-03-02,SAP,buy,1,€5\n2026-03-02,ABC,buy,1,$5\n2026-03-03,ABC,sell,1,$7\n2026-03-03,SAP,sell,1,€9\n"
+	_, err = try(d, intake.ImportTrades, "", both)
+	assert.ErrorContains(t, err, "trades in EUR as well as in USD")
+	mixed := d.importFile(both, "rows=other+currencies%3Dignore")
 	assert.Len(t, mixed.Skipped, 2)
 	d.assertBook(1, 2)
 }

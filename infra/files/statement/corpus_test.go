@@ -102,7 +102,7 @@ func TestRealFlexConfirmationsOpenNoShortFromAClosingSale(t *testing.T) {
 	assert.Equal(t, "9.559115", fees.String(), "15.559115, less 6 for the three conversions")
 	assert.Subset(t, multipliers, map[string]string{"ALLY 3 3/4 11/18/19": "0.01", "GBUJ9 C1335": "62500", "ESH9": "50"})
 
-	s, err := tryRead(t, content, "GBP", imports.Answers{})
+	s, err := tryRead(t, content, "GBP", oneCurrency)
 	require.NoError(t, err)
 	assert.Equal(t, "21.25", s.Fills[0].Fee.String())
 }

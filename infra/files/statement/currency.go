@@ -9,6 +9,7 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/imports"
 	"github.com/ballast-desk/ballast/domain/ledger/instrument"
+	"github.com/ballast-desk/ballast/domain/ledger/lots"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -56,6 +57,7 @@ func (r *reading) keepOneCurrency() {
 		r.out.Checks = slices.DeleteFunc(r.out.Checks, imports.Check.Agrees)
 		r.partial = true
 	}
+	r.askOfOtherCurrencies(kept)
 	other := func(line int, currency string) bool {
 		if currency != kept {
 			r.out.Skipped = append(r.out.Skipped, imports.Skipped{Line: line, Reason: fmt.Sprintf("it is in %s, not %s", currency, kept)})
@@ -64,6 +66,28 @@ func (r *reading) keepOneCurrency() {
 	}
 	r.out.Trades = slices.DeleteFunc(r.out.Trades, func(t imports.Trade) bool { return other(t.Line, t.Currency) })
 	r.out.Fills = slices.DeleteFunc(r.out.Fills, func(f imports.Fill) bool { return other(f.Line, f.Currency) })
+}
+
+// askOfOtherCurrencies asks before a result is left out for its currency. A purchase that closes nothing has no result.
+func (r *reading) askOfOtherCurrencies(kept string) {
+	var others imports.Names
+	for i := range r.out.Trades {
+		if currency := r.out.Trades[i].Currency; currency != kept {
+			others.Add(currency)
+		}
+	}
+	for i := range r.out.Fills {
+		fill := &r.out.Fills[i]
+		mayClose := fill.Kind == lots.Execution && (fill.Quantity.IsNegative() || fill.Effect == imports.Closes)
+		if fill.Currency != kept && (mayClose || endsOption(fill) || r.realises(fill)) {
+			others.Add(fill.Currency)
+		}
+	}
+	if len(others) > 0 && r.answeredKind(imports.OtherCurrencies) != imports.RowIgnored {
+		text := fmt.Sprintf("The file has trades in %s as well as in %s, and currencies are not converted. Their gains and losses "+
+			"would be in no figure until the file is read again for their currency. Go on with %[2]s alone?", others, kept)
+		r.ask(askRows(imports.OtherCurrencies, text, imports.RowIgnored))
+	}
 }
 
 // sharedSigns has the currencies that each sign may stand for, the likeliest first.

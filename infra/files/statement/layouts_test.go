@@ -94,7 +94,7 @@ func TestBinancesInverseAndDatedFuturesAreRead(t *testing.T) {
 2025-03-03 09:00:00,ETHUSDT_250328,SELL,2000,1,2000,1 USDT,0
 `
 	for currency, want := range map[string]string{"BTC": "0.00498", "USDT": "98"} {
-		s, err := tryRead(t, file, currency, imports.Answers{})
+		s, err := tryRead(t, file, currency, oneCurrency)
 		require.NoError(t, err)
 		assert.Equal(t, want, s.Settle().NetPnL.String())
 	}

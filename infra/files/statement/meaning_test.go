@@ -208,6 +208,9 @@ func TestWhatWouldGiveAWrongFigureIsOneQuestion(t *testing.T) {
 		"a fee in a third asset": {
 			"time,symbol,side,qty,price,fee\n2026-03-02,ETHUSDT,buy,1,100,0.01 BNB\n2026-03-03,ETHUSDT,sell,1,110,0\n", "rate BNB", imports.Answers{Rate: "BNB=600"}, "4",
 		},
+		"a loss in another currency": {
+			roundTripOf("ABC") + "2026-03-02,SAP,buy,100,€50\n2026-03-03,SAP,sell,100,€40\n", "rows other currencies", oneCurrency, "1",
+		},
 		"fees beside pence": {
 			"date,symbol,side,qty,price,currency,fee\n2026-03-02,VOD,buy,100,250,GBX,2\n2026-03-03,VOD,sell,100,260,GBX,2\n", "rate FEES", imports.Answers{Rate: "FEES=1"}, "6",
 		},

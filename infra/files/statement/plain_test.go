@@ -53,8 +53,8 @@ var plainExamples = map[string]example{
 		about: "table GBP live", trades: []string{"VOD long 100 2.505>2.605 = 10"},
 	},
 	"several currencies": {
-		file:  "date,symbol,side,qty,price\n2026-03-02,SAP,buy,1,€5\n2026-03-02,ABC,buy,1,$5\n2026-03-03,ABC,sell,1,$7\n2026-03-03,SAP,sell,1,€9\n",
-		about: plainUSD, trades: []string{"ABC long 1 5>7 = 2"}, skipped: []string{"2 in EUR, not USD", "5 in EUR"},
+		file:    "date,symbol,side,qty,price\n2026-03-02,SAP,buy,1,€5\n2026-03-02,ABC,buy,1,$5\n2026-03-03,ABC,sell,1,$7\n2026-03-03,SAP,sell,1,€9\n",
+		answers: oneCurrency, about: plainUSD, trades: []string{"ABC long 1 5>7 = 2"}, skipped: []string{"2 in EUR, not USD", "5 in EUR"},
 	},
 	"a pair whose first currency is the book's gives its own rate": {
 		file:  fillHeader + "2026-03-02,USDJPY,buy,10000,150\n2026-03-03,USDJPY,sell,10000,160\n",

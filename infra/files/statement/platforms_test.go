@@ -137,7 +137,7 @@ NYSE:ABC,1,Entrada long,"2 de mar. de 2026, 15:42",11,11,50,10,500,19,4,1,19,0.1
 2026-03-02 14:00:45,BTCUSDT,SELL,61000,0.1,6100,3.05 USDT,90
 2026-03-02 14:00:45,BTCUSD_PERP,SELL,50000,1,0.002,0.0001 BTC,0
 `,
-		about: "binance USDT live", trades: []string{"BTCUSDT long 0.1 60100>61000 = 86.95", "ETHUSDT short 1 3000>2950 = 47.025"}, skipped: []string{"5 it is in BTC"},
+		answers: oneCurrency, about: "binance USDT live", trades: []string{"BTCUSDT long 0.1 60100>61000 = 86.95", "ETHUSDT short 1 3000>2950 = 47.025"}, skipped: []string{"5 it is in BTC"},
 	},
 	"Binance futures, opened and closed in one second": {
 		file: `Date(UTC),Symbol,Side,Price,Quantity,Amount,Fee,Realized Profit

@@ -32,6 +32,9 @@ func tryRead(t testing.TB, content, currency string, answers imports.Answers) (*
 // skipBad agrees to leave out the rows that cannot be read.
 var skipBad = imports.Answers{Unreadable: imports.Skip}
 
+// oneCurrency agrees to leave out the trades in other currencies.
+var oneCurrency = imports.Answers{Rows: "other currencies=ignore"}
+
 func read(t testing.TB, content string, answers imports.Answers) (*imports.Statement, imports.Outcome) {
 	t.Helper()
 	s, err := tryRead(t, content, "", answers)
