@@ -31,7 +31,7 @@ var usualHeadings = []struct {
 	{imports.RoleCommission, names("commission|commissions|comm|brokerage|provision|kommission|courtage|comisión|comissão|corretagem|commissione|commissioni|prowizja|комиссия|佣金")},
 	{imports.RoleFees, names("total fees|fees|fee|fees & comm|charges|costs|transaction costs|trading costs|transaktionskosten|gebühr|gebühren|kosten|frais|comisiones|gastos|taxa|taxas|手续费|手数料|수수료")},
 	{imports.RoleTax, names("tax|taxes|stamp duty|印花税")},
-	{imports.RoleSwap, names("swap|swaps|rollover|своп")},
+	{imports.RoleSwap, names("swap|swaps|rollover|financing|overnight financing|своп")},
 	{imports.RoleCurrency, names("currency|ccy|curr|price currency|quote currency|währung|devise|moneda|divisa|moeda|valuta|waluta|currency (price / share)|trade currency|instrument currency|currency code|price/fee/total unit|cur|handelswährung|валюта|币种|通貨")},
 	{imports.RoleMultiplier, names("multiplier|contract multiplier|point value|contract size|mult|multiplikator|multiplicateur|multiplicador|множитель")},
 	{imports.RoleValue, names("net amount|net proceeds|net cash|total amount|total|notional|notional value|proceeds|value|cost|amount|principal|gross amount|trade value|consideration|ntl|betrag|montant|importe|сумма|成交金额")},

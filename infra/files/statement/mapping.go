@@ -22,6 +22,8 @@ type mapping struct {
 	types []int
 	// moreFees are further columns of fees, which have no role of their own.
 	moreFees []int
+	// moreSwaps are further columns of what holding a position earned, which is negative if it was paid.
+	moreSwaps []int
 	// serial is the column of ids that may be only the numbers of the rows.
 	serial int
 	// journal means that each row is a closed trade, although it has only one price.
@@ -42,7 +44,8 @@ func (m *mapping) has(roles ...imports.Role) bool {
 }
 
 func (m *mapping) isFree(column int) bool {
-	return column != none && column != m.serial && !slices.Contains(slices.Collect(maps.Values(m.columns)), column) && !slices.Contains(m.moreFees, column) && !slices.Contains(m.types, column)
+	return column != none && column != m.serial && !slices.Contains(slices.Collect(maps.Values(m.columns)), column) && !slices.Contains(m.moreFees, column) &&
+		!slices.Contains(m.moreSwaps, column) && !slices.Contains(m.types, column)
 }
 
 // givenColumn finds a column by its heading, or its number as in #3.
@@ -102,6 +105,7 @@ func mapColumns(s tabular.Section, given map[imports.Role]string) (*mapping, err
 	if _, decided := given[imports.RoleFees]; !decided && !laidOut {
 		m.findMoreFees()
 	}
+	m.findMoreSwaps(given)
 	m.findCurrency()
 	m.findEntryAndExit(given)
 	m.findLastResorts()
@@ -165,6 +169,54 @@ func (m *mapping) findMoreFees() {
 			m.moreFees = append(m.moreFees, column)
 		}
 	}
+}
+
+// findMoreSwaps finds the other columns of what holding a position earned. Funding goes either
+// way, so its own signs cannot show which is a cost. It counts here if the fees show that costs have a minus.
+func (m *mapping) findMoreSwaps(given map[imports.Role]string) {
+	if _, decided := given[imports.RoleSwap]; decided || m.layout.platform != "" {
+		return
+	}
+	isFunding := func(column int) bool { return oneOf(m.Cell(column), "funding", "fundingfee", "fundingfees") }
+	fees, balance := slices.DeleteFunc(slices.Clone(m.moreFees), isFunding), 0
+	for _, column := range slices.Concat(fees, []int{m.column(imports.RoleFees), m.column(imports.RoleCommission)}) {
+		for _, row := range firstRows(m.Section) {
+			if cell := row.Cell(column); isNegative(cell) {
+				balance--
+			} else if hasFigure(cell) {
+				balance++
+			}
+		}
+	}
+	if balance < 0 {
+		m.moreFees = fees
+	}
+	for column, heading := range m.Cells {
+		isSwap := oneOf(heading, "rollover", "financing", "overnightfinancing") || isFunding(column) && balance < 0
+		switch {
+		case !isSwap || !m.isFree(column) || m.holds(column, func(cell string) bool { return !tabular.IsMissing(cell) && !isAmount(cell) }):
+		case m.has(imports.RoleSwap):
+			m.moreSwaps = append(m.moreSwaps, column)
+		default:
+			m.columns[imports.RoleSwap] = column
+		}
+	}
+}
+
+// askOfFunding asks about a column of funding whose sign nothing explains, unless the P&L already has it.
+func (m *mapping) askOfFunding(r *reading) {
+	column := m.Column("funding")
+	_, decided := r.Mapping[imports.RoleSwap]
+	if decided || m.layout.platform != "" || m.has(imports.RoleSwap, imports.RoleNetPnL) || !m.isFree(column) ||
+		!slices.ContainsFunc(m.Rows, func(row tabular.Row) bool { return hasFigure(row.Cell(column)) }) {
+		return
+	}
+	r.ask(imports.Question{
+		Parameter: imports.AskColumns, Subject: string(imports.RoleSwap),
+		Text: fmt.Sprintf("Is the column %s money that is negative when it was paid? If costs are positive there, head it as Funding fee. "+
+			"Give columns as swap=%s if it is, or as swap=%s to leave it out.", tabular.Quote(columnName(m.Header, column)), columnNumber(column), imports.NoColumn),
+		Choices: []imports.Choice{{Value: columnNumber(column), Label: "Yes"}, {Value: imports.NoColumn, Label: "No, leave it out"}},
+	})
 }
 
 // findSerial looks for a column of row numbers or ids, unless the caller has said which column has the id, or that none has.
@@ -287,6 +339,9 @@ func (m *mapping) report(r *reading) {
 	}
 	for _, column := range m.moreFees {
 		used = append(used, "more fees in "+columnName(m.Header, column))
+	}
+	for _, column := range m.moreSwaps {
+		used = append(used, "more swap in "+columnName(m.Header, column))
 	}
 	for column, heading := range m.Cells {
 		if heading != "" && m.isFree(column) {

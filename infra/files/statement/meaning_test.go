@@ -118,6 +118,14 @@ var meaningExamples = map[string]example{
 			"2026-03-02,ABC,overnight fee,,,,-0.25\n2026-03-03,ABC,buy,1,5,6,1\nTotal,,,,,,1000.75\n",
 		about: reconciledUSD, trades: []string{"ABC long 1 5>6 = 0.75"}, skipped: []string{"2 deposits", "3 not filled", "6 totals"},
 	},
+	"a swap, a rollover and financing": {
+		file:  "date,symbol,side,qty,entry price,exit price,gross pnl,commission,swap,rollover,financing\n2026-03-02,ABC,long,10,100,102,20,-1,-2,-3,-4\n",
+		about: plainUSD, trades: []string{"ABC long 10 100>102 = 10"},
+	},
+	"funding that was received, where costs have a minus": {
+		file:  "date,symbol,side,qty,entry price,exit price,gross pnl,fee,funding fee\n2026-03-02,ETHUSDT,short,1,2100,2000,100,-2,3\n",
+		about: plainUSD, trades: []string{"ETHUSDT short 1 2100>2000 = 101"},
+	},
 	"a list of open positions": {
 		file:  "open time,symbol,side,qty,open price,current price,pnl\n2026-03-02,ABC,long,10,5,6,10\n",
 		about: plainUSD, open: 1, skipped: []string{"2 still open"},
@@ -210,6 +218,10 @@ func TestWhatWouldGiveAWrongFigureIsOneQuestion(t *testing.T) {
 		},
 		"a loss in another currency": {
 			roundTripOf("ABC") + "2026-03-02,SAP,buy,100,€50\n2026-03-03,SAP,sell,100,€40\n", "rows other currencies", oneCurrency, "1",
+		},
+		"funding whose sign nothing explains": {
+			"date,symbol,side,qty,entry price,exit price,gross pnl,fee,funding\n2026-03-02,ETHUSDT,short,1,2100,2000,100,2,-3\n",
+			"columns swap", imports.Answers{Columns: "swap=#9"}, "95",
 		},
 		"fees beside pence": {
 			"date,symbol,side,qty,price,currency,fee\n2026-03-02,VOD,buy,100,250,GBX,2\n2026-03-03,VOD,sell,100,260,GBX,2\n", "rate FEES", imports.Answers{Rate: "FEES=1"}, "6",

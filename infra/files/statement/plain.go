@@ -103,6 +103,9 @@ func readList(r *reading, m *mapping) (err error) {
 	}
 	m.findSerial(r.Mapping)
 	m.report(r)
+	if !m.listsOpen() {
+		m.askOfFunding(r)
+	}
 	r.out.CountsRows = r.out.CountsRows || m.countsRows()
 	r.contracts.countSymbols(m.Section, m.column(imports.RoleSymbol))
 	r.layout, r.newestFirst, r.averagesEarlier = *m.layout, m.layout.newestFirst, m.layout.spot

@@ -162,7 +162,11 @@ type exchange struct {
 
 // costs returns the row's fees less its swap, in the fill's currency. A fee that names no currency is in unnamed.
 func (p *plainRows) costs(row *row, fill *imports.Fill, unnamed money) decimal.Decimal {
-	total := p.inFillsMoney(row, fill, unnamed, unnamed.whole(row.sum(p.column(imports.RoleSwap))).Neg())
+	swap := row.sum(p.column(imports.RoleSwap))
+	for _, column := range p.mapping.moreSwaps {
+		swap = swap.Add(row.sum(column))
+	}
+	total := p.inFillsMoney(row, fill, unnamed, unnamed.whole(swap).Neg())
 	for _, fee := range p.fees {
 		if row.blank(fee.column) {
 			continue

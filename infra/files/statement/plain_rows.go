@@ -132,6 +132,7 @@ func (p *plainRows) spelling(times ...moment) spelling {
 			spelled.numbers = append(spelled.numbers, p.column(role))
 		}
 	}
+	spelled.numbers = append(spelled.numbers, p.mapping.moreSwaps...)
 	for _, fee := range p.fees {
 		spelled.numbers = append(spelled.numbers, fee.column)
 	}
