@@ -15,8 +15,8 @@ var usualKinds = []struct {
 	kind  imports.RowKind
 	words *regexp.Regexp
 }{
-	{imports.RowTrade, regexp.MustCompile(`^(trades?|trading|(partial)?fill|execution|deal|order|market|limit|stop.*|takeprofit.*|liquidation|busttrade|adl|adltrade)$`)},
-	{imports.RowFunding, regexp.MustCompile(`^.{0,12}funding|^financing`)},
+	{imports.RowTrade, regexp.MustCompile(`^(trades?|trading|(partial|order)?fill|execution|deal|order|market|limit|stop.*|takeprofit.*|liquidation|busttrade|adl|adltrade)$`)},
+	{imports.RowFunding, regexp.MustCompile(`^.{0,12}funding|^(daily|overnight)?financing`)},
 	{imports.RowFee, regexp.MustCompile(`^.{0,24}fees?$|^commission`)},
 	{imports.RowSplit, regexp.MustCompile(`split|^sp[lr]$`)},
 	{imports.RowRename, regexp.MustCompile(`(name|symbol|ticker)change|rename`)},

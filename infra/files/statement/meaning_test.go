@@ -14,6 +14,9 @@ const (
 	amountHeader = "date,symbol,side,qty,price,amount\n"
 	typedHeader  = "date,symbol,type,side,qty,price,amount\n"
 	resultHeader = "time,symbol,side,qty,price,fee,realized pnl\n"
+	// financedTrip gains 10 on its prices, and is held from 2 to 4 March.
+	financedTrip = "TICKET,TRANSACTION DATE,TRANSACTION TYPE,INSTRUMENT,PRICE,UNITS,DIRECTION,FINANCING,PL\n" +
+		"12,2026-03-02 10:00:00,ORDER_FILL,EUR/USD,1.1,10000,Buy,0,0\n19,2026-03-04 10:00:00,ORDER_FILL,EUR/USD,1.101,10000,Sell,0,10\n"
 )
 
 // meaningExamples are tables that need no question, although their spelling alone would mislead.
@@ -126,6 +129,11 @@ var meaningExamples = map[string]example{
 		file:  "date,symbol,side,qty,entry price,exit price,gross pnl,fee,funding fee\n2026-03-02,ETHUSDT,short,1,2100,2000,100,-2,3\n",
 		about: plainUSD, trades: []string{"ETHUSDT short 1 2100>2000 = 101"},
 	},
+	"nightly financing, with and without a row for each position": {
+		file: financedTrip + "13,2026-03-02 22:00:00,DAILY_FINANCING,,,,,-3,\n,2026-03-02 22:00:00,DAILY_FINANCING,EUR/USD,,,,-3,\n" +
+			"14,2026-03-03 22:00:00,DAILY_FINANCING,,,,,-4,\n",
+		about: reconciledUSD, trades: []string{"EUR/USD long 10000 1.1>1.101 = 3"}, skipped: []string{"4 sums up financing"},
+	},
 	"a list of open positions": {
 		file:  "open time,symbol,side,qty,open price,current price,pnl\n2026-03-02,ABC,long,10,5,6,10\n",
 		about: plainUSD, open: 1, skipped: []string{"2 still open"},
@@ -222,6 +230,10 @@ func TestWhatWouldGiveAWrongFigureIsOneQuestion(t *testing.T) {
 		"funding whose sign nothing explains": {
 			"date,symbol,side,qty,entry price,exit price,gross pnl,fee,funding\n2026-03-02,ETHUSDT,short,1,2100,2000,100,2,-3\n",
 			"columns swap", imports.Answers{Columns: "swap=#9"}, "95",
+		},
+		"financing of two positions in one row": {
+			financedTrip + "13,2026-03-02 11:00:00,ORDER_FILL,GBP/USD,1.3,10000,Buy,0,0\n14,2026-03-02 22:00:00,DAILY_FINANCING,,,,,-4,\n",
+			"rows financing with no symbol", imports.Answers{Rows: "financing with no symbol=ignore"}, "10",
 		},
 		"fees beside pence": {
 			"date,symbol,side,qty,price,currency,fee\n2026-03-02,VOD,buy,100,250,GBX,2\n2026-03-03,VOD,sell,100,260,GBX,2\n", "rate FEES", imports.Answers{Rate: "FEES=1"}, "6",

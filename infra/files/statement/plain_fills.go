@@ -48,6 +48,8 @@ type plainFills struct {
 	delivered imports.Names
 	// coinFees are the fees that were taken in a coin, and have rows of their own.
 	coinFees []imports.Fill
+	// financing has the lines that charge the whole account for its positions, and name none.
+	financing lineSet
 }
 
 func (p *plainRows) readFills() error {
@@ -79,6 +81,7 @@ func (p *plainRows) readFills() error {
 	}
 	f.judgeAmounts()
 	f.takeCoinFees(p.out.Fills[first:])
+	f.placeFinancing(first)
 	f.dropDollarCoins()
 	fills := p.out.Fills[first:]
 	if len(p.fees)+len(f.coinFees) == 0 && !slices.ContainsFunc(fills, func(fill imports.Fill) bool { return !fill.Fee.IsZero() }) {
@@ -266,6 +269,10 @@ func (f *plainFills) addAs(row *row, entry imports.Fill, name func(*imports.Fill
 // readCharge reads funding, or a fee of a position. Its money is in the fees, or else in the amount or the result.
 func (f *plainFills) readCharge(row *row, kind imports.RowKind) {
 	entry, as := f.entry(row), lots.Charge
+	if entry.Symbol == "" && !f.unnamedFills && f.isFinancing(row, kind) {
+		f.readFinancing(row, entry)
+		return
+	}
 	if entry.Symbol == "" && !f.unnamedFills || isCurrencyCell(entry.Symbol) {
 		skipAs(row, imports.RowCash)
 		return

@@ -166,6 +166,9 @@ func (t *plainTrades) readOther(row *row) bool {
 			t.charges = append(t.charges, charge)
 		}
 	default:
+		if t.isFinancing(row, kind) {
+			t.askOfFinancing(row.Line)
+		}
 		t.otherMoney = t.otherMoney.Add(*cmp.Or(row.extra(t.pnl), &decimal.Zero))
 		skipAs(row, kind)
 	}
