@@ -99,6 +99,17 @@ func TestAMissingVolumeLosesNoBar(t *testing.T) {
 	}
 }
 
+func TestPricesAreScaledToTheAdjustedCloseOnlyWhereItShowsASplit(t *testing.T) {
+	const header, after = "date,open,high,low,close,adjusted_close,volume\n", "2025-03-14,50,52,49,51,51,600\n"
+	for before, want := range map[string]string{
+		"2025-03-13,98,104,96,100,50,300\n": "{2025-03-13 00:00:00 +0000 UTC 49 52 48 50 600}",
+		"2025-03-13,49,52,48,50,49.5,300\n": "{2025-03-13 00:00:00 +0000 UTC 49 52 48 50 300}",
+	} {
+		assert.Equal(t, want, fmt.Sprint(mustRead(t, header+before+after, market.Hints{}).Rows[0].Bar))
+		assert.Equal(t, want, fmt.Sprint(mustRead(t, header+after+before, market.Hints{}).Rows[1].Bar))
+	}
+}
+
 func TestALeanMinuteFileTakesItsDayFromItsName(t *testing.T) {
 	const minutes = "34200000,1667000,1668000,1666000,1667500,90\n34260000,1667500,1668000,1666000,1667000,80\n"
 	file := mustRead(t, zipped(t, "20131007_spy_minute_trade.csv", minutes), market.Hints{})

@@ -74,10 +74,6 @@ func headedLayout(s tabular.Section) (layout, error) {
 	if tabular.Fold(s.Cell(l.date)) == "gmttime" || strings.HasPrefix(tabular.Fold(s.Table.Rows[0].Cell(0)), "timestampsareutc") {
 		l.zone = time.UTC
 	}
-	adjusted := s.Column("adj close", "adjusted close")
-	if adjusted != tabular.None && slices.ContainsFunc(s.Rows, func(row tabular.Row) bool { return row.Cell(adjusted) != row.Cell(l.prices[3]) }) {
-		l.notes = append(l.notes, "The close was read, not the adjusted close, which differs. Dividends are therefore in no result.")
-	}
 	if l.symbol != tabular.None && l.date == s.Column("time") && l.prices[3] < l.prices[1] && l.prices[2] < l.prices[0] {
 		l.closeDoubt = "The columns are those of a QuantConnect history, whose times are when bars closed. If it is one, delete the series and upload it again, saying that a row's time is its close (time_is)."
 	}

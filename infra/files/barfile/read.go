@@ -44,12 +44,14 @@ func (r *reading) read(ctx context.Context, s *sheet) (err error) {
 	if rows.dates, err = s.Dates(tabular.DateRules{Given: r.hints.DateOrder, Zone: time.UTC}, s.date, s.clock); err != nil {
 		return err
 	}
-	if rows.numbers, err = s.Numbers(r.decimalMark(s), append(s.prices[:], s.volume)...); err != nil {
+	adjusted := s.Column("adj close", "adjusted close")
+	if rows.numbers, err = s.Numbers(r.decimalMark(s), append(s.prices[:], s.volume, adjusted)...); err != nil {
 		return err
 	}
 	first, named := len(r.Rows), symbolInName(s.Table.Member)
 	r.Rows = slices.Grow(r.Rows, len(s.Rows))
 	zoneless := make([]int, 0, len(s.Rows))
+	var adjustedCloses []float64
 	for _, row := range s.Rows {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -73,9 +75,17 @@ func (r *reading) read(ctx context.Context, s *sheet) (err error) {
 			zoneless = append(zoneless, len(r.Rows))
 		}
 		r.Rows = append(r.Rows, market.Row{Bar: bar, Part: s.part, Line: row.Line})
+		if adjusted != tabular.None {
+			// One that cannot be read is 0.
+			price, _, _ := rows.numbers.Float(row, adjusted)
+			adjustedCloses = append(adjustedCloses, price)
+		}
 	}
 	if len(r.Rows) == first {
 		return nil
+	}
+	if err := r.adjust(r.Rows[first:], adjustedCloses); err != nil {
+		return err
 	}
 	for _, note := range s.notes {
 		r.Warn("%s", note)
