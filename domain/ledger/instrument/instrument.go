@@ -46,7 +46,7 @@ type Instrument struct {
 	Base string
 	// Currency is that of its prices. Empty means the book's.
 	Currency string
-	// InLots marks currencies and metals. Their quantity is taken as units, though many platforms count lots.
+	// InLots marks currencies and commodities. Their quantity is taken as units, though many platforms count lots.
 	InLots bool
 	// Root is what the months of a future share, such as ES.
 	Root string

@@ -73,6 +73,12 @@ var spellings = map[string][]string{
 	"MES | ES other 0":                           {},
 	"MET | MET other 0":                          {},
 	"US30.CASH | US30 other 0":                   {},
+	"US30CASH | US30 other 0":                    {},
+	"USOILM | USOIL other 0":                     {"USOILm", "FX:USOILm"},
+	"GOLDMICRO | GOLD other 0":                   {},
+	"CL.CASH | CL other 0":                       {},
+	"ESM6.F | ES other 0":                        {},
+	"XBRUSD | XBR pair 1 USD":                    {"XBRUSDm", "XBRUSD.a"},
 	"IT0000000001 | IT0000000001 other 0":        {},
 	"XS1234567890 | XS1234567890 bond 0":         {},
 	"T 4 1/4 11/15/34 | T 4 1/4 11/15/34 bond 0": {},
@@ -106,6 +112,12 @@ func TestEverySpellingOfAnInstrumentHasItsNameAndTerms(t *testing.T) {
 		}
 	}
 	assert.Zero(t, instrument.Of("  "))
+}
+
+func TestWhatBrokersCountInLotsIsMarkedSo(t *testing.T) {
+	for symbol, want := range map[string]bool{"EURUSD": true, "XTIUSD": true, "XAUUSDc": true, "EURUSDc": true, "BTCUSDC": false, "EURUSDT": false} {
+		assert.Equal(t, want, instrument.Of(symbol).InLots, symbol)
+	}
 }
 
 func TestAnOptionKnowsItsExpiryStrikeAndRight(t *testing.T) {

@@ -11,7 +11,8 @@ import (
 var (
 	fiat = set(`USD EUR GBP JPY CHF CAD AUD NZD CNY CNH HKD SGD SEK NOK DKK PLN CZK HUF RON RUB UAH TRY
 		ZAR NGN INR IDR MYR THB VND PHP KRW TWD BRL MXN ARS CLP COP ILS AED SAR KZT`)
-	metals = set(`XAU XAG XPT XPD`)
+	// commodities are the metals, oils and gas that brokers quote as they do currencies.
+	commodities = set(`XAU XAG XPT XPD XTI XBR XNG`)
 	// dollars are the US dollar and the coins that are pegged to it.
 	dollars = set(`USD USDT USDC FDUSD BUSD TUSD USDP PYUSD DAI`)
 	// coins are the well-known ones. They settle where a pair with no separator splits: DOTUSD is not DO in TUSD.
@@ -37,7 +38,9 @@ func isQuote(code string) bool {
 	return fiat[code] || dollars[code] || code == "BTC" || code == "ETH" || code == "BNB"
 }
 
-func isWellKnown(code string) bool { return fiat[code] || dollars[code] || metals[code] || coins[code] }
+func isWellKnown(code string) bool {
+	return fiat[code] || dollars[code] || commodities[code] || coins[code]
+}
 
 // splitPair finds the two halves of a pair that has no suffix.
 func splitPair(symbol string) (base, quote string, ok bool) {
@@ -70,7 +73,10 @@ func splitPair(symbol string) (base, quote string, ok bool) {
 
 func readPair(symbol string) (Instrument, bool) {
 	if base, quote, ok := splitPair(symbol); ok {
-		return pair(base, quote), true
+		found := pair(base, quote)
+		// EURUSDC is also how a cent account, which counts lots, spells EURUSD.
+		found.InLots = found.InLots || quote == "USDC" && pair(base, "USD").InLots
+		return found, true
 	}
 	if match := brokerSuffix.FindStringSubmatch(symbol); match != nil {
 		if base, quote, ok := splitPair(match[1]); ok && isWellKnown(base) && fiat[quote] {
@@ -86,7 +92,7 @@ func readPair(symbol string) (Instrument, bool) {
 func pair(base, quote string) Instrument {
 	found := Instrument{
 		Name: base + quote, Underlying: base, Kind: Pair, Multiplier: one, Base: base, Currency: quote,
-		InLots: (fiat[base] || metals[base]) && fiat[quote],
+		InLots: (fiat[base] || commodities[base]) && fiat[quote],
 	}
 	if b, q, ok := splitPair(found.Name); !ok || b != base || q != quote {
 		found.Name = base + "/" + quote

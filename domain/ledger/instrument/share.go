@@ -33,7 +33,11 @@ var (
 	usVenues = set(`NASDAQ NYSE AMEX ARCA NYSEARCA NYSEAMERICAN BATS CBOE IEX OTC US`)
 	// brokersOwn are the indices and commodities that each broker sells in a size of its own.
 	brokersOwn = set(`US30 US100 US500 US2000 NAS100 USTEC SPX500 SP500 DJ30 WS30 GER30 GER40 DE30 DE40 UK100 FRA40 EU50 JP225 JPN225
-		AUS200 HK50 USOIL UKOIL XTIUSD XBRUSD XNGUSD NATGAS BRENT GOLD SILVER`)
+		AUS200 HK50 USOIL UKOIL NATGAS BRENT GOLD SILVER`)
+	// accountTypes are what brokers join to such a name, as in US30CASH. Many add one letter instead, as in USOILM.
+	accountTypes = []string{"MICRO", "CASH", "SPOT", "PRO", "ECN", "RAW"}
+	// suffixed matches a word with a broker's suffix, as in CL.CASH.
+	suffixed = regexp.MustCompile(`^[A-Z0-9]+[._#-][A-Z]{1,5}\d?$`)
 )
 
 // cutVenue removes an exchange's prefix, and the punctuation that brokers and people put around a symbol.
@@ -55,7 +59,30 @@ func isVenue(prefix, rest string) bool {
 		return true
 	}
 	found := read(rest)
-	return found.Kind != Share && found.Kind != Other && !coins[found.Name] || brokersOwn[rest]
+	return found.Kind != Share && found.Kind != Other && !coins[found.Name] || brokersName(rest) != ""
+}
+
+// brokersName is the member of brokersOwn that a word names, with or without an account type. It is empty if there is none.
+func brokersName(word string) string {
+	if brokersOwn[word] {
+		return word
+	}
+	for _, suffix := range accountTypes {
+		if name, ok := strings.CutSuffix(word, suffix); ok && brokersOwn[name] {
+			return name
+		}
+	}
+	if name := word[:max(len(word)-1, 0)]; brokersOwn[name] {
+		return name
+	}
+	return ""
+}
+
+// namesProduct reports whether a word is the root of a known future, or one of its months.
+func namesProduct(word string) bool {
+	dated, _ := readFuture(word)
+	_, known := products[cmp.Or(dated.Root, word)]
+	return known
 }
 
 // readListing reads a share whose exchange is given. One on a foreign exchange is another instrument than the same ticker elsewhere.
@@ -101,8 +128,10 @@ func readTicker(symbol string) Instrument {
 	switch underlying := leadingUnderlying(symbol); {
 	case someFuture.MatchString(symbol):
 		return unknown(Future, symbol, underlying)
-	case brokersOwn[word], isin.MatchString(symbol):
-		return unknown(Other, symbol, word)
+	case brokersName(word) != "", isin.MatchString(symbol):
+		return unknown(Other, symbol, cmp.Or(brokersName(word), word))
+	case suffixed.MatchString(symbol) && namesProduct(word):
+		return unknown(Other, symbol, read(word).Underlying)
 	case word != symbol && (coins[underlying] || underlying != word):
 		// It starts as a coin or a pair does, and goes on in a way that is not known.
 		return unknown(Other, symbol, underlying)
