@@ -94,7 +94,10 @@ var spellings = map[string][]string{
 
 	"AAPL | AAPL share 1":       {"NASDAQ:AAPL", "aapl.us", "$AAPL", "#AAPL", "AAPL:XNAS", "AAPL_US_EQ"},
 	"BRK.B | BRK.B share 1":     {"BRK-B", "BRK/B", "BRK B", "NYSE:BRK.B"},
-	"VOD.L | VOD share 1 GBX":   {"LSE:VOD"},
+	"VOD.L | VOD share 1 GBX":   {"LSE:VOD", "LSE:VOD.L"},
+	"BT-A.L | BT-A share 1 GBX": {"LSE:BT.A"},
+	"M&M.NS | M&M share 1 INR":  {"NSE:M&M"},
+	"ETH.US | ETH share 1":      {"NYSE:ETH", "AMEX:ETH", "ETH US Equity"},
 	"7203.T | 7203 share 1 JPY": {},
 	"BP:LN | BP:LN share 1":     {},
 	"PAH3 | PAH3 share 1":       {},

@@ -14,6 +14,8 @@ var (
 	// shareClass matches BRK.B, BRK-B, BRK/B and BRK B.
 	shareClass = regexp.MustCompile(`^([A-Z]{1,4})[./ _-]([ABC])$`)
 	listed     = regexp.MustCompile(`^([A-Z0-9&-]+)\.([A-Z]{1,2})$`)
+	// localTicker matches VOD, BT.A, M&M and BAJAJ-AUTO.
+	localTicker = regexp.MustCompile(`^[A-Z0-9&]+(?:[.-][A-Z]{1,4})?$`)
 	// bondForm matches a Eurobond's ISIN, a Treasury's ISIN or CUSIP, and a coupon with a maturity: T 4 1/4 11/15/34.
 	bondForm = regexp.MustCompile(`^(?:XS\d{10}|(?:US)?912[0-9A-Z]{5}\d\d?|[A-Z]+ \d+(?:\.\d+| \d+/\d+)?%? \d\d/\d\d/\d\d(?:\d\d)?(?: \w+)?)$`)
 	isin     = regexp.MustCompile(`^[A-Z]{2}[A-Z0-9]{9}\d$`)
@@ -87,10 +89,10 @@ func namesProduct(word string) bool {
 
 // readListing reads a share whose exchange is given. One on a foreign exchange is another instrument than the same ticker elsewhere.
 func readListing(venue, symbol string) (Instrument, bool) {
-	if suffix, ok := venueListings[venue]; ok && len(symbol) <= 10 && alphanumeric.MatchString(symbol) {
-		symbol += "." + suffix
+	if suffix, ok := venueListings[venue]; ok && isLocalTicker(symbol) {
+		symbol = strings.Replace(symbol, ".", "-", 1) + "." + suffix
 	}
-	if (venue == "NYSE" || venue == "NASDAQ") && usSuffix.MatchString(symbol+".US") {
+	if (venue == "NYSE" || venue == "NASDAQ" || usVenues[venue] && coins[symbol]) && usSuffix.MatchString(symbol+".US") {
 		return usShare(symbol), true
 	}
 	match := listed.FindStringSubmatch(symbol)
@@ -101,6 +103,12 @@ func readListing(venue, symbol string) (Instrument, bool) {
 		return Instrument{}, false
 	}
 	return Instrument{Name: symbol, Underlying: match[1], Kind: Share, Multiplier: one, Currency: listings[match[2]]}, true
+}
+
+// isLocalTicker reports whether a symbol is a ticker, perhaps with a class, that does not yet name its exchange.
+func isLocalTicker(symbol string) bool {
+	_, suffix, _ := strings.Cut(symbol, ".")
+	return len(symbol) <= 10 && localTicker.MatchString(symbol) && listings[suffix] == "" && !someFuture.MatchString(symbol)
 }
 
 // readBond leaves the size open: a bond's price is a percentage, and brokers count either its face value or thousands of it.
@@ -139,9 +147,9 @@ func readTicker(symbol string) Instrument {
 	return Instrument{Name: symbol, Underlying: symbol, Kind: Share, Multiplier: one}
 }
 
-// usShare is a ticker that is known to be listed in the US. One that could mean something else keeps a suffix: CL.US.
+// usShare is a ticker that is known to be listed in the US. One that could mean something else keeps a suffix: CL.US, ETH.US.
 func usShare(ticker string) Instrument {
-	if found := read(ticker); found.Kind != Other {
+	if found := read(ticker); found.Kind != Other && !coins[found.Name] {
 		return found
 	}
 	return Instrument{Name: ticker + ".US", Underlying: ticker, Kind: Share, Multiplier: one}
