@@ -226,6 +226,24 @@ func TestAStatementAndAFeedCountOnceInEitherOrder(t *testing.T) {
 	}
 }
 
+func TestPartsThatAreDeliveredApartAreOneOrder(t *testing.T) {
+	const first, last = `, "time": "2026-03-02T10:00:00Z"`, `, "time": "2026-03-02T14:00:00Z"`
+	for name, tell := range map[string]func(*desk){
+		"of a claim": func(d *desk) { d.say("fills", fill("mine", "buy", 100, 50, first)) },
+		"of a statement": func(d *desk) {
+			d.post("imports?timezone=UTC", "symbol,side,quantity,price,time\nAAPL,buy,100,50,2026-03-02 10:00:00\n")
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := witnessed(t, "fills")
+			tell(d)
+			d.deliver(fill("a", "buy", 40, 50, first))
+			d.deliver(fill("b", "buy", 60, 50, last))
+			assert.JSONEq(t, `[["AAPL", "long", 100]]`, d.held(""))
+		})
+	}
+}
+
 func TestAFeedsHistoryDoesNotUseUpToday(t *testing.T) {
 	d := witnessed(t, "fills")
 	d.deliver(`{"fills": [{"fill_id": "a", "symbol": "KO", "side": "buy", "quantity": 100, "price": 50, "time": "2026-02-02T14:00:00Z"},

@@ -48,6 +48,11 @@ func TestAStatementAndAClaimCountOnceInEitherOrder(t *testing.T) {
 			headings + row(0, "buy", "6", "100", "0") + row(1, "buy", "4", "101", "0") + row(3600, "sell", "6", "105", "0") + row(3601, "sell", "4", "105", "0"),
 			[]string{"long 6 = 30, Breakout, confirmed true", "long 4 = 16, Breakout, confirmed true"},
 		},
+		"an order that filled over hours": {
+			[]position.FillInput{claim(7200, "buy", "10", "100.4"), claim(10_800, "sell", "10", "105")},
+			headings + row(0, "buy", "6", "100", "0") + row(7200, "buy", "4", "101", "0") + row(10_800, "sell", "10", "105", "0"),
+			[]string{"long 10 = 46, Breakout, confirmed true"},
+		},
 		"parts that the statement has as one order": {
 			[]position.FillInput{claim(0, "buy", "6", "100"), claim(1, "buy", "4", "101"), claim(3600, "sell", "10", "105")},
 			headings + row(0, "buy", "10", "100.4", "0") + row(3600, "sell", "10", "105", "0"),

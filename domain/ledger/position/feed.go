@@ -191,8 +191,21 @@ func (s *Service) matchDelivery(ctx context.Context, book op.Book, b *batch, e *
 		return err
 	}
 	fresh = matchFeeds(book, fresh, files, e)
-	parts = slices.DeleteFunc(parts, func(r *Report) bool { return !r.isFed() || e.links[r.FillID] != "" })
-	m := match(book, slices.Concat(fresh, parts, claims))
+	isLinked := func(r *Report) bool { return e.links[r.FillID] != "" }
+	// A statement may have as one order what the feed delivers in several.
+	if files = slices.DeleteFunc(files, func(r *Report) bool { return !r.Confirmed || isLinked(r) }); mayBeInParts(book, fresh, files) {
+		earlier, err := s.Store.Unshared(ctx, b.set, true, aroundParts(fresh))()
+		if err != nil {
+			return err
+		}
+		fresh = matchFeeds(book, fresh, slices.Concat(files, earlier), e)
+	}
+	isPart := func(r *Report) bool { return r.isFed() && !isLinked(r) }
+	parts = slices.DeleteFunc(parts, func(r *Report) bool { return !isPart(r) })
+	m, err := s.matchWithParts(ctx, book, b.set, fresh, slices.Concat(parts, claims), isPart)
+	if err != nil {
+		return err
+	}
 	m.amend(e)
 
 	// A fill that already counted has taken the place of its reservation.

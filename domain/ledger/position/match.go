@@ -2,6 +2,7 @@ package position
 
 import (
 	"cmp"
+	"context"
 	"maps"
 	"slices"
 	"sort"
@@ -221,6 +222,36 @@ func (m *matcher) partsOf(whole *Report, others []*Report, within time.Duration,
 		}
 	}
 	return nil
+}
+
+// mayBeInParts reports whether one of some reports and one of others could be an order and a part of it.
+// The other parts may be hours away, and are read only then.
+func mayBeInParts(book op.Book, some, others []*Report) bool {
+	m, index := matcher{zone: book.Zone}, indexBy(others, bySide)
+	return slices.ContainsFunc(some, func(r *Report) bool {
+		return slices.ContainsFunc(index[bySide(r)], func(other *Report) bool { return !r.Quantity.Equal(other.Quantity) && m.near(r, other, doubtful) })
+	})
+}
+
+// aroundParts is the search for the other parts of some reports' orders. They must not be empty.
+func aroundParts(reports []*Report) Near {
+	near := around(reports)
+	near.From, near.To = near.CloseFrom.Add(-doubtful), near.CloseTo.Add(doubtful)
+	return near
+}
+
+// matchWithParts is [match], with the stored parts that its leftovers may lack. counts says which stored rows may be parts.
+func (s *Service) matchWithParts(ctx context.Context, book op.Book, set Set, fresh, stored []*Report, counts func(row *Report) bool) (*matcher, error) {
+	m := match(book, slices.Concat(fresh, stored))
+	if len(fresh) == 0 || !mayBeInParts(book, m.claims, m.confirmed) {
+		return m, nil
+	}
+	near := aroundParts(fresh)
+	readClaims, readRows := s.Store.Unmatched(ctx, set, false, near), s.Store.Unmatched(ctx, set, true, near)
+	claims, err1 := readClaims()
+	rows, err2 := readRows()
+	rows = slices.DeleteFunc(rows, func(r *Report) bool { return !counts(r) })
+	return match(book, slices.Concat(fresh, stored, claims, rows)), cmp.Or(err1, err2)
 }
 
 func (m *matcher) joinParts(whole *Report, parts []*Report, wholeIsTrusted bool) {

@@ -224,7 +224,11 @@ func (s *Service) confirm(ctx context.Context, book op.Book, b *batch, e *edit, 
 	near := around(e.added)
 	near.From, near.To = near.CloseFrom, near.CloseTo
 	earlier, err := s.Store.Unmatched(ctx, b.set, false, near)()
-	match(book, slices.Concat(e.added, earlier, rows)).amend(e)
+	if err != nil {
+		return err
+	}
+	m, err := s.matchWithParts(ctx, book, b.set, e.added, slices.Concat(earlier, rows), func(*Report) bool { return true })
+	m.amend(e)
 	return err
 }
 
