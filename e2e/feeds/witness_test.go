@@ -226,6 +226,25 @@ func TestAStatementAndAFeedCountOnceInEitherOrder(t *testing.T) {
 	}
 }
 
+func TestAnAssignmentThatAFeedAndAStatementTellOfCountsOnce(t *testing.T) {
+	const delivery = `[{"activity_type": "FILL", "id": "1", "symbol": "SPY260320P00471000", "side": "sell", "qty": "3", "price": "2", "transaction_time": "2026-02-02T15:00:00Z"},
+		{"activity_type": "OPASN", "id": "2", "symbol": "SPY260320P00471000", "qty": "1", "date": "2026-02-10"}]`
+	const statement = "Date,Action,Symbol,Description,Quantity,Price,Fees & Comm,Amount\n" +
+		"02/10/2026,Assigned,SPY260320P00471000,PUT,1,,,\n02/02/2026,Sell to Open,SPY260320P00471000,PUT,3,$2.00,,$600.00\n"
+	for _, feedFirst := range []bool{true, false} {
+		t.Run(fmt.Sprint(feedFirst), func(t *testing.T) {
+			d := witnessed(t, "alpaca")
+			if feedFirst {
+				d.deliver(delivery)
+			}
+			d.post("imports?timezone=UTC&date_order=mdy", statement)
+			d.deliver(delivery)
+			assert.InDelta(t, 10200, d.equity(), 1e-9)
+			assert.JSONEq(t, `[["SPY260320P00471000", "short", 2]]`, d.held(""))
+		})
+	}
+}
+
 func TestPartsThatAreDeliveredApartAreOneOrder(t *testing.T) {
 	const first, last = `, "time": "2026-03-02T10:00:00Z"`, `, "time": "2026-03-02T14:00:00Z"`
 	for name, tell := range map[string]func(*desk){

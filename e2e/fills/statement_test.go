@@ -236,6 +236,22 @@ func TestAPositionFollowsARenameAndASplitThatArriveLate(t *testing.T) {
 	assert.Equal(t, []string{"long 100 OLD at 10", "short 50 NEW at 6"}, d.held())
 }
 
+func TestFundingAndASplitCountOnceUnderTwoSpellings(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, apptest.New(t))
+	const funded = "Time,Symbol,Type,Side,Quantity,Price,Fee\n2026-03-02 07:00:00,ETHUSDT,Trade,Buy,2,2000,2\n" +
+		"2026-03-02 08:00:00,ETHUSDT,Funding,Sell,2,2010,0.4\n2026-03-02 16:00:00,ETHUSDT,Funding,Sell,2,2020,0.4\n2026-03-02 17:00:00,ETHUSDT,Trade,Sell,2,2100,2\n"
+	const split = "Date,Action,Symbol,Description,Quantity,Price,Fees & Comm,Amount\n" +
+		"03/25/2026,Stock Split,BRK.B,X CORP,100,,,\n03/02/2026,Buy,BRK.B,X CORP,100,$10.00,,-$1000.00\n"
+	respell := strings.NewReplacer("ETHUSDT", "ETH/USDT", "BRK.B", "BRK/B")
+	for _, file := range []string{funded, split} {
+		d.importFile(file)
+		d.importFile(respell.Replace(file))
+	}
+	assert.Equal(t, []string{"long 2 = 195.2, imported, confirmed true"}, d.results())
+	assert.Equal(t, []string{"long 200 BRK.B at 5"}, d.held())
+}
+
 func TestAListedPositionLastsUntilAStatementClosesIt(t *testing.T) {
 	t.Parallel()
 	a := apptest.New(t)

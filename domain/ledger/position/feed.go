@@ -190,6 +190,10 @@ func (s *Service) matchDelivery(ctx context.Context, book op.Book, b *batch, e *
 	if err := cmp.Or(err1, err2, err3); err != nil {
 		return err
 	}
+	fresh, err := s.joinEntries(ctx, book, b.set, e, fresh)
+	if err != nil {
+		return err
+	}
 	fresh = matchFeeds(book, fresh, files, e)
 	isLinked := func(r *Report) bool { return e.links[r.FillID] != "" }
 	// A statement may have as one order what the feed delivers in several.

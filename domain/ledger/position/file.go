@@ -88,7 +88,11 @@ func (s *Service) PlanImport(ctx context.Context, call *op.Call, file File) (*Im
 			}
 			fresh = out.joinTwins(call.Book, e, fresh, file.binding(stored))
 		}
-		unfed := matchFeeds(call.Book, fresh, fed, e)
+		unfed, err := s.joinEntries(ctx, call.Book, set, e, fresh)
+		if err != nil {
+			return nil, err
+		}
+		unfed = matchFeeds(call.Book, unfed, fed, e)
 		out.Duplicates += len(fresh) - len(unfed)
 		// Hearsay must not take the place of a claim that counts.
 		out.matchClaims(call, e, unfed, slices.DeleteFunc(claims, func(r *Report) bool { return hearsay && !r.Hearsay }), file.AcceptDoubts)

@@ -49,6 +49,8 @@ type ReportStore interface {
 	WithHearsay(ctx context.Context, set Set) Pending[[]string]
 	// Executions returns the instruments' reports of executions from one time to another, both included.
 	Executions(ctx context.Context, set Set, instruments []string, from, to time.Time) Pending[[]*Report]
+	// Entries is as Executions, for the reports that are not executions, stops, holdings or renames.
+	Entries(ctx context.Context, set Set, instruments []string, from, to time.Time) Pending[[]*Report]
 	// Last returns the latest standing report of each instrument, other than a stop.
 	Last(ctx context.Context, set Set, instruments []string) Pending[[]*Report]
 	// Renames returns every report of that kind.

@@ -82,6 +82,12 @@ func (Store) Executions(ctx context.Context, set position.Set, instruments []str
 	return reports(ctx, forEach(selectReports+inSet+"AND instrument = wanted AND paired_at BETWEEN $4 AND $5 AND kind = ''"), set.BookID, set.Provenance, instruments, from, to)
 }
 
+// Entries reads a period of each instrument's funding, splits and the like.
+func (Store) Entries(ctx context.Context, set position.Set, instruments []string, from, to time.Time) pendingReports {
+	return reports(ctx, forEach(selectReports+inSet+"AND instrument = wanted AND paired_at BETWEEN $4 AND $5 AND kind NOT IN ('', 'stop', 'held', 'rename')"),
+		set.BookID, set.Provenance, instruments, from, to)
+}
+
 const lastEntry = "AND kind <> 'stop' AND NOT voided AND NOT ended ORDER BY paired_at DESC, id DESC LIMIT 1"
 
 // Last finds each instrument's latest entry.
