@@ -113,6 +113,21 @@ func TestAClaimClosesWhatAStatementsAccountHolds(t *testing.T) {
 	assert.Equal(t, "49 false", fmt.Sprint(d.trades()[0].PnL, d.trades()[0].Confirmed))
 }
 
+func TestAStatementInUnitsCannotCloseAClaimInLots(t *testing.T) {
+	t.Parallel()
+	d := newDesk(t, apptest.New(t))
+	bought := claim(0, "buy", "1", "1.1")
+	bought.Symbol, bought.Multiplier = "EURUSD", new(dec("100000"))
+	d.record(bought)
+	sale := at(3600) + ",EURUSD,sell,100000,1.11,0\n"
+	status, reply := d.Send(t, http.MethodPost, "/api/v1/teams/"+d.Owner.TeamSlug+"/imports", d.Bearer, headings+sale)
+	require.Equal(t, http.StatusConflict, status, reply)
+	assert.Equal(t, []string{"long 1 EURUSD at 1.1"}, d.held())
+
+	d.importFile(headings+at(0)+",EURUSD,buy,100000,1.1,0\n"+sale, "doubtful=same")
+	assert.Equal(t, []string{"long 100000 = 1000, Breakout, confirmed true"}, d.results())
+}
+
 func TestTheLaterExportsFeesStandInEitherOrder(t *testing.T) {
 	t.Parallel()
 	a := apptest.New(t)

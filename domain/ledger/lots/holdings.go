@@ -20,6 +20,8 @@ type Holdings struct {
 	Openings []Opening
 	// Unmatched has what remains of the entries that found no position to close or to charge.
 	Unmatched []Fill
+	// Mixed has the executions of the file that is being read whose multiplier is not that of the recorded position which they met.
+	Mixed []*Fill
 	// Trace, if set, is told of each position that an entry touches.
 	Trace func(fill *Fill, positionID string)
 
@@ -179,6 +181,9 @@ func (h *Holdings) trace(f *Fill, p *Position) {
 
 func (h *Holdings) execute(held *holding, f *Fill) {
 	rest, effect, closed := Amounts{Size: f.Quantity.Abs(), Fee: f.Fee}, f.effect(), false
+	if f.Line > 0 && f.Account != Hearsay && slices.ContainsFunc(held.reach(f.Account, f.Side), f.mixesWith) {
+		h.Mixed = append(h.Mixed, f)
+	}
 	if effect != Opens {
 		closed = h.closeAll(held, held.reach(f.Account, opposite(f.Direction())), f, &rest)
 	}
@@ -195,6 +200,11 @@ func (h *Holdings) execute(held *holding, f *Fill) {
 	for _, p := range held.reach(f.Account, "") {
 		p.SetMark(f.Price, f.At)
 	}
+}
+
+// mixesWith reports whether the fill counts in other units than a position that only agents or feeds have built.
+func (f *Fill) mixesWith(p *Position) bool {
+	return p.Account == AnyAccount && p.Valued() && f.Multiplier.IsPositive() && !f.Multiplier.Equal(p.Multiplier)
 }
 
 // closeAll closes the positions in turn, until the rest of the fill runs out. It reports whether there was any.

@@ -104,6 +104,12 @@ func (s *Service) PlanImport(ctx context.Context, call *op.Call, file File) (*Im
 	if err != nil {
 		return nil, err
 	}
+	// An open doubt is asked about first, since its answer may give the recorded fills the file's figures.
+	if len(out.mixed) > 0 && (len(out.Doubts) == 0 || file.AcceptDoubts) {
+		f := out.mixed[0]
+		return nil, op.Errorf(op.Conflict, "line %d trades %s with the multiplier %s, and the recorded fills of its open position have another: "+
+			"import a statement that also has the position's opening, or void those fills", f.Line, f.Symbol, f.Multiplier)
+	}
 	if moved := out.rows.Change; moved.Count != 0 || !moved.Value.IsZero() {
 		// A mark matters only if the fills then leave something else open.
 		out.Changed += out.marked

@@ -24,6 +24,8 @@ type Plan struct {
 	// closed has the trades of the change and the others that a file closes, and unmatched what found no position.
 	closed    []closing
 	unmatched []lots.Fill
+	// mixed is as in [lots.Holdings].
+	mixed []*lots.Fill
 	// closesStored means that a stored fill closes one of the change's trades, whose key may therefore be stored too.
 	closesStored bool
 

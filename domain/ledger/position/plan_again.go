@@ -43,7 +43,7 @@ func (s *Service) pairAgain(ctx context.Context, call *op.Call, plan *Plan, e *e
 	plan.compareReports(stored, reports)
 	plan.compareOpenings(opened, openingsOf(after, fills))
 	plan.compareTrades(before, tradesOf(after, fills))
-	plan.unmatched = append(plan.unmatched, after.Unmatched...)
+	plan.unmatched, plan.mixed = append(plan.unmatched, after.Unmatched...), append(plan.mixed, after.Mixed...)
 
 	latest := make(map[string]Mark, len(posted))
 	for _, mark := range posted {

@@ -56,7 +56,7 @@ func (s *Service) extend(ctx context.Context, call *op.Call, plan *Plan, e *edit
 		}
 		holdings.Forget()
 	}
-	plan.rows.Added, plan.unmatched = append(plan.rows.Added, reports...), holdings.Unmatched
+	plan.rows.Added, plan.unmatched, plan.mixed = append(plan.rows.Added, reports...), holdings.Unmatched, holdings.Mixed
 
 	for _, p := range positionsOf(call, &holdings) {
 		if was, ok := sources[p.ID]; ok && was.At.Equal(p.MarkedAt) && was.Price.Equal(p.Mark) {
