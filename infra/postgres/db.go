@@ -38,7 +38,7 @@ type DB struct {
 	config    *pgx.ConnConfig
 	heartbeat *heartbeat
 	timeouts  timeouts
-	// setup is the first statement of each transaction. It sets the role, the team and the timeouts.
+	// setup is the first statement of each transaction. It sets the role, the team, the planner's options and the timeouts.
 	setup string
 	// hadRoom is when [DB.Ready] last found room on the disk.
 	hadRoom atomic.Pointer[time.Time]
@@ -73,9 +73,13 @@ func Open(ctx context.Context, url string) (*DB, error) {
 	return db, nil
 }
 
+// planning keeps a team's statements to the indexes. Where one book has most of a table's rows, the planner would otherwise read them
+// all for any other book. It then prices a scan that it cannot avoid so high that it would compile the query, so that is off too.
+const planning = `set_config('enable_seqscan', 'off', true), set_config('jit', 'off', true), `
+
 func (db *DB) setTimeouts(limits timeouts) {
 	db.timeouts = limits
-	db.setup = `SELECT set_config('role', $1, true), set_config('ballast.team_id', $2, true), set_config('ballast.directory', $3, true), ` + limits.settings()
+	db.setup = `SELECT set_config('role', $1, true), set_config('ballast.team_id', $2, true), set_config('ballast.directory', $3, true), ` + planning + limits.settings()
 }
 
 func prepareConnection(ctx context.Context, conn *pgx.Conn) error {

@@ -113,3 +113,17 @@ func assertHeadIsFree(t *testing.T, desk *pgtest.Desk) {
 		return err
 	}))
 }
+
+func TestANewBookIsNotLookedForAmongTheRowsOfALargeOne(t *testing.T) {
+	t.Parallel()
+	db := pgtest.NewDatabase(t)
+	require.NoError(t, db.Migrate(t.Context()))
+	db.Exec(t, `CREATE TABLE notes AS SELECT 'large' AS book_id, n FROM generate_series(1, 5000) n;
+		CREATE INDEX ON notes (book_id); GRANT SELECT ON notes TO ballast_app; ANALYZE notes`)
+
+	var plan string
+	require.NoError(t, db.Transact(t.Context(), op.Access{}, func(ctx context.Context) error {
+		return postgres.Tx(ctx).Raw("EXPLAIN (FORMAT JSON) SELECT n FROM notes WHERE "+postgres.InBook, "new").Scan(&plan).Error
+	}))
+	assert.Contains(t, plan, "Index Cond")
+}
