@@ -18,6 +18,7 @@ type policyValue struct {
 }
 
 // LimitsValue is a policy's limits in an event. After the first six, a setting that has its [Default] is left out.
+// An amount takes omitempty, because omitzero asks the decimal itself, and would also leave out a limit of 0.
 type LimitsValue struct {
 	MaxPositionPct  decimal.Decimal `json:"max_position_pct"`
 	MaxSymbolPct    decimal.Decimal `json:"max_symbol_pct"`
@@ -26,21 +27,21 @@ type LimitsValue struct {
 	MaxOrdersPerDay int             `json:"max_orders_per_day"`
 	CoolingList     []string        `json:"cooling_list"`
 
-	MaxTradeRiskPct    *decimal.Decimal `json:"max_trade_risk_pct,omitzero"`
-	MaxOpenRiskPct     *decimal.Decimal `json:"max_open_risk_pct,omitzero"`
-	MaxDailyLoss       *decimal.Decimal `json:"max_daily_loss,omitzero"`
+	MaxTradeRiskPct    *decimal.Decimal `json:"max_trade_risk_pct,omitempty"`
+	MaxOpenRiskPct     *decimal.Decimal `json:"max_open_risk_pct,omitempty"`
+	MaxDailyLoss       *decimal.Decimal `json:"max_daily_loss,omitempty"`
 	DayStartsAt        *string          `json:"day_starts_at,omitzero"`
 	DayTimezone        string           `json:"day_timezone,omitzero"`
-	MaxLoss            *decimal.Decimal `json:"max_loss,omitzero"`
+	MaxLoss            *decimal.Decimal `json:"max_loss,omitempty"`
 	MaxLossBasis       *Basis           `json:"max_loss_basis,omitzero"`
 	FloorStopsAtStart  bool             `json:"floor_stops_at_start,omitzero"`
-	MaxOrderValue      *decimal.Decimal `json:"max_order_value,omitzero"`
-	ApprovalValue      *decimal.Decimal `json:"approval_value,omitzero"`
+	MaxOrderValue      *decimal.Decimal `json:"max_order_value,omitempty"`
+	ApprovalValue      *decimal.Decimal `json:"approval_value,omitempty"`
 	AllowedSymbols     []string         `json:"allowed_symbols,omitempty"`
 	AllowedStrategies  []string         `json:"allowed_strategies,omitempty"`
 	MaxOrdersPerMinute *int             `json:"max_orders_per_minute,omitzero"`
-	PriceBandPct       *decimal.Decimal `json:"price_band_pct,omitzero"`
-	AssumedStopPct     *decimal.Decimal `json:"assumed_stop_pct,omitzero"`
+	PriceBandPct       *decimal.Decimal `json:"price_band_pct,omitempty"`
+	AssumedStopPct     *decimal.Decimal `json:"assumed_stop_pct,omitempty"`
 	BlockedHours       []int            `json:"blocked_hours,omitempty"`
 	PauseAfterLosses   lossRuleValue    `json:"pause_after_losses,omitzero"`
 	MaxSizeAfterLosses lossRuleValue    `json:"max_size_after_losses,omitzero"`
@@ -50,7 +51,7 @@ type LimitsValue struct {
 type lossRuleValue struct {
 	Losses  int              `json:"losses"`
 	Minutes int              `json:"minutes,omitzero"`
-	RiskPct *decimal.Decimal `json:"risk_pct,omitzero"`
+	RiskPct *decimal.Decimal `json:"risk_pct,omitempty"`
 }
 
 // EventValue is the limits as an event holds them.

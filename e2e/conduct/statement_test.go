@@ -206,3 +206,14 @@ func TestAStatementListsARuleThatAPersonOverrode(t *testing.T) {
 	require.Len(t, overrides, 1)
 	require.Regexp(t, `^Overrode .*stop.* to buy 0\.\d+ BTC\w* on paper\.$`, overrides[0].Text)
 }
+
+func TestAStatementKeepsALimitOrAnAllowanceOfZero(t *testing.T) {
+	d := newDesk(t)
+	d.fill(10)
+	d.ask(10, risk.Allow, `"side":"sell","stop_loss":52`)
+	d.fill(-30)
+	d.policy(`"approval_value":0,"max_trade_risk_pct":0`)
+	figures := statementOf(d)
+	require.Equal(t, "Opened a short of 20 in AAPL when 0 was allowed.", figures.Breaches.First[0].Text)
+	require.Equal(t, "approval_value from none to 0; max_trade_risk_pct from 2 to 0.", figures.Changes.First[1].Text)
+}

@@ -20,9 +20,9 @@ type Value struct {
 	Symbol   string           `json:"symbol"`
 	Side     ledger.Direction `json:"side"`
 	OpenedAt op.Instant       `json:"opened_at"`
-	// Quantity is zero if the report gave no size.
+	// Quantity is zero if the report gave no size. Allowed takes omitempty, because omitzero would also leave out a 0.
 	Quantity   decimal.Decimal  `json:"quantity"`
-	Allowed    *decimal.Decimal `json:"allowed,omitzero"`
+	Allowed    *decimal.Decimal `json:"allowed,omitempty"`
 	DecisionID string           `json:"decision_id,omitzero"`
 	HaltID     string           `json:"halt_id,omitzero"`
 }
