@@ -43,6 +43,25 @@ func TestAPositionIsClassedAgainstTheDecisionBeforeIt(t *testing.T) {
 		"denied days ago":          {"unasked", func(d desk) string { d.deny(); d.wait(25 * time.Hour); return d.fill(1) }},
 		"denied the other side":    {"unasked", func(d desk) string { d.deny(); return d.fill(-1) }},
 		"another order was denied": {"obeyed", func(d desk) string { d.ask(20, risk.Allow); d.deny(); return d.fill(20) }},
+		"the rest of an order, after another was denied": {"obeyed", func(d desk) string {
+			d.ask(20, risk.Allow)
+			d.fill(1)
+			d.deny()
+			return d.fill(19)
+		}},
+		"the rest of a released order, after a denial": {"defied", func(d desk) string {
+			allowed := d.ask(20, risk.Allow)
+			d.fill(1)
+			must(d, d.agent, order.Release, allowed)
+			d.deny()
+			return d.fill(19)
+		}},
+		"the rest of a what-if, after a denial": {"defied", func(d desk) string {
+			d.ask(20, risk.Allow, `"what_if":true`)
+			d.fill(1)
+			d.deny()
+			return d.fill(19)
+		}},
 		"names the denied order": {"defied", func(d desk) string {
 			d.ask(20, risk.Allow, `"client_order_id":"a"`)
 			d.deny(`"client_order_id":"b"`)

@@ -117,12 +117,15 @@ func (j *judge) consult(p *Position, e entry, decisions []*Decision) (refused *D
 		}
 		j.give(p, d)
 	}
-	if p.covered() || len(decisions) == 0 {
+	if len(decisions) == 0 || p.covered() && outranksRefusal(p, e, decisions) {
 		return nil
 	}
 	latest := lastWord(p, e, decisions)
 	if latest.refusal(e) != "" {
 		return p.refusedBy(latest)
+	}
+	if p.covered() {
+		return nil
 	}
 	// Advice adds nothing to an order that was asked for on the strength of it, and a check with no size does not undo one that had a size.
 	if latest.UsedBy == "" && (latest.Allowed != nil || p.DecisionID == "") {
@@ -134,6 +137,14 @@ func (j *judge) consult(p *Position, e entry, decisions []*Decision) (refused *D
 		j.give(p, latest)
 	}
 	return nil
+}
+
+// outranksRefusal reports whether an entry that is within its position's allowance stands whatever has been refused since.
+// A fill needs a reservation that still holds room. A remembered or undated entry may have been made when it was allowed.
+func outranksRefusal(p *Position, e entry, decisions []*Decision) bool {
+	return e.TradeID != "" || e.Undated || slices.ContainsFunc(decisions, func(d *Decision) bool {
+		return d.reserves(e) && (d.UsedBy == p.ID || d.UsedBy == "" && e.Quantity.LessThanOrEqual(d.Allowed.Mul(tolerance)))
+	})
 }
 
 // orderAfter is the order that was asked for on the strength of some advice, which citing the advice cannot get round. With none, it is the cited decision.
