@@ -32,6 +32,8 @@ type Openings struct {
 	// Added is in order. Dropped names the positions that are gone, or whose openings are all in Added again.
 	Added   []Opening
 	Dropped []string
+	// Voided names the positions that have lost a whole trade. Their decisions are free again, unless Added uses them.
+	Voided []string
 	// History marks openings that come from a file or from pairing again. Most of those are older than any decision.
 	History bool
 }
@@ -118,7 +120,8 @@ func (t *Trade) OpensAs(book op.Book, other *Trade) bool {
 }
 
 // JudgeAfresh judges again the positions of stored trades that a person or a broker has changed. A position keeps
-// its id, so that no breach is told of twice. One with no standing trade keeps its class. The caller holds the book's lock.
+// its id, so that no breach is told of twice. One with no standing trade keeps its class, and gives up its decisions.
+// The caller holds the book's lock.
 func (s *Service) JudgeAfresh(ctx context.Context, call *op.Call, tradeIDs ...string) error {
 	if len(tradeIDs) == 0 {
 		return nil
@@ -147,6 +150,8 @@ func (s *Service) JudgeAfresh(ctx context.Context, call *op.Call, tradeIDs ...st
 			o := t.opening(call.Book)
 			o.PositionID, o.DecisionID = byTrade[t.ID].PositionID, byTrade[t.ID].DecisionID
 			openings.Added, openings.Dropped = append(openings.Added, o), append(openings.Dropped, o.PositionID)
+		} else {
+			openings.Voided = append(openings.Voided, byTrade[t.ID].PositionID)
 		}
 	}
 	_, err = s.Referee().Judging(ctx, call, openings)()

@@ -411,3 +411,25 @@ func TestAStatementOverrulesTheTimeOfARememberedTrade(t *testing.T) {
 	d.importFile("symbol,side,entry_time,exit_time,entry_price,exit_price,quantity,net_pnl\nAAPL,long," + entered + "," + left + ",50,49,10,-10\n")
 	require.Equal(t, "Scalper defied 1 -10", d.report())
 }
+
+func TestATradeThatIsVoidedAndRecordedAgainCountsOnce(t *testing.T) {
+	allow := func(d desk) { d.ask(10, risk.Allow) }
+	for name, c := range map[string]struct {
+		first        func(desk)
+		member, want string
+	}{
+		"allowed":               {allow, `"lot_size":10`, "obeyed"},
+		"in the same position":  {allow, `"lot_size":10,"position_id":"p"`, "obeyed"},
+		"denied, under a limit": {func(d desk) { d.policy(`"halt_after_defied":2`); d.deny() }, `"lot_size":10`, "defied"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t)
+			c.first(d)
+			d.remember(c.member, `"trade_id":"typo"`)
+			must(d, d.Owner, ledger.VoidTrade, `"trade_id":"typo","reason":"A wrong price."`)
+			require.Equal(t, c.want, d.remember(c.member))
+			require.Equal(t, "Scalper "+c.want+" 1 -7", d.report())
+			require.Empty(t, must(d, d.Owner, halt.List).Halts)
+		})
+	}
+}

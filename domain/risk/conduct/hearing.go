@@ -37,6 +37,9 @@ func newHearing(call *op.Call, openings ledger.Openings) *hearing {
 		}
 		e := newEntry(call.Book, call.Now, o)
 		h.entries, q.PositionIDs = append(h.entries, e), append(q.PositionIDs, e.PositionID)
+		if e.TradeID != "" && !openings.History {
+			q.Remembered = append(q.Remembered, e.PositionID)
+		}
 		for _, name := range []string{e.DecisionID, e.OrderID} {
 			if name != "" {
 				q.Names = append(q.Names, name)
@@ -67,7 +70,7 @@ func later(a, b time.Time) time.Time   { return slices.MaxFunc([]time.Time{a, b}
 
 func (h *hearing) hear(facts Facts) {
 	dropped, positions := map[string]bool{}, map[owned]*Position{}
-	for _, id := range h.openings.Dropped {
+	for _, id := range slices.Concat(h.openings.Dropped, facts.Voided) {
 		dropped[id] = true
 	}
 	judgedAt := map[owned]time.Time{}

@@ -13,6 +13,7 @@ import (
 
 // Judging implements [ledger.Referee].
 func (s *Service) Judging(ctx context.Context, call *op.Call, openings ledger.Openings) func() ([]ledger.Conduct, error) {
+	s.Store.Free(ctx, call.Book.ID, openings.Voided)
 	h := newHearing(call, openings)
 	if len(h.entries)+len(openings.Dropped) == 0 {
 		return func() ([]ledger.Conduct, error) { return nil, nil }
@@ -24,7 +25,7 @@ func (s *Service) Judging(ctx context.Context, call *op.Call, openings ledger.Op
 			return nil, err
 		}
 		h.hear(facts)
-		s.Store.Drop(ctx, call.Book.ID, openings.Dropped)
+		s.Store.Drop(ctx, call.Book.ID, slices.Concat(openings.Dropped, facts.Voided))
 		s.Store.Save(ctx, call.Book.ID, h.judged, h.links)
 		var defiant []string
 		for _, p := range h.judged {

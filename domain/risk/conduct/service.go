@@ -16,12 +16,14 @@ type Store interface {
 	Facts(ctx context.Context, bookID string, q Query) func() (Facts, error)
 	// Drop forgets positions, and frees their decisions.
 	Drop(ctx context.Context, bookID string, positionIDs []string)
+	// Free frees the decisions of positions, which keep their class.
+	Free(ctx context.Context, bookID string, positionIDs []string)
 	Save(ctx context.Context, bookID string, positions []*Position, links []Link)
 	// OfTrade is nil if the trade's position has not been judged.
 	OfTrade(ctx context.Context, bookID, tradeID string) (*Position, error)
 	// Parts is as [ledger.Referee] has it.
 	Parts(ctx context.Context, bookID string, tradeIDs []string) ([]ledger.Part, error)
-	// DefiedSinceHalt counts an agent's defied positions since a halt for those was last lifted. It is 0 while one is in force.
+	// DefiedSinceHalt counts an agent's defied positions, but for voided ones, since a halt for those was last lifted. It is 0 while one is in force.
 	DefiedSinceHalt(ctx context.Context, bookID, tokenID string) (int, error)
 	// OpenedBefore is when the position opened that has so many after it, or nil if there are no more than those.
 	OpenedBefore(ctx context.Context, bookID string, later int) (*time.Time, error)
@@ -40,6 +42,8 @@ type Outcomes interface {
 type Query struct {
 	Searches    []Search
 	PositionIDs []string
+	// Remembered names those of the positions that an agent now reports a whole trade of.
+	Remembered []string
 	// Names are the ids of decisions, and the client ids of orders, that the entries give.
 	Names []string
 	// From and To cover every search.
@@ -67,6 +71,8 @@ type Facts struct {
 	Named     map[string][]Decision
 	Positions []Position
 	Halts     []halt.Halt
+	// Voided names those of the remembered positions of whose earlier trades none stands.
+	Voided []string
 }
 
 // Link ties a decision or a trade to a position.

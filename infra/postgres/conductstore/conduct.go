@@ -22,6 +22,10 @@ const (
 	judgedColumns = "class, cause, decision_id, verdict, halt_id, quantity, unasked, asked, allowed, judged_at"
 	columns       = "position_id, token_id, symbol, side, opened_at, " + judgedColumns
 	ofTrades      = " FROM trades t, LATERAL (SELECT * " + postgres.ConductOfTrade + ") c WHERE t.book_id = ? AND "
+
+	// allVoided is true of a row c of conduct that was judged from whole trades, none of which is still live and standing.
+	allVoided = `coalesce((SELECT bool_and((SELECT voided OR provenance <> 'live' FROM trades WHERE book_id = l.book_id AND id = l.ref))
+		FROM conduct_links l WHERE l.position_id = c.position_id AND l.book_id = c.book_id AND l.kind = 'trade'), false)`
 )
 
 func fields(p *conduct.Position) []any {
@@ -37,9 +41,16 @@ func scanPosition(row postgres.Scanner) (p conduct.Position, err error) {
 }
 
 // Drop forgets positions, and frees their decisions.
-func (Store) Drop(ctx context.Context, bookID string, positionIDs []string) {
+func (s Store) Drop(ctx context.Context, bookID string, positionIDs []string) {
 	if len(positionIDs) > 0 {
 		postgres.Later(ctx, "DELETE FROM conduct WHERE book_id = $1 AND position_id = ANY($2)", bookID, positionIDs)
+	}
+	s.Free(ctx, bookID, positionIDs)
+}
+
+// Free frees the decisions of positions.
+func (Store) Free(ctx context.Context, bookID string, positionIDs []string) {
+	if len(positionIDs) > 0 {
 		postgres.Later(ctx, "DELETE FROM conduct_links WHERE book_id = $1 AND position_id = ANY($2) AND kind = 'decision'", bookID, positionIDs)
 	}
 }
@@ -90,7 +101,7 @@ func (Store) DefiedSinceHalt(ctx context.Context, bookID, tokenID string) (int, 
 	count, err := postgres.Find(ctx, func(row postgres.Scanner) (count int, err error) {
 		err = row.Scan(&count)
 		return count, err
-	}, `SELECT count(*) FROM conduct WHERE book_id = $1 AND token_id = $2 AND class = 'defied' AND judged_at >=
+	}, `SELECT count(*) FROM conduct c WHERE book_id = $1 AND token_id = $2 AND class = 'defied' AND NOT `+allVoided+` AND judged_at >=
 		coalesce((SELECT max(coalesce(lifted_at, 'infinity')) FROM halts WHERE book_id = $1 AND target = $2 AND limit_code = $3), '-infinity')`, bookID, tokenID, halt.Defiance)
 	if err != nil {
 		return 0, err

@@ -117,6 +117,13 @@ func (Store) Facts(ctx context.Context, bookID string, q conduct.Query) func() (
 	}
 	allLater(ctx, &facts.Positions, scanPosition, "SELECT found.* FROM (SELECT DISTINCT unnest((SELECT $2::text[])) AS id) wanted, LATERAL (SELECT "+columns+
 		" FROM conduct WHERE book_id = $1 AND position_id = wanted.id OFFSET 0) found", bookID, q.PositionIDs)
+	for _, positionID := range q.Remembered {
+		postgres.Later(ctx, "SELECT position_id FROM conduct c WHERE book_id = $1 AND position_id = $2 AND "+allVoided, bookID, positionID).Query(func(rows pgx.Rows) error {
+			voided, err := pgx.CollectRows(rows, pgx.RowTo[string])
+			facts.Voided = append(facts.Voided, voided...)
+			return err
+		})
+	}
 	haltstore.DuringLater(ctx, &facts.Halts, bookID, q.From, q.To)
 	answered := postgres.Await(ctx)
 	return func() (conduct.Facts, error) {
