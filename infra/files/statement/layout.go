@@ -53,6 +53,8 @@ type layout struct {
 	change string
 	// after heads the column of the position that a fill leaves, written as "2 L" or "1 S".
 	after string
+	// feeRate heads the commission for one contract, which counts where a row states no fee.
+	feeRate string
 	// conversion is the side of a row that exchanges one coin for another.
 	conversion string
 	// halves ends the side of one of two neighbouring rows, of which one has an event's shares and the other its cash.

@@ -176,6 +176,11 @@ var layouts = []layout{
 		columns: headed{imports.RoleSide: "side", imports.RolePrice: "executeprice", imports.RoleEffect: ""},
 		sides:   map[string]string{"bid": "buy", "ask": "sell"}, dates: imports.MonthFirst, currency: "USD", shorts: true,
 	},
+	{
+		platform: "Rithmic", marks: "buy/sell|qty to fill|avg fill price",
+		// An order's last update is its fill, which may come long after it was created.
+		columns: headed{imports.RoleTime: "update time"}, feeRate: "commission fill rate", newestFirst: true, shorts: true,
+	},
 	{platform: "Tradovate", marks: "b/s|contract|product|_tickSize", dates: imports.MonthFirst, currency: "USD", shorts: true, accounts: futuresAccounts},
 	{
 		platform: "TradeStation", marks: "entered|filled/canceled|qty filled|filled price",

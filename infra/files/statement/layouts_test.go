@@ -240,3 +240,14 @@ Trades,Data,Order,Equity and Index Options,USD,ABC 21MAR25 50 C,"2025-03-21, 16:
 `
 	assert.ElementsMatch(t, []string{"ABC long 100 30>50 = 2000", "ABC 21MAR25 50 C short 1 2>0 = 199"}, moneyOf(t, file, "USD"))
 }
+
+func TestRithmicsOrdersAreDatedByTheirFillsAndPayTheirRate(t *testing.T) {
+	const file = `Completed Orders
+Account,Status,Buy/Sell,Qty To Fill,Symbol,Avg Fill Price,Update Time (EDT),Qty Filled,Create Time (EDT),Commission,Commission Fill Rate
+A1,Filled,S,2,MNQM5,20050.00,2025-04-24 10:30:00,2,2025-04-24 09:30:00,,0.50
+A1,Filled,B,2,MNQM5,20000.00,2025-04-24 09:40:00,2,2025-04-24 09:40:00,,0.50
+`
+	want := []string{"MNQM5 long 2 20000>20050 = 198"}
+	assert.Equal(t, want, moneyOf(t, file, "USD"))
+	assert.Equal(t, want, moneyOf(t, strings.ReplaceAll(file, ",,0.50", ",1.00,0.50"), "USD"), "a stated commission counts once")
+}

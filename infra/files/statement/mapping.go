@@ -344,7 +344,7 @@ func (m *mapping) report(r *reading) {
 		used = append(used, "more swap in "+columnName(m.Header, column))
 	}
 	for column, heading := range m.Cells {
-		if heading != "" && m.isFree(column) {
+		if heading != "" && m.isFree(column) && column != m.Column(m.layout.feeRate) {
 			unused = append(unused, op.Truncate(heading, maxTag))
 		}
 	}

@@ -187,6 +187,9 @@ func (p *plainRows) costs(row *row, fill *imports.Fill, unnamed money) decimal.D
 		}
 		total = total.Add(p.inFillsMoney(row, fill, paid, paid.whole(amount.Value)))
 	}
+	if p.feeRate != none && total.IsZero() {
+		return row.sum(p.feeRate).Mul(row.sum(p.column(imports.RoleQuantity)).Abs())
+	}
 	return total
 }
 

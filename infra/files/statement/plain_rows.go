@@ -24,8 +24,8 @@ type plainRows struct {
 	inContracts bool
 	// signedAmounts means that some amount or result has a minus.
 	signedAmounts bool
-	// assetType has no role, but may show that a row is not of shares. margin is as the layout's.
-	assetType, margin int
+	// assetType has no role, but may show that a row is not of shares. margin and feeRate are as the layout's.
+	assetType, margin, feeRate int
 
 	// kinds and currencies keep what was found of each word and column.
 	kinds      map[string]wordKind
@@ -41,6 +41,7 @@ func newPlainRows(r *reading, m *mapping) *plainRows {
 	p := &plainRows{
 		reading: r, mapping: m, kinds: map[string]wordKind{}, currencies: map[int]currencyHome{},
 		inContracts: oneOf(m.Cell(m.column(imports.RoleQuantity)), "lots", "contracts"), assetType: m.Column("type"), margin: m.Column(m.layout.margin),
+		feeRate: m.Column(m.layout.feeRate),
 	}
 	p.tidyCells()
 	p.joinHalves()
@@ -133,6 +134,9 @@ func (p *plainRows) spelling(times ...moment) spelling {
 		}
 	}
 	spelled.numbers = append(spelled.numbers, p.mapping.moreSwaps...)
+	if p.feeRate != none {
+		spelled.numbers = append(spelled.numbers, p.feeRate)
+	}
 	for _, fee := range p.fees {
 		spelled.numbers = append(spelled.numbers, fee.column)
 	}
