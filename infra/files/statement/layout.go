@@ -61,6 +61,8 @@ type layout struct {
 	halves string
 	// accounts has how the names of simulated accounts begin.
 	accounts map[string]ledger.Provenance
+	// paper means that the platform writes the table only for simulated accounts.
+	paper bool
 	// spreads means that a row with no symbol sums up the legs that follow it.
 	spreads bool
 	// sidesClose means that a closed trade's side is that of the order which closed it.

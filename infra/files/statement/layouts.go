@@ -198,6 +198,10 @@ var layouts = []layout{
 		platform: "TD Ameritrade", marks: "transaction id|description|reg fee|fund redemption fee",
 		columns: headed{imports.RoleSide: "description"}, dates: imports.MonthFirst, currency: "USD",
 	},
+	{
+		platform: "TradingView", marks: "side|fill price|placing time|closing time|order id",
+		columns: headed{imports.RoleTime: "closing time"}, newestFirst: true, shorts: true, paper: true,
+	},
 	{platform: "FTMO", marks: "ticket|open|close|swap|commissions|profit|pips", pnl: imports.Gross},
 	{platform: "KuCoin", marks: "uid|filled amount|filled volume|fee currency", columns: headed{imports.RoleQuantity: "filled amount"}, spot: true},
 	{

@@ -251,3 +251,14 @@ A1,Filled,B,2,MNQM5,20000.00,2025-04-24 09:40:00,2,2025-04-24 09:40:00,,0.50
 	assert.Equal(t, want, moneyOf(t, file, "USD"))
 	assert.Equal(t, want, moneyOf(t, strings.ReplaceAll(file, ",,0.50", ",1.00,0.50"), "USD"), "a stated commission counts once")
 }
+
+func TestTradingViewsOrderHistoryIsPaper(t *testing.T) {
+	const file = `Symbol,Side,Type,Quantity,Limit price,Stop price,Fill price,Status,Commission,Placing time,Closing time,Order ID
+CME_MINI:MNQ1!,Buy,Take Profit,1,19950,,19950,Filled,,2025-03-14 10:00:00,2025-03-14 12:00:00,3
+CME_MINI:MNQ1!,Buy,Stop Loss,1,,20100,,Cancelled,,2025-03-14 10:00:00,2025-03-14 12:00:00,2
+CME_MINI:MNQ1!,Sell,Market,1,,,20000,Filled,,2025-03-14 10:00:00,2025-03-14 10:00:00,1
+`
+	assert.Equal(t, []string{"CME_MINI:MNQ1! short 1 20000>19950 = 100"}, moneyOf(t, file, "USD"))
+	s, _ := read(t, file, imports.Answers{})
+	assert.Equal(t, ledger.Paper, s.Provenance)
+}

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ballast-desk/ballast/domain/imports"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/infra/files/tabular"
 )
 
@@ -110,6 +111,9 @@ func readList(r *reading, m *mapping) (err error) {
 	r.contracts.countSymbols(m.Section, m.column(imports.RoleSymbol))
 	r.layout, r.newestFirst, r.averagesEarlier = *m.layout, m.layout.newestFirst, m.layout.spot
 	r.out.Provenance = provenanceOf(m.layout.accounts, m.Rows, m.column(imports.RoleAccount))
+	if m.layout.paper {
+		r.out.Provenance = ledger.Paper
+	}
 	if m.layout.zone != "" {
 		r.zone, _ = time.LoadLocation(m.layout.zone) // a test loads every layout's
 	}
