@@ -70,6 +70,9 @@ var markHeadings = names("market price|current price|mark price|unrealized pnl|u
 // recordedHeadings say when a row was written, which is the time of its trade only if nothing else gives that.
 var recordedHeadings = names("created at|created|create time|created time|creation time|date created")
 
+// updatedHeadings say when an order last changed, which may be when it was filled.
+var updatedHeadings = names("updated at|updated|update time|updated time|last updated")
+
 // filledHeadings name a quantity that was traded, rather than one that was ordered.
 var filledHeadings = names("filled qty|filled quantity|executed qty|exec qty|filled|quantity filled|qty filled|executed quantity")
 

@@ -262,3 +262,12 @@ CME_MINI:MNQ1!,Sell,Market,1,,,20000,Filled,,2025-03-14 10:00:00,2025-03-14 10:0
 	s, _ := read(t, file, imports.Answers{})
 	assert.Equal(t, ledger.Paper, s.Provenance)
 }
+
+func TestTheTimeOfAnOrderThatRestedIsAQuestion(t *testing.T) {
+	const file = `symbol,side,qty,price,status,created_at,updated_at
+ABC,sell,10,110,filled,2025-03-13 09:00:00,2025-03-20 10:00:00
+ABC,buy,10,100,filled,2025-03-13 10:00:00,2025-03-13 10:00:00
+`
+	assert.Equal(t, string(imports.RoleTime), questionsOf(t, file)[0].Subject)
+	assert.Equal(t, []string{"ABC long 10 100>110 = 100"}, moneyOf(t, strings.ReplaceAll(file, "03-13 09:00", "03-20 10:00"), "USD"))
+}

@@ -25,7 +25,7 @@ func (m *mapping) claim(role imports.Role, column int) {
 
 // findLastResorts uses the ambiguous headings, for roles that no clearer heading has filled.
 func (m *mapping) findLastResorts() {
-	if !m.has(imports.RoleDate, imports.RoleTime, imports.RoleEntryDate, imports.RoleEntryTime, imports.RoleExitDate, imports.RoleExitTime) {
+	if !m.has(imports.RoleDate, imports.RoleTime, imports.RoleEntryDate, imports.RoleEntryTime, imports.RoleExitDate, imports.RoleExitTime) && !m.hasRestingOrders() {
 		m.claim(imports.RoleTime, m.Column(recordedHeadings...))
 	}
 	// In a table of fills, "Net" is the cash amount. It is a P&L only in a table of closed trades.
@@ -40,6 +40,14 @@ func (m *mapping) findLastResorts() {
 	if m.has(imports.RoleExitPrice) {
 		m.claim(imports.RoleStop, m.Column("stop", "stop price"))
 	}
+}
+
+// hasRestingOrders reports whether a filled order changed after it was created, so that either time may be its fill's.
+func (m *mapping) hasRestingOrders() bool {
+	created, updated := m.Column(recordedHeadings...), m.Column(updatedHeadings...)
+	return m.has(imports.RoleStatus) && !m.listsTrades() && slices.ContainsFunc(m.Rows, func(row tabular.Row) bool {
+		return hasFigure(row.Cell(updated)) && row.Cell(updated) != row.Cell(created) && oneOf(row.Cell(m.column(imports.RoleStatus)), filledStatuses...)
+	})
 }
 
 // findCurrency finds the currency column. It recognises pence under any heading,
