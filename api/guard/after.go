@@ -183,6 +183,7 @@ func (r *report) readFill(shown gjson.Result) error {
 
 func (r *report) add(o *placed, fill position.FillInput) {
 	fill.ClientOrderID, fill.StopLoss, fill.StrategyName = o.Terms.ClientOrderID, o.Terms.StopLoss, o.Terms.StrategyName
+	fill.Multiplier = r.broker.multiplier(fill.Symbol)
 	o.Filled, o.Cost = o.Filled.Add(fill.Quantity.Decimal), o.Cost.Add(fill.Quantity.Mul(fill.Price.Decimal))
 	r.fills = append(r.fills, fill)
 	if stop := fill.StopLoss; stop != nil {

@@ -98,6 +98,7 @@ func (k *call) terms(t order.CheckInput) (order.CheckInput, error) {
 	m, read := k.mapped, amounts{in: k.arguments}
 	t.Symbol, t.ClientOrderID = cmp.Or(m.Symbol.in(k.arguments).String(), t.Symbol), m.ClientOrderID.in(k.arguments).String()
 	t.Side = cmp.Or(order.Side(strings.ToLower(m.Side.in(k.arguments).String())), t.Side)
+	t.Multiplier = k.broker.multiplier(t.Symbol)
 	trigger := read.at(m.Trigger)
 	if trigger != nil && t.Price != nil && trigger.LessThan(t.Price.Decimal) == (t.Side == order.Buy) {
 		trigger = nil // the earlier price may be a limit, at which the order can still fill

@@ -13,7 +13,11 @@ import (
 	"strings"
 
 	jsonv2 "github.com/go-json-experiment/json"
+	"github.com/shopspring/decimal"
 	"github.com/tidwall/gjson"
+
+	"github.com/ballast-desk/ballast/domain/ledger/instrument"
+	"github.com/ballast-desk/ballast/domain/op"
 )
 
 //go:embed alpaca.json
@@ -39,6 +43,8 @@ func (p at) holds(document gjson.Result) bool {
 type broker struct {
 	// Server is part of the MCP server's name, in any letter case.
 	Server string `json:"server"`
+	// NoFutures says that a symbol which could be a future, such as CL, is a share.
+	NoFutures bool `json:"no_futures"`
 	// Unwrap lists the keys of the envelopes around a reply, the outermost first.
 	Unwrap []at `json:"unwrap"`
 	// A reply says that nothing was placed if one of Rejected holds, and none of Unless.
@@ -182,6 +188,14 @@ func (b broker) tool(name string) (tool, bool) {
 		}
 	}
 	return tool{}, false
+}
+
+// multiplier is nil unless the broker settles what the symbol leaves in doubt.
+func (b broker) multiplier(symbol string) *op.Decimal {
+	if of := instrument.Of(symbol); !b.NoFutures || of.Known() || of.Kind == instrument.Option {
+		return nil
+	}
+	return new(op.Dec(decimal.NewFromInt(1)))
 }
 
 func (b broker) unwrap(reply gjson.Result) gjson.Result {

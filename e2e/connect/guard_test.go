@@ -412,3 +412,10 @@ func TestAMarketOrderKeepsToTheBrokersPriceAndToItsApproval(t *testing.T) {
 	read("52")
 	assert.ErrorContains(t, g.before(stock, market), "held", "a person must look again")
 }
+
+func TestAShareWithTheSymbolOfAFutureIsAShare(t *testing.T) {
+	g := newGuarded(t)
+	colgate := strings.NewReplacer("AAPL", "CL").Replace
+	g.call(stock, colgate(fmt.Sprintf(bracket, 40)), colgate(fmt.Sprintf(accepted, "partially_filled", 10, `"50"`)))
+	assert.Equal(t, "20 + 60", g.risks())
+}
