@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/shopspring/decimal"
 	"github.com/tidwall/gjson"
@@ -186,13 +187,19 @@ func (r *report) add(o *placed, fill position.FillInput) {
 	fill.Multiplier = r.broker.multiplier(fill.Symbol)
 	o.Filled, o.Cost = o.Filled.Add(fill.Quantity.Decimal), o.Cost.Add(fill.Quantity.Mul(fill.Price.Decimal))
 	r.fills = append(r.fills, fill)
+	filledAt, err := time.Parse(time.RFC3339, fill.Time)
+	if err != nil {
+		filledAt = time.Now()
+	}
 	if stop := fill.StopLoss; stop != nil {
-		r.stops = append(r.stops, stopChange{symbol: fill.Symbol, short: fill.Side == string(order.Sell), quantity: fill.Quantity.Decimal, to: stop.Decimal})
+		r.stops = append(r.stops, stopChange{symbol: fill.Symbol, short: fill.Side == string(order.Sell), quantity: fill.Quantity.Decimal, to: stop.Decimal, at: filledAt})
 	} else if o.Entry != "" {
 		entry := r.order(o.Entry)
 		if stop := cmp.Or(entry.Stop, entry.Terms.StopLoss.Optional()); stop != nil {
-			r.stops = append(r.stops, stopChange{symbol: fill.Symbol, short: o.Buys, quantity: fill.Quantity.Neg(), to: *stop})
+			r.stops = append(r.stops, stopChange{symbol: fill.Symbol, short: o.Buys, quantity: fill.Quantity.Neg(), to: *stop, at: filledAt})
 		}
+	} else {
+		r.stops = append(r.stops, stopChange{symbol: fill.Symbol, short: fill.Side == string(order.Buy), quantity: fill.Quantity.Neg(), plain: true, at: filledAt})
 	}
 }
 

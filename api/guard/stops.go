@@ -2,6 +2,8 @@ package guard
 
 import (
 	"context"
+	"slices"
+	"time"
 
 	"github.com/shopspring/decimal"
 
@@ -17,6 +19,10 @@ type stopChange struct {
 	quantity decimal.Decimal
 	from     *decimal.Decimal
 	to       decimal.Decimal
+	// plain marks an exit that came with no entry. It leaves the mean as it is, for fewer shares.
+	plain bool
+	// at is the time of the fill, or zero for a stop that was moved.
+	at time.Time
 }
 
 // meanStops gives each position the mean of its stops by size, as it will be once the report's fills are recorded.
@@ -26,11 +32,16 @@ func (r *report) meanStops(ctx context.Context) (stops []position.StopInput, err
 		symbol string
 		short  bool
 	}
+	// Brokers list the newest first.
+	slices.SortStableFunc(r.stops, func(a, b stopChange) int { return a.at.Compare(b.at) })
 	changes := map[side][]stopChange{}
 	for _, c := range r.stops {
 		changes[side{c.symbol, c.short}] = append(changes[side{c.symbol, c.short}], c)
 	}
 	for of, list := range changes {
+		if !slices.ContainsFunc(list, func(c stopChange) bool { return !c.plain }) {
+			continue
+		}
 		held, err := r.held(ctx, of.symbol, of.short)
 		if err != nil {
 			return nil, err
@@ -42,6 +53,10 @@ func (r *report) meanStops(ctx context.Context) (stops []position.StopInput, err
 		for _, c := range list {
 			switch {
 			case c.quantity.IsNegative() && held.Confirmed: // a feed may have taken it off already
+			case c.plain:
+				if left := decimal.Max(size.Add(c.quantity), decimal.Zero); size.IsPositive() {
+					size, sum = left, sum.Mul(left).DivRound(size, pricePlaces)
+				}
 			case c.from == nil:
 				size, sum = size.Add(c.quantity), sum.Add(c.quantity.Mul(c.to))
 			default:

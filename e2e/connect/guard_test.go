@@ -419,3 +419,16 @@ func TestAShareWithTheSymbolOfAFutureIsAShare(t *testing.T) {
 	g.call(stock, colgate(fmt.Sprintf(bracket, 40)), colgate(fmt.Sprintf(accepted, "partially_filled", 10, `"50"`)))
 	assert.Equal(t, "20 + 60", g.risks())
 }
+
+func TestANewPositionTakesNoStopFromOneThatClosedInTheSameReply(t *testing.T) {
+	g := newGuarded(t)
+	filled := func(id, side string, quantity int, ago time.Duration) string {
+		return fmt.Sprintf(`{"id":%q,"symbol":"AAPL","side":%q,"status":"filled","filled_qty":"%d","filled_avg_price":"50","filled_at":%q}`,
+			id, side, quantity, time.Now().Add(-ago).Format(time.RFC3339Nano))
+	}
+	g.call(stock, fmt.Sprintf(bracket, 40), filled("o1", "buy", 40, 9*time.Second))
+	g.call(stock, `{"symbol":"AAPL","side":"buy","qty":"10","type":"limit","limit_price":"50","stop_loss_stop_price":"41"}`,
+		`{"id":"o2","symbol":"AAPL","side":"buy","status":"new","filled_qty":"0"}`)
+	g.call("get_orders", "{}", `{"result":[`+filled("o2", "buy", 10, time.Second)+","+filled("c", "sell", 40, 2*time.Second)+`]}`)
+	assert.Equal(t, "90 + 0", g.risks(), "10 lose 9")
+}
