@@ -44,7 +44,10 @@ func (k *call) after(ctx context.Context) error {
 	}
 	return k.connect(func() error {
 		r := &report{call: k, orders: map[string]*placed{}}
-		r.settleAttempt()
+		waiting := k.resend(ctx)
+		if r.settleAttempt(); waiting != nil {
+			return waiting
+		}
 		return cmp.Or(r.read(), r.send(ctx))
 	})
 }
@@ -203,30 +206,56 @@ func (r *report) add(o *placed, fill position.FillInput) {
 	}
 }
 
-// send records the fills first, so that no room is given back while they are unknown.
+// send notes the report before it goes, since the server may store fills whose answer is lost.
+// Read anew from a later reply, they would have other ids and count twice.
 func (r *report) send(ctx context.Context) error {
 	stops, err := r.meanStops(ctx)
 	if err != nil {
 		return err
 	}
-	for fills := range slices.Chunk(r.fills, position.MaxEntries) {
-		if _, err := cli.Call(ctx, r.target, position.RecordFills, position.RecordFillsInput{InBook: r.inBook(), Fills: fills}); err != nil {
+	u := unsent{Orders: r.orders, Fills: r.fills, Stops: stops, Releases: r.releases}
+	if len(u.Fills) > 0 {
+		note(r.notes, unsentKey, u)
+	}
+	return r.deliver(ctx, u)
+}
+
+// resend delivers the report that an earlier run got no answer to, if there is one. It fails only if that still waits.
+func (k *call) resend(ctx context.Context) error {
+	u := recall[unsent](k.notes, unsentKey)
+	if len(u.Fills) == 0 {
+		return nil
+	}
+	if err := k.deliver(ctx, u); len(recall[unsent](k.notes, unsentKey).Fills) > 0 {
+		return err
+	}
+	return nil
+}
+
+// deliver records the fills first, so that no room is given back while they are unknown.
+func (k *call) deliver(ctx context.Context, u unsent) error {
+	for fills := range slices.Chunk(u.Fills, position.MaxEntries) {
+		if _, err := cli.Call(ctx, k.target, position.RecordFills, position.RecordFillsInput{InBook: k.inBook(), Fills: fills}); err != nil {
+			if op.Is(err, op.InvalidArgument) || op.Is(err, op.Conflict) || op.Is(err, op.TooLarge) {
+				k.notes.forget(unsentKey) // they were not stored, and must not hold up later reports
+			}
 			return err
 		}
 	}
-	for id, o := range r.orders {
-		note(r.notes, orderKey(id), o)
+	for id, o := range u.Orders {
+		note(k.notes, orderKey(id), o)
 	}
+	k.notes.forget(unsentKey)
 	var failures []error
-	for _, stop := range stops {
+	for _, stop := range u.Stops {
 		// The stop of a position that the fills have closed is refused.
-		if _, err := cli.Call(ctx, r.target, position.RecordFills, position.RecordFillsInput{InBook: r.inBook(), Stops: []position.StopInput{stop}}); !op.Is(err, op.InvalidArgument) {
+		if _, err := cli.Call(ctx, k.target, position.RecordFills, position.RecordFillsInput{InBook: k.inBook(), Stops: []position.StopInput{stop}}); !op.Is(err, op.InvalidArgument) {
 			failures = append(failures, err)
 		}
 	}
-	for _, id := range r.releases {
-		in := order.StepInput{Ref: order.Ref{DecisionID: id, InBook: r.inBook()}, Reason: "The broker ended the order."}
-		failures = append(failures, errorOf(cli.Call(ctx, r.target, order.Release, in)))
+	for _, id := range u.Releases {
+		in := order.StepInput{Ref: order.Ref{DecisionID: id, InBook: k.inBook()}, Reason: "The broker ended the order."}
+		failures = append(failures, errorOf(cli.Call(ctx, k.target, order.Release, in)))
 	}
 	return errors.Join(failures...)
 }

@@ -37,6 +37,8 @@ func (k *call) before(ctx context.Context) error {
 		}
 	}
 	return k.connect(func() error {
+		// A failure must not block an exit. With no server, the call is blocked below.
+		_ = k.resend(ctx)
 		switch k.mapped.Does {
 		case replaces:
 			return k.judgeReplacement(ctx)

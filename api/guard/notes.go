@@ -13,6 +13,7 @@ import (
 
 	"github.com/shopspring/decimal"
 
+	"github.com/ballast-desk/ballast/domain/ledger/position"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/risk/order"
 )
@@ -52,6 +53,16 @@ type placed struct {
 	Filled, Cost, Summed decimal.Decimal
 	Fills                []string
 }
+
+// unsent is a report whose fills the server may or may not have. Orders are as they will be once it does.
+type unsent struct {
+	Orders   map[string]*placed
+	Fills    []position.FillInput
+	Stops    []position.StopInput
+	Releases []string
+}
+
+const unsentKey = "unsent"
 
 // notes carry what one run of the hook knows to the next, in a file for each key.
 // The first failure is kept in err, and fails the run.

@@ -432,3 +432,23 @@ func TestANewPositionTakesNoStopFromOneThatClosedInTheSameReply(t *testing.T) {
 	g.call("get_orders", "{}", `{"result":[`+filled("o2", "buy", 10, time.Second)+","+filled("c", "sell", 40, 2*time.Second)+`]}`)
 	assert.Equal(t, "90 + 0", g.risks(), "10 lose 9")
 }
+
+func TestAFillWhoseAnswerWasLostCountsOnce(t *testing.T) {
+	g := newGuarded(t)
+	after, err := g.try(stock, fmt.Sprintf(bracket, 40))
+	require.NoError(t, err)
+	lossy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasSuffix(r.URL.Path, "/fills") {
+			w.WriteHeader(http.StatusBadGateway)
+			w = httptest.NewRecorder()
+		}
+		g.app.Handler.ServeHTTP(w, r)
+	}))
+	defer lossy.Close()
+	g.URL = lossy.URL
+	require.ErrorContains(t, after(fmt.Sprintf(accepted, "partially_filled", 10, `"50"`)), "do not repeat")
+	require.Equal(t, "long 10 AAPL at 50", g.held())
+	g.URL = g.server.URL
+	g.call("get_order_by_id", `{"order_id":"o1"}`, fmt.Sprintf(accepted, "filled", 40, `"50"`))
+	assert.Equal(t, "long 40 AAPL at 50", g.held())
+}
