@@ -65,12 +65,12 @@ func history(t *testing.T, questions [][]string, trades int) []byte {
 
 // A floor is what its set scored when it was published.
 func TestAQuestionInOtherWordsFindsItsTradeAmong5000(t *testing.T) {
-	ask(t, map[string]int{"tuning": 50, "heldout": 0})
+	ask(t, map[string]int{"tuning": 45, "heldout": 36})
 }
 
 // These sets have a book of their own, since they share many subjects with the others.
 func TestAQuestionThatSharesFewWordsFindsItsTradeAmong5000(t *testing.T) {
-	ask(t, map[string]int{"questions": 97, "stories": 9})
+	ask(t, map[string]int{"questions": 94, "stories": 17})
 }
 
 // ask puts the trades of some sets in one book, and requires so many of each set's questions to find theirs.

@@ -186,8 +186,8 @@ var plainExamples = map[string]example{
 		about: "table EUR live", trades: []string{"SAP long 10 50>52 = 16"},
 	},
 	"a coin priced in another, beside a fund that ends like it": {
-		file:  fillHeader + "2026-03-02,SOLBTC,buy,1000,0.002\n2026-03-03,SOLBTC,sell,1000,0.003\n2026-03-04,GBTC,buy,1,5\n2026-03-05,GBTC,sell,1,7\n",
-		about: plainUSD, trades: []string{"GBTC long 1 5>7 = 2"}, skipped: []string{"2 in BTC", "3 in BTC"},
+		file:    fillHeader + "2026-03-02,SOLBTC,buy,1000,0.002\n2026-03-03,SOLBTC,sell,1000,0.003\n2026-03-04,GBTC,buy,1,5\n2026-03-05,GBTC,sell,1,7\n",
+		answers: oneCurrency, about: plainUSD, trades: []string{"GBTC long 1 5>7 = 2"}, skipped: []string{"2 in BTC", "3 in BTC"},
 	},
 	"an order that was cancelled after a part of it was filled": {
 		file: "Time,Symbol,Side,Status,Filled,Total Qty,Avg Price\n2026-03-02,ABC,Buy,Cancelled,5,10,50\n" +
