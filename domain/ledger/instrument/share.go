@@ -33,6 +33,9 @@ var (
 		"LSE": "L", "XETR": "DE", "MIL": "MI", "BME": "MC", "SIX": "SW", "TSX": "TO", "ASX": "AX", "HKEX": "HK", "NSE": "NS", "BSE": "BO",
 	}
 	usVenues = set(`NASDAQ NYSE AMEX ARCA NYSEARCA NYSEAMERICAN BATS CBOE IEX OTC US`)
+	// coinVenues list only coins and contracts on them, so their name says nothing more of what follows it.
+	coinVenues = set(`CRYPTO BINANCE BINANCEUS COINBASE KRAKEN BYBIT OKX KUCOIN BITSTAMP BITFINEX BITGET GEMINI GATE GATEIO MEXC HTX
+		UPBIT BITVAVO CRYPTOCOM HYPERLIQUID`)
 	// brokersOwn are the indices and commodities that each broker sells in a size of its own.
 	brokersOwn = set(`US30 US100 US500 US2000 NAS100 USTEC SPX500 SP500 DJ30 WS30 GER30 GER40 DE30 DE40 UK100 FRA40 EU50 JP225 JPN225
 		AUS200 HK50 USOIL UKOIL NATGAS BRENT GOLD SILVER`)
@@ -57,7 +60,7 @@ func cutVenue(symbol string) (venue, rest string) {
 
 // isVenue tells NYSE:BP from BP:LN, where the ticker comes first. Any name may come before a pair or a contract.
 func isVenue(prefix, rest string) bool {
-	if usVenues[prefix] || venueListings[prefix] != "" {
+	if usVenues[prefix] || coinVenues[prefix] || venueListings[prefix] != "" {
 		return true
 	}
 	found := read(rest)
@@ -143,6 +146,10 @@ func readTicker(symbol string) Instrument {
 	case word != symbol && (coins[underlying] || underlying != word):
 		// It starts as a coin or a pair does, and goes on in a way that is not known.
 		return unknown(Other, symbol, underlying)
+	}
+	if match := venuePrefix.FindStringSubmatch(symbol); match != nil && coins[coinName(match[2])] {
+		// On an unknown exchange it may be the coin or a share, so it keeps its own position. A list that names the coin covers it.
+		return Instrument{Name: symbol, Underlying: coinName(match[2]), Kind: Share, Multiplier: one}
 	}
 	return Instrument{Name: symbol, Underlying: symbol, Kind: Share, Multiplier: one}
 }
