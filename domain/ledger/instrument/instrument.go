@@ -88,6 +88,9 @@ func Of(symbol string) Instrument {
 		return *found.(*Instrument)
 	}
 	found := settle(Tidy(symbol))
+	if found.Kind == Pair && mayBeInCents(Tidy(symbol)) {
+		found.InLots = true
+	}
 	if len(symbol) <= longestSymbol {
 		if memoSize.Add(1) > memoLimit {
 			memo.Clear()

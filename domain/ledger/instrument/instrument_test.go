@@ -121,7 +121,10 @@ func TestEverySpellingOfAnInstrumentHasItsNameAndTerms(t *testing.T) {
 }
 
 func TestWhatBrokersCountInLotsIsMarkedSo(t *testing.T) {
-	for symbol, want := range map[string]bool{"EURUSD": true, "XTIUSD": true, "XAUUSDc": true, "EURUSDc": true, "BTCUSDC": false, "EURUSDT": false} {
+	for symbol, want := range map[string]bool{
+		"EURUSD": true, "XTIUSD": true, "XAUUSDc": true, "EURUSDc": true,
+		"BTCUSDC": false, "EURUSDT": false, "EUR/USDC": false, "EUR-USDC": false, "BINANCE:EURUSDC": false,
+	} {
 		assert.Equal(t, want, instrument.Of(symbol).InLots, symbol)
 	}
 }

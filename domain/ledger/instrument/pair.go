@@ -73,10 +73,7 @@ func splitPair(symbol string) (base, quote string, ok bool) {
 
 func readPair(symbol string) (Instrument, bool) {
 	if base, quote, ok := splitPair(symbol); ok {
-		found := pair(base, quote)
-		// EURUSDC is also how a cent account, which counts lots, spells EURUSD.
-		found.InLots = found.InLots || quote == "USDC" && pair(base, "USD").InLots
-		return found, true
+		return pair(base, quote), true
 	}
 	if match := brokerSuffix.FindStringSubmatch(symbol); match != nil {
 		if base, quote, ok := splitPair(match[1]); ok && isWellKnown(base) && fiat[quote] {
@@ -87,6 +84,14 @@ func readPair(symbol string) (Instrument, bool) {
 		return Instrument{Name: code, Underlying: code, Kind: Pair, Multiplier: one, Base: code}, true
 	}
 	return Instrument{}, false
+}
+
+// mayBeInCents reports whether a symbol could be a cent account's, which counts lots and spells EURUSD as EURUSDc.
+// With a separator or a coin exchange's name, it can only be the pair that is priced in USDC.
+func mayBeInCents(symbol string) bool {
+	venue, rest := cutVenue(symbol)
+	base, ok := strings.CutSuffix(rest, "USDC")
+	return ok && !coinVenues[venue] && pair(base, "USD").InLots
 }
 
 func pair(base, quote string) Instrument {

@@ -147,7 +147,8 @@ func (r *reading) holdingIn(w *walk, account, symbol string) *holding {
 	of := r.instrument(symbol)
 	h := w.holdings[holdingOf{account, of.Name}]
 	if h == nil {
-		h = &holding{of: of, goesShort: of.Kind == instrument.Future || of.Kind == instrument.Perpetual || of.InLots}
+		// EURUSDC may be an exchange's spot pair, where a sale is of euros that were paid in.
+		h = &holding{of: of, goesShort: of.Kind == instrument.Future || of.Kind == instrument.Perpetual || of.InLots && of.Currency != "USDC"}
 		w.holdings[holdingOf{account, of.Name}] = h
 	}
 	return h
