@@ -13,7 +13,9 @@ var (
 	usSuffix = regexp.MustCompile(`^([A-Z.]{1,6})(?:[.: ]US|_US_EQ| US EQUITY|[.:](?:NASDAQ|NYSE|NAS|XNAS|XNYS|XASE|ARCX))$`)
 	// shareClass matches BRK.B, BRK-B, BRK/B and BRK B.
 	shareClass = regexp.MustCompile(`^([A-Z]{1,4})[./ _-]([ABC])$`)
-	listed     = regexp.MustCompile(`^([A-Z0-9&-]+)\.([A-Z]{1,2})$`)
+	// listed matches VOD.L, and a class or a series before the exchange: BBD.B.TO, VOLV B.ST and BCE.PR.A.TO.
+	listed      = regexp.MustCompile(`^([A-Z0-9&-]+(?:[./ _][A-Z]{1,2}){0,2})\.([A-Z]{1,2})$`)
+	classDashes = strings.NewReplacer(".", "-", "/", "-", " ", "-", "_", "-")
 	// localTicker matches VOD, BT.A, M&M and BAJAJ-AUTO.
 	localTicker = regexp.MustCompile(`^[A-Z0-9&]+(?:[.-][A-Z]{1,4})?$`)
 	// bondForm matches a Eurobond's ISIN, a Treasury's ISIN or CUSIP, and a coupon with a maturity: T 4 1/4 11/15/34.
@@ -27,6 +29,7 @@ var (
 	listings = map[string]string{
 		"L": "GBX", "DE": "EUR", "PA": "EUR", "AS": "EUR", "MI": "EUR", "MC": "EUR", "SW": "CHF", "ST": "SEK", "TO": "CAD",
 		"AX": "AUD", "T": "JPY", "HK": "HKD", "NS": "INR", "BO": "INR", "SA": "BRL", "KS": "KRW", "SS": "CNY", "SZ": "CNY",
+		"BR": "EUR", "HE": "EUR", "LS": "EUR", "VI": "EUR", "CO": "DKK", "OL": "NOK", "NZ": "NZD", "MX": "MXN", "TW": "TWD", "KQ": "KRW",
 	}
 	// venueListings gives that suffix for an exchange that is written as a prefix.
 	venueListings = map[string]string{
@@ -105,13 +108,14 @@ func readListing(venue, symbol string) (Instrument, bool) {
 	if _, _, paired := splitPair(match[1]); paired {
 		return Instrument{}, false
 	}
-	return Instrument{Name: symbol, Underlying: match[1], Kind: Share, Multiplier: one, Currency: listings[match[2]]}, true
+	ticker := classDashes.Replace(match[1])
+	return Instrument{Name: ticker + "." + match[2], Underlying: ticker, Kind: Share, Multiplier: one, Currency: listings[match[2]]}, true
 }
 
 // isLocalTicker reports whether a symbol is a ticker, perhaps with a class, that does not yet name its exchange.
 func isLocalTicker(symbol string) bool {
 	_, suffix, _ := strings.Cut(symbol, ".")
-	return len(symbol) <= 10 && localTicker.MatchString(symbol) && listings[suffix] == "" && !someFuture.MatchString(symbol)
+	return len(leadingWord.FindString(symbol)) <= 10 && localTicker.MatchString(symbol) && listings[suffix] == "" && !someFuture.MatchString(symbol)
 }
 
 // readBond leaves the size open: a bond's price is a percentage, and brokers count either its face value or thousands of it.
