@@ -53,6 +53,11 @@ func TestAStatementAndAClaimCountOnceInEitherOrder(t *testing.T) {
 			headings + row(0, "buy", "6", "100", "0") + row(7200, "buy", "4", "101", "0") + row(10_800, "sell", "10", "105", "0"),
 			[]string{"long 10 = 46, Breakout, confirmed true"},
 		},
+		"parts, hours apart, that the statement has as one order": {
+			[]position.FillInput{claim(0, "buy", "6", "100"), claim(7200, "buy", "4", "101"), claim(10_800, "sell", "10", "105")},
+			headings + row(0, "buy", "10", "100.4", "0") + row(10_800, "sell", "10", "105", "0"),
+			[]string{"long 10 = 46, Breakout, confirmed true"},
+		},
 		"parts that the statement has as one order": {
 			[]position.FillInput{claim(0, "buy", "6", "100"), claim(1, "buy", "4", "101"), claim(3600, "sell", "10", "105")},
 			headings + row(0, "buy", "10", "100.4", "0") + row(3600, "sell", "10", "105", "0"),

@@ -180,9 +180,9 @@ func (s *Service) matchDelivery(ctx context.Context, book op.Book, b *batch, e *
 	}
 	fresh := reportsOf(b.fills)
 	near := around(fresh)
-	// A file may give only the day of a fill, and an earlier delivery may have other parts of a claimed order.
+	// A file may give only the day of a fill, or the time of another part, and an earlier delivery may have other parts of a claimed order.
 	today, lately := near, near
-	today.From, today.To, lately.From, lately.To = near.CloseFrom.Add(-doubtful), near.CloseTo, near.CloseFrom, near.CloseTo
+	today.From, today.To, lately.From, lately.To = near.CloseFrom.Add(-doubtful), near.CloseTo.Add(doubtful), near.CloseFrom, near.CloseTo
 	readFiles, readClaims, readParts := s.Store.Unshared(ctx, b.set, false, today), s.Store.Unmatched(ctx, b.set, false, near), s.Store.Unmatched(ctx, b.set, true, lately)
 	files, err1 := readFiles()
 	claims, err2 := readClaims()

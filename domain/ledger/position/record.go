@@ -136,6 +136,8 @@ func (s *Service) rowsNear(ctx context.Context, b *batch) Pending[[]*Report] {
 		return func() ([]*Report, error) { return nil, nil }
 	}
 	near := around(reportsOf(b.fills))
+	// A fill may be the last part of an order that a statement dates hours away, or only by its day.
+	near.CloseFrom, near.CloseTo = near.CloseFrom.Add(-doubtful), near.CloseTo.Add(doubtful)
 	for _, c := range b.fills {
 		near.Quantities, near.Refs = append(near.Quantities, c.Quantity), append(near.Refs, c.Ref)
 	}
