@@ -256,6 +256,19 @@ func TestAPositionFollowsARenameAndASplitThatArriveLate(t *testing.T) {
 	assert.Equal(t, []string{"long 100 OLD at 10", "short 50 NEW at 6"}, d.held())
 }
 
+func TestAStopThatWasMovedAfterASplitIsNotScaledByIt(t *testing.T) {
+	t.Parallel()
+	a := apptest.New(t)
+	for change, stop := range map[string]string{"100": "4.5", "-90": "90"} {
+		d := newDesk(t, a)
+		d.record(claim(0, "buy", "100", "10"))
+		call(d, d.agent, position.RecordFills, position.RecordFillsInput{Stops: []position.StopInput{{Symbol: "AAPL", StopLoss: dec(stop)}}})
+		d.importFile("Date,Action,Symbol,Description,Quantity,Price,Fees & Comm,Amount\n" +
+			"03/25/2026,Stock Split,AAPL,X CORP," + change + ",,,\n03/02/2026,Buy,AAPL,X CORP,100,$10.00,,-$1000.00\n")
+		assert.Equal(t, "100", d.open().OpenRisk.String(), change)
+	}
+}
+
 func TestFundingAndASplitCountOnceUnderTwoSpellings(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, apptest.New(t))

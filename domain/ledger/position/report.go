@@ -213,20 +213,19 @@ func compareCosts(a, b *Report) int {
 // pair adds the fills to the holdings, each followed by the stops that were moved after it. It marks
 // where pairing can start again. lastAt has the time of each instrument's entry before these.
 func pair(holdings *lots.Holdings, fills []*fill, lastAt map[string]time.Time) {
+	known := splitsOf(fills)
 	for _, f := range fills {
 		if f.base != nil {
 			first := holdings.IsFlat(f.Symbol, "") && f.At.After(lastAt[f.Symbol])
 			holdings.Add(&f.Fill)
 			f.base.Starts, lastAt[f.Symbol] = first && !holdings.IsFlat(f.Symbol, ""), f.At
 		}
-		for _, r := range f.reports {
-			if r.isStop() && !r.Voided {
-				stop := *r.Fill
-				if stop.Key, stop.Symbol = r.ID, r.Instrument; r.Hearsay {
-					stop.Account = lots.Hearsay
-				}
-				holdings.Add(&stop)
+		for _, r := range known.stopsAfter(holdings, f) {
+			stop := *r.Fill
+			if stop.Key, stop.Symbol = r.ID, r.Instrument; r.Hearsay {
+				stop.Account = lots.Hearsay
 			}
+			holdings.Add(&stop)
 		}
 	}
 }
