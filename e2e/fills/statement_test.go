@@ -269,6 +269,24 @@ func TestAStopThatWasMovedAfterASplitIsNotScaledByIt(t *testing.T) {
 	}
 }
 
+func TestASplitCountsOnceAsARatioAndAsAQuantity(t *testing.T) {
+	t.Parallel()
+	a := apptest.New(t)
+	const header, bought = "Date,Action,Symbol,Description,Quantity,Price,Fees & Comm,Amount\n", "03/02/2026,Buy,AAPL,X CORP,100,$10.00,,-$1000.00\n"
+	const ratio = header + "03/25/2026,Stock Split,AAPL,X CORP,200,,,\n03/25/2026,Stock Split,AAPL,X CORP,-100,,,\n" + bought
+	for _, day := range []string{"03/24/2026", "03/25/2026"} {
+		quantity := header + day + ",Stock Split,AAPL,X CORP,100,,,\n" + bought
+		for _, files := range [][2]string{{ratio, quantity}, {quantity, ratio}} {
+			d := newDesk(t, a)
+			first := d.importFile(files[0])
+			d.importFile(files[1])
+			assert.Equal(t, []string{"long 200 AAPL at 5"}, d.held(), day)
+			d.voidImport(first.ImportID)
+			assert.Equal(t, []string{"long 200 AAPL at 5"}, d.held(), day)
+		}
+	}
+}
+
 func TestFundingAndASplitCountOnceUnderTwoSpellings(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t, apptest.New(t))

@@ -217,7 +217,7 @@ func pair(holdings *lots.Holdings, fills []*fill, lastAt map[string]time.Time) {
 	for _, f := range fills {
 		if f.base != nil {
 			first := holdings.IsFlat(f.Symbol, "") && f.At.After(lastAt[f.Symbol])
-			holdings.Add(&f.Fill)
+			known.add(holdings, f)
 			f.base.Starts, lastAt[f.Symbol] = first && !holdings.IsFlat(f.Symbol, ""), f.At
 		}
 		for _, r := range known.stopsAfter(holdings, f) {
