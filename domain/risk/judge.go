@@ -164,6 +164,7 @@ type judgement struct {
 	unitRoom decimal.Decimal
 	// widening is what the position and its reserved orders would lose besides, if the order's stop became theirs.
 	widening decimal.Decimal
+	stack    Stack
 	// gap is what closing the opposite position at the order's price would lose beyond its open risk.
 	gap           decimal.Decimal
 	closes, opens decimal.Decimal
@@ -212,33 +213,23 @@ func (j *judgement) value() error {
 		return gain.Neg()
 	}
 	j.unitRisk = loss(many, order.Price, j.worstExit()).Shift(-instrument.Places)
-	j.unitRoom = j.unitRisk
-	if stop := j.widestStop(); stop != nil {
-		j.unitRoom = decimal.Max(j.unitRisk, loss(many, order.Price, *stop).Shift(-instrument.Places))
-		var lost, counted decimal.Decimal
-		for _, part := range append([]Holding{j.Held}, j.Pending...) {
-			if part.Quantity.IsPositive() {
-				lost, counted = lost.Add(loss(part.Quantity, part.Price, *stop)), counted.Add(part.Risk)
-			}
-		}
-		j.widening = beyond(lost, counted)
+	part := func(h Holding) Part {
+		return Part{Risk: h.Risk, Stop: h.Stop, LossAt: func(exit decimal.Decimal) decimal.Decimal { return loss(h.Quantity, h.Price, exit) }}
 	}
+	// The order joins the stack with no quantity, since only its stop bears on the other parts.
+	stack := Stack{Sell: order.Sell, Pending: []Part{part(Holding{Price: order.Price, Stop: order.Stop})}}
+	for _, h := range j.Pending {
+		stack.Pending = append(stack.Pending, part(h))
+	}
+	if j.Held.Quantity.IsPositive() {
+		stack.Held = []Part{part(j.Held)}
+	}
+	j.unitRoom = decimal.Max(j.unitRisk, stack.worstLoss()(part(Holding{Quantity: many, Price: order.Price})).Shift(-instrument.Places))
+	j.stack, j.widening = stack, stack.Uncounted()
 	for _, p := range j.Opposite {
 		j.gap = j.gap.Add(beyond(loss(p.Quantity.Neg(), p.Price, order.Price), p.Risk))
 	}
 	return err
-}
-
-// widestStop is the worst stop that the position may be left with, or nil if it would have none.
-// Each fill gives the whole position its order's stop, and reserved orders may fill in any sequence.
-func (j *judgement) widestStop() *decimal.Decimal {
-	widest := cmp.Or(j.Order.Stop, j.Held.Stop)
-	for _, part := range j.Pending {
-		if part.Stop != nil && (widest == nil || part.Stop.GreaterThan(*widest) == j.Order.Sell) {
-			widest = part.Stop
-		}
-	}
-	return widest
 }
 
 // roundingError is more than two workings of one loss can differ by, and less than any currency's smallest unit.

@@ -212,7 +212,7 @@ func (j *judgement) roomFor(code, name string, room *decimal.Decimal) bound {
 		case j.gap.IsPositive():
 			message += fmt.Sprintf(" It closes the position at a price past its stop, which accounts for %s.", j.roundUp(j.gap))
 		case j.unitRoom.GreaterThan(j.unitRisk):
-			message = fmt.Sprintf("The order risks %s %s at %s, the stop that its position may end up with, and %s is left under %s.", risk, j.Book.Currency, j.widestStop(), left, name)
+			message = fmt.Sprintf("The order risks %s %s at %s, the stop that its position may end up with, and %s is left under %s.", risk, j.Book.Currency, j.stack.widestStop(), left, name)
 		case j.widening.IsPositive() && len(j.Pending) > 0:
 			message += fmt.Sprintf(" Its stop would also be that of the reserved orders and any position, which accounts for %s.", j.roundUp(j.widening))
 		case j.widening.IsPositive():

@@ -345,3 +345,40 @@ func TestAnOrderWithNoStopTakesTheRoomOfItsPositionsStop(t *testing.T) {
 	d.fill("buy", 1, 50, `,"stop_loss":30`)
 	assert.Equal(t, "allow 4 daily_loss", says(d.ask(buy, `"stop_loss":null`)))
 }
+
+func TestTheWidestStopCountsWhateverBecomesOfTheOrders(t *testing.T) {
+	const tight, far = `"stop_loss":49.5,"quantity":18,"client_order_id":"tight"`, `"stop_loss":40,"quantity":2,"client_order_id":"far"`
+	// In each case, 20 shares may end up losing 10 each.
+	for name, c := range map[string]struct {
+		play func(d desk)
+		want string
+	}{
+		"the tight one fills": {func(d desk) {
+			d.ask(buy, far)
+			d.ask(buy, tight)
+			d.fill("buy", 18, 50, `,"client_order_id":"tight"`)
+		}, "9 + 191"},
+		"the far one fills in part": {func(d desk) {
+			d.ask(buy, tight)
+			d.ask(buy, far)
+			d.fill("buy", 1, 50, `,"client_order_id":"far"`)
+		}, "10 + 190"},
+		"the one that paid for the widening is released": {func(d desk) {
+			d.ask(buy, tight)
+			first := d.ask(buy, far)
+			d.ask(buy, far, `"client_order_id":"other"`)
+			must(d, d.agent, order.Release, ref(first))
+		}, "0 + 200"},
+		"a position with a wider stop is stopped out first": {func(d desk) {
+			d.fill("buy", 10, 50, `,"stop_loss":30`)
+			d.ask(buy, tight)
+			d.ask(buy, far)
+		}, "200 + 200"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t)
+			c.play(d)
+			assert.Equal(t, c.want, d.risks())
+		})
+	}
+}

@@ -36,7 +36,7 @@ type facts struct {
 	risk.Case
 }
 
-// gather reads the book in two round trips. With no symbol, it reads only what concerns the whole book.
+// gather reads the book in two round trips, or three if reserved orders may change a stop. With no symbol, it reads only what concerns the whole book.
 func (s *Service) gather(ctx context.Context, call *op.Call, o Order) (f facts, err error) {
 	book := call.Book
 	policy, positions := s.Policies.CurrentLater(ctx, book), s.Positions.SharingBars()
@@ -63,13 +63,17 @@ func (s *Service) gather(ctx context.Context, call *op.Call, o Order) (f facts, 
 	if err != nil {
 		return f, err
 	}
+	pending, err := f.countStacks(ctx, book, positions, o)
+	if err != nil {
+		return f, err
+	}
 	floors := f.standing.Floors
 	f.Case = risk.Case{Book: book, Now: call.Now, Order: o.Terms.question(book), Account: risk.Account{
 		Equity: floors.Equity, Realized: floors.Equity.Sub(decimal.Max(f.totals.Fees, decimal.Zero)),
 		OpenRisk: f.totals.OpenRisk.Add(f.Risk), Unvalued: f.totals.Unvalued,
 		Exposure: f.totals.Value.Add(f.Value), SymbolExposure: f.SymbolValue,
 		Floors: floors.Levels(), NextFloors: f.standing.NextFloors.Levels(),
-		OrdersToday: f.Today, Closable: witnessed.closable, Pending: f.Entries,
+		OrdersToday: f.Today, Closable: witnessed.closable, Pending: pending,
 	}}
 	if f.AtRate {
 		f.OrdersThisMinute = f.policy.MaxOrdersPerMinute

@@ -54,8 +54,8 @@ type Commitments struct {
 	AtRate bool
 	// Exits are reserved to close the position that the new order would close.
 	Exits []Order
-	// Entries are what is reserved to open on the new order's side of its instrument, summed by price and stop.
-	Entries []risk.Holding
+	// Entries are those of the new order's instrument, and the mixed ones of any other.
+	Entries []Entry
 	// Earlier are the asker's orders that the new one may repeat, newest first: the last with its
 	// client id or, if it has none, those without one that are before a person or have been decided by one.
 	Earlier []Order

@@ -73,9 +73,24 @@ func scanOrder(row postgres.Scanner) (o order.Order, err error) {
 	return o, err
 }
 
-func scanEntry(row postgres.Scanner) (h risk.Holding, err error) {
-	err = row.Scan(&h.Quantity, &h.Price, &h.Risk, &h.Stop)
-	return h, err
+// selectEntries takes the book, the time, the instrument of a new order and the provenance of real positions.
+const selectEntries = `
+	WITH entries AS (
+		SELECT instrument, side, price, stop, sum(unfilled) AS quantity, sum(risk * unfilled / opens) AS risk, sum(value * unfilled / opens) AS value
+		FROM (SELECT instrument, terms ->> 'side' AS side, price, (terms ->> 'stop_loss')::numeric AS stop, risk, value, opens,
+		             closes + opens - greatest(closes, filled, claimed) AS unfilled
+		      FROM orders WHERE book_id = $1 AND ` + holdsRoom + `) reserved
+		WHERE unfilled > 0 GROUP BY instrument, side, price, stop
+	), compared AS (
+		SELECT e.*, min(coalesce(e.stop, -1)) OVER stack <> max(coalesce(e.stop, -1)) OVER stack
+		            OR EXISTS (SELECT FROM positions p WHERE p.book_id = $1 AND p.provenance = $4 AND p.instrument = e.instrument AND p.stop IS DISTINCT FROM e.stop) AS mixed
+		FROM entries e WINDOW stack AS (PARTITION BY e.instrument, e.side)
+	)
+	SELECT instrument, side, quantity, price, risk, stop, value, mixed FROM compared WHERE mixed OR instrument = $3`
+
+func scanEntry(row postgres.Scanner) (e order.Entry, err error) {
+	err = row.Scan(&e.Instrument, &e.Side, &e.Quantity, &e.Price, &e.Risk, &e.Stop, &e.Value, &e.Mixed)
+	return e, err
 }
 
 // SaveOrder adds an order, or stores what a step changed.
@@ -166,12 +181,8 @@ func (Orders) Commitments(ctx context.Context, bookID string, o order.Order, day
 	if o.Instrument != "" {
 		allLater(ctx, &c.Exits, scanOrder, selectOrders+holdsRoom+" AND instrument = $3 AND reserved_closes > 0 AND terms ->> 'side' = $4"+byExpiry,
 			bookID, o.AskedAt, o.Instrument, o.Terms.Side)
-		allLater(ctx, &c.Entries, scanEntry, `
-			SELECT sum(unfilled), price, sum(risk * unfilled / opens), stop
-			FROM (SELECT price, risk, opens, (terms ->> 'stop_loss')::numeric AS stop, closes + opens - greatest(closes, filled, claimed) AS unfilled
-			      FROM orders WHERE book_id = $1 AND `+holdsRoom+` AND instrument = $3 AND terms ->> 'side' = $4) entries
-			WHERE unfilled > 0 GROUP BY price, stop`, bookID, o.AskedAt, o.Instrument, o.Terms.Side)
 	}
+	allLater(ctx, &c.Entries, scanEntry, selectEntries, bookID, o.AskedAt, o.Instrument, ledger.Live)
 	if o.ClientID != "" {
 		allLater(ctx, &c.Earlier, scanOrder, selectOrders+"asker = $2 AND client_id = $3 AND client_id <> '' AND stage <> 'answered' ORDER BY id DESC LIMIT 1",
 			bookID, o.Asker(), o.ClientID)
