@@ -214,10 +214,15 @@ func (j *judgement) value() error {
 	}
 	j.unitRisk = loss(many, order.Price, j.worstExit()).Shift(-instrument.Places)
 	part := func(h Holding) Part {
-		return Part{Risk: h.Risk, Stop: h.Stop, LossAt: func(exit decimal.Decimal) decimal.Decimal { return loss(h.Quantity, h.Price, exit) }}
+		worth, failed := order.Instrument.Value(h.Quantity, h.Price, money)
+		err = cmp.Or(err, failed)
+		return Part{
+			Risk: h.Risk, Stop: h.Stop, Assumed: j.limits.Assumed(worth),
+			LossAt: func(exit decimal.Decimal) decimal.Decimal { return loss(h.Quantity, h.Price, exit) },
+		}
 	}
 	// The order joins the stack with no quantity, since only its stop bears on the other parts.
-	stack := Stack{Sell: order.Sell, Pending: []Part{part(Holding{Price: order.Price, Stop: order.Stop})}}
+	stack := Stack{Sell: order.Sell, Fed: j.Book.Witnessed, Pending: []Part{part(Holding{Price: order.Price, Stop: order.Stop})}}
 	for _, h := range j.Pending {
 		stack.Pending = append(stack.Pending, part(h))
 	}
@@ -249,6 +254,11 @@ func (j *judgement) risk(opens decimal.Decimal) decimal.Decimal {
 		return opens
 	}
 	return opens.Mul(j.unitRoom).Add(j.widening).Add(j.gap)
+}
+
+// Assumed is what a position with no stop is taken to lose of its value at entry.
+func (l Limits) Assumed(value decimal.Decimal) decimal.Decimal {
+	return value.Mul(l.AssumedStopPct.Shift(-2))
 }
 
 // worstExit is the order's stop, or the assumed one, or the mark if the price is already beyond that.

@@ -211,6 +211,8 @@ func (j *judgement) roomFor(code, name string, room *decimal.Decimal) bound {
 			message = "With open positions and reserved orders at their stops, nothing is left under " + name + "."
 		case j.gap.IsPositive():
 			message += fmt.Sprintf(" It closes the position at a price past its stop, which accounts for %s.", j.roundUp(j.gap))
+		case j.stack.mayLoseStop() && (j.widening.IsPositive() || j.unitRoom.GreaterThan(j.unitRisk)):
+			message = fmt.Sprintf("The order risks %s %s, since its whole position may be left with no stop, and %s is left under %s.", risk, j.Book.Currency, left, name)
 		case j.unitRoom.GreaterThan(j.unitRisk):
 			message = fmt.Sprintf("The order risks %s %s at %s, the stop that its position may end up with, and %s is left under %s.", risk, j.Book.Currency, j.stack.widestStop(), left, name)
 		case j.widening.IsPositive() && len(j.Pending) > 0:

@@ -9,7 +9,9 @@ import (
 // Stack is one side of an instrument: what is held, and the orders that are reserved to join it.
 // Each fill gives the whole position its order's stop, and the orders may fill in any sequence.
 type Stack struct {
-	Sell          bool
+	Sell bool
+	// Fed is set in a book that has a feed. There a fill with no stop takes the position's away, and no order gives it one again.
+	Fed           bool
 	Held, Pending []Part
 }
 
@@ -18,6 +20,8 @@ type Part struct {
 	// Risk is what the open risk already counts for it.
 	Risk decimal.Decimal
 	Stop *decimal.Decimal
+	// Assumed is what it is taken to lose with no stop.
+	Assumed decimal.Decimal
 	// LossAt is what it would lose at a price.
 	LossAt func(price decimal.Decimal) decimal.Decimal
 }
@@ -38,10 +42,18 @@ func (s Stack) widestStop() (widest *decimal.Decimal) {
 	return widest
 }
 
+// mayLoseStop reports whether fills may leave the position with no stop, whatever the stops of the other parts.
+func (s Stack) mayLoseStop() bool {
+	return s.Fed && slices.ContainsFunc(slices.Concat(s.Held, s.Pending), Part.hasNoStop)
+}
+
 // worstLoss returns a function that gives what a part loses in the worst sequence of fills. A gain counts as no loss.
 func (s Stack) worstLoss() func(Part) decimal.Decimal {
-	stop := s.widestStop()
+	stop, bare := s.widestStop(), s.mayLoseStop()
 	return func(part Part) (loss decimal.Decimal) {
+		if bare {
+			loss = part.Assumed
+		}
 		if stop != nil {
 			loss = decimal.Max(loss, part.LossAt(*stop))
 		}

@@ -204,6 +204,17 @@ func TestTheStopOfASmallOrderCoversOnlyThatOrder(t *testing.T) {
 	d.assertRoom(100, "80 at the assumed 10%")
 }
 
+func TestAnOrderWithNoStopPaysForTheStopThatItsFillTakesAway(t *testing.T) {
+	d := witnessed(t, "fills")
+	d.must(d.Bearer, http.MethodPatch, "policy", `{"require_stop": false}`)
+	d.say("orders", `{"symbol": "AAPL", "side": "buy", "quantity": 10, "price": 50, "stop_loss": 49.9}`)
+	d.deliver(fill("1", "buy", 10, 50, ""))
+	d.say("orders", `{"symbol": "AAPL", "side": "buy", "quantity": 2, "price": 50}`)
+	d.assertRoom(440, "12 at the assumed 10%")
+	d.deliver(fill("2", "buy", 2, 50, ""))
+	d.assertRoom(440, "the fill takes no more than was reserved")
+}
+
 func TestAStatementAndAFeedCountOnceInEitherOrder(t *testing.T) {
 	const statement = "id,symbol,side,quantity,price,fee,time\n71,AAPL,buy,100,50,2,2026-03-02 14:00:00\n72,AAPL,sell,100,51,2,2026-03-02 14:30:00\n"
 	const delivery = `{"fills": [{"fill_id": "a", "symbol": "AAPL", "side": "buy", "quantity": 40, "price": 50, "time": "2026-03-02T14:00:00Z"},

@@ -23,10 +23,10 @@ type Entry struct {
 }
 
 // part works a loss out from the entry's value, which has the multiplier and the rate that it was judged by.
-func (e Entry) part(book op.Book) risk.Part {
+func (e Entry) part(book op.Book, limits risk.Limits) risk.Part {
 	of := book.Instrument(e.Instrument)
 	priceIsRate := !of.PricedIn(book.Currency) && instrument.SameMoney(of.Base, book.Currency)
-	return risk.Part{Risk: e.Risk, Stop: e.Stop, LossAt: func(exit decimal.Decimal) decimal.Decimal {
+	return risk.Part{Risk: e.Risk, Stop: e.Stop, Assumed: limits.Assumed(e.Value), LossAt: func(exit decimal.Decimal) decimal.Decimal {
 		move, per := e.Price.Sub(exit), e.Price
 		if e.Side == Sell {
 			move = move.Neg()
@@ -49,7 +49,7 @@ func (f *facts) countStacks(ctx context.Context, book op.Book, positions *positi
 	parts := map[key][]risk.Part{}
 	for _, e := range f.Entries {
 		k := key{e.Instrument, e.Side}
-		if parts[k] = append(parts[k], e.part(book)); k == own {
+		if parts[k] = append(parts[k], e.part(book, f.policy.Limits)); k == own {
 			pending = append(pending, e.Holding)
 		}
 		if e.Mixed && reads[k] == nil {
@@ -61,11 +61,11 @@ func (f *facts) countStacks(ctx context.Context, book op.Book, positions *positi
 		if err != nil {
 			return nil, err
 		}
-		stack := risk.Stack{Sell: k.side == Sell, Pending: parts[k]}
+		stack := risk.Stack{Sell: k.side == Sell, Fed: book.Witnessed, Pending: parts[k]}
 		for _, p := range open {
 			if p.Symbol == k.instrument && p.Side == k.side.opens() && p.Valued() {
 				stack.Held = append(stack.Held, risk.Part{
-					Risk: p.OpenRisk(f.policy.AssumedStopPct), Stop: p.Stop,
+					Risk: p.OpenRisk(f.policy.AssumedStopPct), Stop: p.Stop, Assumed: f.policy.Assumed(p.EntryValue()),
 					LossAt: func(exit decimal.Decimal) decimal.Decimal { return p.GainAt(exit).Neg() },
 				})
 			}
