@@ -213,6 +213,10 @@ func (j *judgement) value() error {
 		return gain.Neg()
 	}
 	j.unitRisk = loss(many, order.Price, j.worstExit()).Shift(-instrument.Places)
+	if order.Stop == nil {
+		// Where the price is also the rate, a short loses less at the assumed stop than its position will be counted for.
+		j.unitRisk = decimal.Max(j.unitRisk, j.limits.Assumed(j.unitValue))
+	}
 	part := func(h Holding) Part {
 		worth, failed := order.Instrument.Value(h.Quantity, h.Price, money)
 		err = cmp.Or(err, failed)

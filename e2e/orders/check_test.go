@@ -382,3 +382,12 @@ func TestTheWidestStopCountsWhateverBecomesOfTheOrders(t *testing.T) {
 		})
 	}
 }
+
+func TestAShortWithNoStopIsJudgedAsItsPositionIsCounted(t *testing.T) {
+	d := newDesk(t)
+	d.policy(`"require_stop":false`)
+	assert.Equal(t, "allow 1000 trade_risk", says(d.ask(`"symbol":"USDJPY","side":"sell","price":100,"multiplier":1`)))
+	assert.Equal(t, "0 + 100", d.risks())
+	must(d, d.agent, position.RecordFills, `"fills":[{"fill_id":"1","symbol":"USDJPY","side":"sell","quantity":1000,"price":100}]`)
+	assert.Equal(t, "100 + 0", d.risks())
+}
