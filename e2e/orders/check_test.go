@@ -391,3 +391,15 @@ func TestAShortWithNoStopIsJudgedAsItsPositionIsCounted(t *testing.T) {
 	must(d, d.agent, position.RecordFills, `"fills":[{"fill_id":"1","symbol":"USDJPY","side":"sell","quantity":1000,"price":100}]`)
 	assert.Equal(t, "100 + 0", d.risks())
 }
+
+func TestAFillTakesNoRateBelowItsPositions(t *testing.T) {
+	for rate, want := range map[string]string{``: "40 + 0", `,"rate":1.25`: "50 + 0"} {
+		t.Run(want, func(t *testing.T) {
+			d := newDesk(t)
+			d.fill("buy", 10, 50, `,"stop_loss":48`+rate)
+			d.ask(buy, `"quantity":10,"rate":0.001`)
+			d.fill("buy", 10, 50, "")
+			assert.Equal(t, want, d.risks())
+		})
+	}
+}

@@ -49,8 +49,17 @@ func (s *Service) complete(ctx context.Context, call *op.Call, b *batch, now *st
 		}
 	}
 	unsettled := slices.DeleteFunc(slices.Clone(b.fills), func(c claim) bool { return c.settled || c.Kind != lots.Execution })
+	rateless := slices.DeleteFunc(slices.Clone(unsettled), func(c claim) bool { return !c.Rate.IsZero() })
 	if err := settle(reportsOf(unsettled)); err != nil {
 		return err
+	}
+	for _, c := range rateless {
+		// An order is judged at its position's rate if its own is lower, so the lower one must not value its fill.
+		if held := now.positions[c.Instrument]; len(held) > 0 && held[0].Valued() && c.Rate.IsPositive() {
+			if rate := held[0].Rate; c.Rate.LessThan(rate) || rate.IsZero() && c.Rate.LessThan(decimal.New(1, 0)) {
+				c.Rate = rate
+			}
+		}
 	}
 	for _, c := range b.fills {
 		if c.Kind != lots.Execution && c.Kind != lots.Held {

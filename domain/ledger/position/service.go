@@ -33,7 +33,7 @@ func NewService(ports Ports) *Service { return &Service{Ports: ports} }
 // It queues its reading, which then shares the caller's round trip.
 type Hook func(ctx context.Context, call *op.Call, instruments []string) Settle
 
-// Settle is shown the new executions before they are paired. It may give them what they left out: Stop, Strategy, Note, DecisionID and Multiplier.
+// Settle is shown the new executions before they are paired. It may give them what they left out: Stop, Strategy, Note, DecisionID, Multiplier and Rate.
 type Settle func(executions []*Report) error
 
 // BeforeFills sets the hook. Call it before the Service is in use.
