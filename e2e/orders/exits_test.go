@@ -202,3 +202,22 @@ func TestAReversalPastTheStopPaysForTheLossThatItRealises(t *testing.T) {
 	// Selling the 100 at 45.50 loses 450, which leaves 50 for the short.
 	assert.Equal(t, "allow 150 daily_loss", says(d.ask(sell, `"price":45.5,"stop_loss":46.5`)))
 }
+
+func TestAFilledExitsNameMayCloseTheNextPosition(t *testing.T) {
+	d := newDesk(t)
+	const out = `"quantity":10,"client_order_id":"out"`
+	d.fill("buy", 20, 50, "")
+	first := d.ask(sell, out)
+	d.fill("sell", 10, 50, `,"client_order_id":"out"`)
+	d.wait(time.Hour)
+	assert.Equal(t, "deny 0 already_filled", says(d.ask(sell, out)), "a retry must not sell the other half")
+
+	d.fill("sell", 10, 50, "")
+	d.wait(time.Hour)
+	d.fill("buy", 10, 50, "")
+	d.halt()
+	second := d.ask(sell, out)
+	assert.Equal(t, "allow 10", says(second))
+	assert.NotEqual(t, first.DecisionID, second.DecisionID)
+	assert.Equal(t, second.DecisionID, d.ask(sell, out).DecisionID)
+}

@@ -136,6 +136,7 @@ func (a *asking) resume() error {
 		}
 		switch {
 		case status == Rejected && a.onlyReduces():
+		case status != Reserved && earlier.hasFills() && a.closesLaterPosition(earlier):
 		case earlier.Terms.same(a.call.Book, a.order.Terms) && (status != Expired && status != Released || earlier.hasFills()):
 			a.order = earlier
 			return nil
@@ -153,6 +154,12 @@ func (a *asking) resume() error {
 
 func (a *asking) onlyReduces() bool {
 	return a.Order.Quantity.IsPositive() && a.Order.Quantity.LessThanOrEqual(a.Closable)
+}
+
+// closesLaterPosition reports whether the order only reduces a position that was opened after an earlier exit was allowed.
+// That exit cannot have been for this position, so the order is not a retry of it.
+func (a *asking) closesLaterPosition(earlier Order) bool {
+	return a.onlyReduces() && earlier.Opens.IsZero() && a.closableSince.After(earlier.AllowedAt.Add(fillSlack))
 }
 
 // repeat answers again for an order that needs no new judgement. A reservation is kept

@@ -31,6 +31,8 @@ type facts struct {
 	state    ledger.State
 	standing halt.Standing
 	totals   position.Totals
+	// closableSince is when the oldest position that the order would close was opened. It is zero if there is none.
+	closableSince time.Time
 	Commitments
 	// Case lacks the strategy's record until [Live.addRecord].
 	risk.Case
@@ -150,6 +152,9 @@ func (f *facts) addPositions(o Order, positions []position.Position) {
 			f.Held.Quantity, f.Held.Risk = f.Held.Quantity.Add(p.Size), f.Held.Risk.Add(p.OpenRisk(f.policy.AssumedStopPct))
 			f.Held.Price, f.Held.Stop = cost.DivRound(f.Held.Quantity, 2*reservedPlaces), cmp.Or(f.Held.Stop, p.Stop)
 		case o.Terms.closes(p.Side) && p.Account != lots.Hearsay:
+			if f.closableSince.IsZero() || p.OpenedAt.Before(f.closableSince) {
+				f.closableSince = p.OpenedAt
+			}
 			f.Closable = f.Closable.Add(p.Size)
 			f.Opposite = append(f.Opposite, risk.Holding{Quantity: p.Size, Price: p.AveragePrice(), Risk: p.OpenRisk(f.policy.AssumedStopPct)})
 		}
