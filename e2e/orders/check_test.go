@@ -403,3 +403,14 @@ func TestAFillTakesNoRateBelowItsPositions(t *testing.T) {
 		})
 	}
 }
+
+func TestAFillThatNamesAReleasedOrderTakesItsStop(t *testing.T) {
+	d := newDesk(t)
+	late := d.ask(buy, `"quantity":5,"stop_loss":30,"client_order_id":"a"`)
+	must(d, d.agent, order.Release, ref(late))
+	d.fill("buy", 2, 50, `,"client_order_id":"a"`)
+	assert.Equal(t, "40 + 0", d.risks())
+	assert.Equal(t, order.Released, d.status(late))
+	d.fill("buy", 3, 50, `,"client_order_id":"a"`)
+	assert.Equal(t, order.Filled, d.status(late))
+}

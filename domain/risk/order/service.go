@@ -25,6 +25,8 @@ type Store interface {
 	Orders(ctx context.Context, bookID string, filter Filter) ([]Order, error)
 	// Reserved queues the reading of the orders in those instruments that are reserved until after a time, oldest first.
 	Reserved(ctx context.Context, bookID string, instruments []string, after time.Time) func() ([]Order, error)
+	// Released lists the released orders that have one of the names as their id or client id, and had been reserved until after a time, newest first.
+	Released(ctx context.Context, bookID string, names []string, after time.Time) ([]Order, error)
 	// Awaiting lists the orders that hold room, and that an agent has claimed more fills of than the feed or has released.
 	Awaiting(ctx context.Context, bookID string, now time.Time) ([]Order, error)
 	// Commitments queues its reading, and the function that it returns waits for it.

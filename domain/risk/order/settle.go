@@ -24,11 +24,33 @@ func (s *Service) beforeFills(ctx context.Context, call *op.Call, instruments []
 	read := s.Store.Reserved(ctx, call.Book.ID, instruments, call.Now.Add(-lateFills))
 	return func(fills []*position.Report) error {
 		reserved, err := read()
+		if err != nil {
+			return err
+		}
+		released, err := s.releasedNamedBy(ctx, call, fills, reserved)
 		if err == nil {
-			s.settle(ctx, call, reserved, fills)
+			s.settle(ctx, call, append(reserved, released...), fills)
 		}
 		return err
 	}
+}
+
+// releasedNamedBy finds the orders whose cancellation lost the race with a fill. It reads nothing if every name is a reserved order's.
+func (s *Service) releasedNamedBy(ctx context.Context, call *op.Call, fills []*position.Report, reserved []Order) ([]Order, error) {
+	known := map[string]bool{"": true}
+	for _, o := range reserved {
+		known[o.ID], known[o.ClientID] = true, true
+	}
+	var names []string
+	for _, fill := range fills {
+		if !known[fill.OrderID] {
+			known[fill.OrderID], names = true, append(names, fill.OrderID)
+		}
+	}
+	if len(names) == 0 {
+		return nil, nil
+	}
+	return s.Store.Released(ctx, call.Book.ID, names, call.Now.Add(-lateFills))
 }
 
 // settle has new live fills take the place of the reservations that they fill, in the fills' own transaction.
@@ -37,7 +59,7 @@ func (s *Service) settle(ctx context.Context, call *op.Call, reserved []Order, f
 	waiting, touched := map[string][]*Order{}, map[*Order]bool{}
 	ended := map[string][]*Order{}
 	for i := range reserved {
-		if o := &reserved[i]; o.status(call.Now) == Expired {
+		if o := &reserved[i]; o.status(call.Now) != Reserved {
 			ended[o.Instrument] = append(ended[o.Instrument], o)
 		} else {
 			waiting[o.Instrument] = append(waiting[o.Instrument], o)
@@ -86,11 +108,11 @@ func likeliestFirst(orders []*Order, size decimal.Decimal) []*Order {
 func (o *Order) filledBy(fill *position.Report, reporter op.Actor, now time.Time) bool {
 	own := o.Asker() == Asker(reporter) || fill.Confirmed
 	switch {
-	case o.Stage != Reserved || fill.Kind != lots.Execution || fill.Direction() != o.Terms.Side.opens():
+	case o.Stage != Reserved && o.Stage != Released || fill.Kind != lots.Execution || fill.Direction() != o.Terms.Side.opens():
 		return false
 	case fill.OrderID != "" && (fill.OrderID == o.ClientID || fill.OrderID == o.ID):
 		return own || reporter.Kind == op.Person
-	case fill.OrderID != "" && o.ClientID != "":
+	case o.Stage == Released || fill.OrderID != "" && o.ClientID != "":
 		return false
 	case fill.Side != "" && o.Terms.PositionSide != "" && fill.Side != o.Terms.PositionSide:
 		return false // in an account that hedges, selling a long is not opening a short

@@ -158,6 +158,13 @@ func (Orders) Reserved(ctx context.Context, bookID string, instruments []string,
 	}
 }
 
+// Released lists the released orders that have one of the names, and had been reserved until after a time, newest first.
+func (Orders) Released(ctx context.Context, bookID string, names []string, after time.Time) ([]order.Order, error) {
+	const released = "stage = 'released' AND allowed_at IS NOT NULL AND expires_at > $2 AND "
+	return all(ctx, scanOrder, selectOrders+released+"id = ANY($3) UNION ALL "+
+		selectOrders+released+"client_id = ANY($3) AND client_id <> '' ORDER BY asked_at DESC, id DESC", bookID, after, names)
+}
+
 // Awaiting lists the orders whose room waits for a feed, oldest first.
 func (Orders) Awaiting(ctx context.Context, bookID string, now time.Time) ([]order.Order, error) {
 	return all(ctx, scanOrder, selectOrders+holdsRoom+" AND (claimed > filled OR released_at IS NOT NULL)"+byExpiry, bookID, now)
