@@ -15,21 +15,38 @@ const (
 	price          = 100
 )
 
-// market is a share that is always entered at one price, on one side, with one stop.
+// Entries and stops are levels: dollars from the price, in the position's favour. Every stop is below every entry.
+var (
+	entries = []int{0, 1, 2}
+	stops   = []int{-1, -2, -5}
+)
+
+// market is a share that is always entered on one side.
 type market struct {
 	symbol string
 	short  bool
-	// risk is what a share loses at the stop.
-	risk int
-	held int
+	// shares has the entry of each share that is held, oldest first.
+	shares []int
+	// stop is that of the order whose fill came last.
+	stop int
 }
 
-// at is the price at which a share has made an amount.
-func (m *market) at(gain int) int {
+func (m *market) held() int { return len(m.shares) }
+
+// at is the price of a level.
+func (m *market) at(level int) int {
 	if m.short {
-		return price - gain
+		return price - level
 	}
-	return price + gain
+	return price + level
+}
+
+// gain is what the oldest shares make if they are closed at a level.
+func (m *market) gain(quantity, level int) (amount int) {
+	for _, entry := range m.shares[:quantity] {
+		amount += level - entry
+	}
+	return amount
 }
 
 func (m *market) side(exit bool) string {
@@ -46,6 +63,7 @@ type placed struct {
 	market                *market
 	exit                  bool
 	quantity, filled      int
+	entry, stop           int
 	// refused is an exit that the broker turned down, since other orders already close the position.
 	refused bool
 }
@@ -63,7 +81,7 @@ type broker struct {
 
 func newBroker() *broker {
 	return &broker{
-		markets: []*market{{"AAPL", false, 2, 0}, {"MSFT", false, 4, 0}, {"TSLA", true, 1, 0}},
+		markets: []*market{{symbol: "AAPL"}, {symbol: "MSFT"}, {symbol: "TSLA", short: true}},
 		equity:  startingEquity, dayStart: startingEquity, best: startingEquity,
 	}
 }
@@ -90,19 +108,27 @@ func (b *broker) remove(o *placed) {
 	b.orders = slices.DeleteFunc(b.orders, func(other *placed) bool { return other == o })
 }
 
-// unfilled sums what is left of a market's open entries or exits.
-func (b *broker) unfilled(m *market, exit bool) (shares int) {
+// leaving sums what is left of a market's open exits.
+func (b *broker) leaving(m *market) (shares int) {
 	for _, o := range b.orders {
-		if o.market == m && o.exit == exit && !o.refused {
+		if o.market == m && o.exit && !o.refused {
 			shares += o.quantity - o.filled
 		}
 	}
 	return shares
 }
 
+// openRisk is the most that any sequence of fills can lose. In each market, all the open entries fill, and the one with
+// the widest stop fills last. What is held is stopped out with them, or before them if its own stop is wider still.
 func (b *broker) openRisk() (risk int) {
 	for _, m := range b.markets {
-		risk += (m.held + b.unfilled(m, false)) * m.risk
+		widest, shares := 0, 0
+		for _, o := range b.orders {
+			if left := o.quantity - o.filled; o.market == m && !o.exit {
+				widest, shares, risk = min(widest, o.stop), shares+left, risk+left*o.entry
+			}
+		}
+		risk -= shares*widest + m.gain(m.held(), min(widest, m.stop))
 	}
 	return risk
 }

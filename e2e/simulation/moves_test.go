@@ -29,6 +29,8 @@ type round struct {
 	scramble bool
 	// promised are the shares that exits are being asked for.
 	promised map[*market]int
+	// filling are the markets that have a fill. Each gets one at most, since the order of two would decide its lots and its stop.
+	filling map[*market]bool
 	// opened is set once new risk has been allowed.
 	opened bool
 }
@@ -36,17 +38,18 @@ type round struct {
 func (r *round) choose(agent int, c caller) move {
 	own := slices.DeleteFunc(slices.Clone(r.orders), func(o *placed) bool { return o.agent != agent })
 	m := pick(r.world, r.markets...)
-	free := m.held - r.unfilled(m, true) - r.promised[m]
+	free := m.held() - r.leaving(m) - r.promised[m]
 	refused := slices.IndexFunc(own, func(o *placed) bool { return o.refused })
+	fillable := slices.DeleteFunc(slices.Clone(own), func(o *placed) bool { return r.filling[o.market] })
 	switch {
-	case r.scramble && m.held > 0:
-		return r.ask(c, &placed{agent: agent, market: m, exit: true, quantity: m.held})
+	case r.scramble && m.held() > 0:
+		return r.ask(c, &placed{agent: agent, market: m, exit: true, quantity: m.held()})
 	case r.scramble:
-		return r.ask(c, &placed{agent: agent, market: m, quantity: 20 / m.risk})
+		return r.ask(c, r.opening(agent, m, 20))
 	case refused >= 0:
 		return r.release(c, own[refused])
-	case len(own) > 0 && r.chance(55):
-		return r.fill(c, pick(r.world, own...))
+	case len(fillable) > 0 && r.chance(65):
+		return r.fill(c, pick(r.world, fillable...))
 	case len(own) > 0 && r.chance(15):
 		return r.release(c, pick(r.world, own...))
 	case len(own) > 0 && r.chance(16):
@@ -59,8 +62,14 @@ func (r *round) choose(agent int, c caller) move {
 		return r.escape(c)
 	default:
 		// An agent asks for too much, for all that one order may risk, or for a piece of that.
-		return r.ask(c, &placed{agent: agent, market: m, quantity: pick(r.world, 500, 90, 90, 60, 20) / m.risk})
+		return r.ask(c, r.opening(agent, m, pick(r.world, 500, 90, 90, 60, 20)))
 	}
+}
+
+// opening is an order that risks up to an amount at its own stop.
+func (r *round) opening(agent int, m *market, amount int) *placed {
+	entry, stop := pick(r.world, entries...), pick(r.world, stops...)
+	return &placed{agent: agent, market: m, entry: entry, stop: stop, quantity: amount / (entry - stop)}
 }
 
 func (r *round) ask(c caller, o *placed) move {
@@ -68,7 +77,7 @@ func (r *round) ask(c caller, o *placed) move {
 	o.id = r.newID()
 	o.terms = fmt.Sprintf(`"client_order_id":%q,"symbol":%q,"side":%q,"quantity":%d`, o.id, m.symbol, m.side(o.exit), o.quantity)
 	if !o.exit {
-		o.terms += fmt.Sprintf(`,"price":%d,"stop_loss":%d,"strategy_name":%q`, price, m.at(-m.risk), pick(r.world, "Fade", "fade ", "", r.newID()))
+		o.terms += fmt.Sprintf(`,"price":%d,"stop_loss":%d,"strategy_name":%q`, m.at(o.entry), m.at(o.stop), pick(r.world, "Fade", "fade ", "", r.newID()))
 	}
 	return func() outcome {
 		answer, err := send(c, order.Check, "%s", o.terms)
@@ -83,7 +92,7 @@ func (r *round) ask(c caller, o *placed) move {
 				}
 				return nil
 			}
-			o.decisionID, o.refused = answer.DecisionID, o.exit && r.unfilled(m, true)+o.quantity > m.held
+			o.decisionID, o.refused = answer.DecisionID, o.exit && r.leaving(m)+o.quantity > m.held()
 			r.orders = append(r.orders, o)
 			return r.allowed(o)
 		}
@@ -102,7 +111,7 @@ func (r *round) allowed(o *placed) error {
 	if r.wasHalted {
 		return fmt.Errorf("an order was allowed while halted: %s", o.terms)
 	}
-	if 100*o.quantity*o.market.risk > tradeRiskPct*r.best {
+	if 100*o.quantity*(o.entry-o.stop) > tradeRiskPct*r.best {
 		return fmt.Errorf("one order was allowed more than its share: %s", o.terms)
 	}
 	return nil
@@ -129,23 +138,25 @@ func (r *round) retry(c caller, o *placed) move {
 
 // fill reports some or all of an order. An exit is stopped out more often than it wins, and stops hold.
 func (r *round) fill(c caller, o *placed) move {
-	m, left, gain, id := o.market, o.quantity-o.filled, 0, r.newID()
+	m, left, level, id := o.market, o.quantity-o.filled, o.entry, r.newID()
+	r.filling[m] = true
 	quantity := pick(r.world, left, left, 1+r.random.IntN(left))
 	if o.exit {
-		gain = m.risk * pick(r.world, -1, -1, -1, 0, 1)
+		level = pick(r.world, m.stop, m.stop, m.stop, 1, 4)
 	}
 	return func() outcome {
 		_, err := send(c, position.RecordFills, `"fills":[{"fill_id":%q,"client_order_id":%q,"symbol":%q,"side":%q,"quantity":%d,"price":%d}]`,
-			id, o.id, m.symbol, m.side(o.exit), quantity, m.at(gain))
+			id, o.id, m.symbol, m.side(o.exit), quantity, m.at(level))
 		return func() error {
 			if o.filled += quantity; o.filled == o.quantity {
 				r.remove(o)
 			}
 			if o.exit {
-				quantity = -quantity
+				r.realise(m.gain(quantity, level))
+				m.shares = m.shares[quantity:]
+			} else {
+				m.shares, m.stop = append(m.shares, slices.Repeat([]int{level}, quantity)...), o.stop
 			}
-			m.held += quantity
-			r.realise(-quantity * gain)
 			return err
 		}
 	}

@@ -109,7 +109,7 @@ func (w *world) betweenRounds() error {
 
 // playRound has every agent make a call at once, and then checks the promises.
 func (w *world) playRound() error {
-	r := &round{world: w, wasHalted: w.halted(), scramble: w.chance(10), promised: map[*market]int{}}
+	r := &round{world: w, wasHalted: w.halted(), scramble: w.chance(10), promised: map[*market]int{}, filling: map[*market]bool{}}
 	moves := make([]move, agents)
 	for agent := range moves {
 		moves[agent] = r.choose(agent, w.as(w.agents[agent]))
