@@ -414,3 +414,11 @@ func TestAFillThatNamesAReleasedOrderTakesItsStop(t *testing.T) {
 	d.fill("buy", 3, 50, `,"client_order_id":"a"`)
 	assert.Equal(t, order.Filled, d.status(late))
 }
+
+func TestAFillGoesToTheOrderThatItNamesBeforeAnOlderOne(t *testing.T) {
+	d := newDesk(t)
+	older, named := d.ask(buy, `"quantity":5`), d.ask(buy, `"quantity":5,"stop_loss":40,"client_order_id":"a"`)
+	d.fill("buy", 5, 50, `,"client_order_id":"a"`)
+	assert.Equal(t, []order.Status{order.Reserved, order.Filled}, []order.Status{d.status(older), d.status(named)})
+	assert.Equal(t, "50 + 10", d.risks())
+}

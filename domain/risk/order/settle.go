@@ -70,7 +70,7 @@ func (s *Service) settle(ctx context.Context, call *op.Call, reserved []Order, f
 		if fill.Confirmed {
 			candidates = likeliestFirst(candidates, left)
 		}
-		for _, o := range slices.Concat(candidates, ended[fill.Instrument]) {
+		for _, o := range namedFirst(slices.Concat(candidates, ended[fill.Instrument]), fill) {
 			if !left.IsPositive() || !o.filledBy(fill, call.Actor, call.Now) {
 				continue
 			}
@@ -88,6 +88,23 @@ func (s *Service) settle(ctx context.Context, call *op.Call, reserved []Order, f
 			s.Store.SaveOrder(ctx, call.Book.ID, reserved[i])
 		}
 	}
+}
+
+// namedFirst keeps an older order with no name from taking a fill that names another.
+func namedFirst(orders []*Order, fill *position.Report) []*Order {
+	var named, others []*Order
+	for _, o := range orders {
+		if o.namedBy(fill) {
+			named = append(named, o)
+		} else {
+			others = append(others, o)
+		}
+	}
+	return append(named, others...)
+}
+
+func (o *Order) namedBy(fill *position.Report) bool {
+	return fill.OrderID != "" && (fill.OrderID == o.ClientID || fill.OrderID == o.ID)
 }
 
 // likeliestFirst orders the reservations that a feed's fill may be of, since most feeds name no order.
@@ -110,7 +127,7 @@ func (o *Order) filledBy(fill *position.Report, reporter op.Actor, now time.Time
 	switch {
 	case o.Stage != Reserved && o.Stage != Released || fill.Kind != lots.Execution || fill.Direction() != o.Terms.Side.opens():
 		return false
-	case fill.OrderID != "" && (fill.OrderID == o.ClientID || fill.OrderID == o.ID):
+	case o.namedBy(fill):
 		return own || reporter.Kind == op.Person
 	case o.Stage == Released || fill.OrderID != "" && o.ClientID != "":
 		return false
