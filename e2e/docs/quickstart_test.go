@@ -27,10 +27,13 @@ func TestTheExamplesPrintWhatTheyShow(t *testing.T) {
 	require.NoError(t, harness.DependOn(checkout))
 	binary, err := harness.Build(t.Context(), t.TempDir())
 	require.NoError(t, err)
-	t.Run("the README", func(t *testing.T) { runExamples(t, binary, "README.md") })
+	inOrder := []string{"README.md", "docs/quickstart.md"}
 	for _, guide := range []string{"agents", "importing", "brakes", "research", "audit"} {
 		t.Run("the quick start and "+guide, func(t *testing.T) { runExamples(t, binary, "docs/quickstart.md", "docs/"+guide+".md") })
+		inOrder = append(inOrder, "docs/"+guide+".md")
 	}
+	// A reader who goes straight through keeps one server, so no page may spoil a later one's examples.
+	t.Run("the README and every guide in order", func(t *testing.T) { runExamples(t, binary, inOrder...) })
 }
 
 func runExamples(t *testing.T, binary harness.Binary, pages ...string) {
