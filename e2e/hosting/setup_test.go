@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/ballast-desk/ballast/domain/alert"
+	"github.com/ballast-desk/ballast/domain/feed"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/team"
 	"github.com/ballast-desk/ballast/e2e"
@@ -111,8 +112,14 @@ func TestARestoreSaysWhichRevocationsItUndid(t *testing.T) {
 	joined := e2e.REST[team.SignedIn](t, harness.Client{URL: server.URL}, http.MethodPost, "/api/v1/invitations/accept",
 		harness.Account{Code: invitation.Code, Email: guest.Email, Password: guest.Password})
 	e2e.REST[harness.None](t, owner.Client, http.MethodDelete, tokens["long gone"], nil)
+	feeds := map[string]string{}
+	for _, name := range []string{"kept", "rotated", "revoked"} {
+		feeds[name] = "feeds/" + e2e.REST[feed.Issued](t, owner.Client, http.MethodPost, "feeds", map[string]string{"name": name, "format": "fills"}).ID
+	}
 	operator.Exits(0, "backup", "--data-dir", "old", "--out", "march.zip")
 
+	e2e.REST[feed.Issued](t, owner.Client, http.MethodPost, feeds["rotated"]+"/rotate", map[string]string{})
+	e2e.REST[feed.View](t, owner.Client, http.MethodPost, feeds["revoked"]+"/revoke", map[string]string{})
 	e2e.REST[harness.None](t, owner.Client, http.MethodDelete, "channels/"+channel.ID, nil)
 	e2e.REST[harness.None](t, owner.Client, http.MethodDelete, tokens[`leaked\N`], nil)
 	setup := e2e.REST[team.TOTPSetup](t, owner.Client, http.MethodPost, "/api/v1/account/totp", team.Proof{Password: owner.Password})
@@ -134,6 +141,8 @@ func TestARestoreSaysWhichRevocationsItUndid(t *testing.T) {
 	assert.ElementsMatch(t, []backup.Access{
 		{Kind: "token", Email: owner.Email, Team: owner.Team, Detail: `leaked\N`, Count: 1},
 		{Kind: "alert_channel", Email: owner.Email, Team: owner.Team, Detail: "slack", Count: 1},
+		{Kind: "feed", Email: owner.Email, Team: owner.Team, Detail: "rotated", Count: 1},
+		{Kind: "feed", Email: owner.Email, Team: owner.Team, Detail: "revoked", Count: 1},
 		{Kind: "no_second_factor", Email: owner.Email, Count: 1},
 		{Kind: "member", Email: guest.Email, Team: owner.Team, Detail: "trader", Count: 1},
 		{Kind: "password", Email: guest.Email, Count: 1},

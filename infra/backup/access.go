@@ -14,12 +14,12 @@ import (
 
 // Access is one way into the server that a backup holds, and that a restore therefore opens again.
 type Access struct {
-	// Kind is member, token, invitation, alert_channel, password, second_factor, no_second_factor, recovery_code, session or reset_link.
+	// Kind is member, token, invitation, alert_channel, feed, password, second_factor, no_second_factor, recovery_code, session or reset_link.
 	Kind string `json:"kind"`
 	// Email is its holder's, or that of an invitation's author.
 	Email string `json:"email"`
 	Team  string `json:"team,omitempty"`
-	// Detail is a member's or an invitation's role, or a token's name.
+	// Detail is a member's or an invitation's role, or the name of a token, channel or feed.
 	Detail string `json:"detail,omitempty"`
 	// Count is above 1 where a person has several that are alike, such as sessions.
 	Count int `json:"count"`
@@ -93,6 +93,12 @@ func (b *Backup) access(at time.Time) (map[accessKey]Access, error) {
 	// A channel outlives its member's place in the team, and goes on sending what the team does.
 	each("channels", func(r row) {
 		add("alert_channel", r["id"], r["member_id"], Access{Email: members[r["member_id"]].Email, Team: slugs[r["team_id"]]}, r["name"])
+	})
+	// A feed outlives its member's place too. Rotating it changes its digest.
+	each("feeds", func(r row) {
+		if r.worksAt(at) {
+			add("feed", r["id"], r["digest"], Access{Email: members[r["member_id"]].Email, Team: slugs[r["team_id"]]}, r["name"])
+		}
 	})
 	each("invitations", func(r row) {
 		if author, ok := members[r["invited_by"]]; ok && r.worksAt(at) && r["accepted_at"] == "" {
