@@ -15,6 +15,8 @@ type revival struct {
 	// ComparedWith is when the backup given as --replaces was taken. Without one, Revived lists all access in the restored backup.
 	ComparedWith *time.Time      `json:"compared_with"`
 	Revived      []backup.Access `json:"revived"`
+	// LostHalts is known only with --replaces.
+	LostHalts []backup.LostHalt `json:"lost_halts"`
 }
 
 func (c *restoreCommand) revival(saved *backup.Backup) (result revival, err error) {
@@ -31,7 +33,11 @@ func (c *restoreCommand) revival(saved *backup.Backup) (result revival, err erro
 			return revival{}, errors.New("it must be a later backup than the one to restore")
 		}
 		revived, err := saved.Revived(later, time.Now())
-		return revival{ComparedWith: &later.TakenAt, Revived: revived}, err
+		if err != nil {
+			return revival{}, err
+		}
+		lost, err := saved.LostHalts(later, time.Now())
+		return revival{ComparedWith: &later.TakenAt, Revived: revived, LostHalts: lost}, err
 	})
 	if err != nil {
 		return result, fmt.Errorf("--replaces: %w", err)
@@ -45,7 +51,7 @@ func (r revival) describe(takenAt time.Time) string {
 	since := takenAt.Format(time.RFC3339)
 	switch {
 	case r.ComparedWith == nil:
-		fmt.Fprintf(&text, "Every revocation since %s is undone: of tokens, members, passwords and second factors.\n", since)
+		fmt.Fprintf(&text, "Every revocation since %s is undone: of tokens, feeds, members, passwords and second factors. Every halt raised since is gone.\n", since)
 		if len(r.Revived) > 0 {
 			text.WriteString("This works again as it did then. Revoke again whatever was revoked since; --replaces would list only that.\n")
 		}
@@ -60,7 +66,24 @@ func (r revival) describe(takenAt time.Time) string {
 		}
 		fmt.Fprintf(&text, "    %s\n", describeAccess(access))
 	}
+	if len(r.LostHalts) > 0 {
+		text.WriteString("These halts are gone. Raise them again before agents trade:\n")
+	}
+	for _, halt := range r.LostHalts {
+		fmt.Fprintf(&text, "  %s\n", describeHalt(halt))
+	}
 	return text.String()
+}
+
+func describeHalt(halt backup.LostHalt) string {
+	text := halt.Scope + " halt"
+	if halt.Target != "" {
+		text += fmt.Sprintf(" of %q", halt.Target)
+	}
+	if halt.Book != "" {
+		text += " in the book " + halt.Book
+	}
+	return fmt.Sprintf("%s in the team %s: %q", text, halt.Team, halt.Reason)
 }
 
 func describeAccess(access backup.Access) string {

@@ -116,8 +116,10 @@ func TestARestoreSaysWhichRevocationsItUndid(t *testing.T) {
 	for _, name := range []string{"kept", "rotated", "revoked"} {
 		feeds[name] = "feeds/" + e2e.REST[feed.Issued](t, owner.Client, http.MethodPost, "feeds", map[string]string{"name": name, "format": "fills"}).ID
 	}
+	e2e.REST[harness.None](t, owner.Client, http.MethodPost, "halts", map[string]string{"scope": "symbol", "target": "TSLA", "reason": "earnings"})
 	operator.Exits(0, "backup", "--data-dir", "old", "--out", "march.zip")
 
+	e2e.REST[harness.None](t, owner.Client, http.MethodPost, "halts", map[string]string{"scope": "book", "reason": "runaway agent"})
 	e2e.REST[feed.Issued](t, owner.Client, http.MethodPost, feeds["rotated"]+"/rotate", map[string]string{})
 	e2e.REST[feed.View](t, owner.Client, http.MethodPost, feeds["revoked"]+"/revoke", map[string]string{})
 	e2e.REST[harness.None](t, owner.Client, http.MethodDelete, "channels/"+channel.ID, nil)
@@ -136,7 +138,10 @@ func TestARestoreSaysWhichRevocationsItUndid(t *testing.T) {
 	operator.Exits(0, "backup", "--data-dir", "old", "--out", "april.zip")
 
 	assert.Contains(t, operator.Exits(2, "restore", "april.zip", "--replaces", "march.zip", "--data-dir", "new"), "must be a later backup")
-	var compared struct{ Revived []backup.Access }
+	var compared struct {
+		Revived   []backup.Access
+		LostHalts []backup.LostHalt `json:"lost_halts"`
+	}
 	require.NoError(t, json.Unmarshal([]byte(operator.Exits(0, "restore", "march.zip", "--replaces", "april.zip", "--data-dir", "new", "--json")), &compared))
 	assert.ElementsMatch(t, []backup.Access{
 		{Kind: "token", Email: owner.Email, Team: owner.Team, Detail: `leaked\N`, Count: 1},
@@ -147,6 +152,7 @@ func TestARestoreSaysWhichRevocationsItUndid(t *testing.T) {
 		{Kind: "member", Email: guest.Email, Team: owner.Team, Detail: "trader", Count: 1},
 		{Kind: "password", Email: guest.Email, Count: 1},
 	}, compared.Revived)
+	assert.Equal(t, []backup.LostHalt{{Team: owner.Team, Scope: "book", Book: "main", Reason: "runaway agent"}}, compared.LostHalts)
 
 	alone := operator.Exits(0, "restore", "march.zip", "--data-dir", "newer")
 	assert.Regexp(t, `Every revocation since 20\d\d-\S+ is undone`, alone)

@@ -54,6 +54,32 @@ func (b *Backup) Revived(later *Backup, at time.Time) ([]Access, error) {
 	return revived, nil
 }
 
+// LostHalt is a halt that a restore ends, because it was raised after the backup.
+type LostHalt struct {
+	Team  string `json:"team"`
+	Scope string `json:"scope"`
+	// Book is blank if the halt binds every book.
+	Book   string `json:"book,omitempty"`
+	Target string `json:"target,omitempty"`
+	Reason string `json:"reason"`
+}
+
+// LostHalts lists the halts that are in force at the time in a later backup, and that this one lacks.
+func (b *Backup) LostHalts(later *Backup, at time.Time) ([]LostHalt, error) {
+	kept, slugs, books, lost := map[string]bool{}, map[string]string{}, map[string]string{}, []LostHalt{}
+	err := errors.Join(
+		b.eachRow("halts", func(r row) { kept[r["id"]] = true }),
+		later.eachRow("teams", func(r row) { slugs[r["id"]] = r["slug"] }),
+		later.eachRow("books", func(r row) { books[r["id"]] = r["name"] }),
+		later.eachRow("halts", func(r row) {
+			if !kept[r["id"]] && r["lifted_at"] == "" && !r.hasPassed("ends_at", at) {
+				lost = append(lost, LostHalt{Team: slugs[r["team_id"]], Scope: r["scope"], Book: books[r["book_id"]], Target: r["target"], Reason: r["reason"]})
+			}
+		}),
+	)
+	return lost, err
+}
+
 // accessKey is the same in two backups only if the access was neither revoked nor changed between them.
 type accessKey struct{ kind, id, state string }
 
@@ -120,8 +146,13 @@ type row map[string]string
 
 // worksAt is true of a row that has no readable expiry.
 func (r row) worksAt(at time.Time) bool {
-	expiry, err := time.Parse("2006-01-02 15:04:05Z07", r["expires_at"])
-	return r["revoked_at"] == "" && (err != nil || expiry.After(at))
+	return r["revoked_at"] == "" && !r.hasPassed("expires_at", at)
+}
+
+// hasPassed is false of a column that holds no readable time.
+func (r row) hasPassed(column string, at time.Time) bool {
+	end, err := time.Parse("2006-01-02 15:04:05Z07", r[column])
+	return err == nil && !end.After(at)
 }
 
 // copyEscapes are all that COPY writes in its text format.
