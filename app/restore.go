@@ -30,8 +30,9 @@ func (*restoreCommand) Help() string {
 type restored struct {
 	backupSummary
 	revival
-	SecretFiles []string `json:"secret_files"`
-	LeftOut     []string `json:"left_out"`
+	SecretFiles      []string `json:"secret_files"`
+	LeftOut          []string `json:"left_out"`
+	PendingDeletions []string `json:"pending_deletions"`
 }
 
 func (r restored) String() string {
@@ -41,6 +42,9 @@ func (r restored) String() string {
 	}
 	for _, table := range r.LeftOut {
 		text += fmt.Sprintf("Left out the table %s, which is not Ballast's: its rows are still in the backup\n", table)
+	}
+	for _, slug := range r.PendingDeletions {
+		text += fmt.Sprintf("The team %s is to be deleted, even if that was cancelled since: its owners have at least 7 days to cancel\n", slug)
 	}
 	return text + r.describe(r.TakenAt)
 }
@@ -71,6 +75,9 @@ func (c *restoreCommand) restore(ctx context.Context, file io.ReaderAt, size int
 	result := restored{backupSummary: summarise(c.Backup, saved.Manifest), SecretFiles: slices.AppendSeq([]string{}, maps.Keys(missing))}
 	slices.Sort(result.SecretFiles)
 	if result.revival, err = c.revival(saved); err != nil {
+		return restored{}, err
+	}
+	if result.PendingDeletions, err = saved.PendingDeletions(); err != nil {
 		return restored{}, err
 	}
 	keepSecrets := func() error {

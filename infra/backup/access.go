@@ -80,6 +80,16 @@ func (b *Backup) LostHalts(later *Backup, at time.Time) ([]LostHalt, error) {
 	return lost, err
 }
 
+// PendingDeletions names the teams that are to be deleted.
+func (b *Backup) PendingDeletions() ([]string, error) {
+	slugs, pending := map[string]string{}, []string{}
+	err := errors.Join(
+		b.eachRow("teams", func(r row) { slugs[r["id"]] = r["slug"] }),
+		b.eachRow("team_deletions", func(r row) { pending = append(pending, slugs[r["team_id"]]) }),
+	)
+	return pending, err
+}
+
 // accessKey is the same in two backups only if the access was neither revoked nor changed between them.
 type accessKey struct{ kind, id, state string }
 

@@ -129,6 +129,24 @@ func TestAnOlderSchemaIsRestoredByAnOrdinaryLoginAsIfItHadBeenUpgraded(t *testin
 	assert.EqualValues(t, 2+1+512+2, saved.Rows())
 }
 
+func TestARestoreLeavesAWeekToCancelADeletion(t *testing.T) {
+	t.Parallel()
+	original, source := newSource(t)
+	require.NoError(t, original.Migrate(t.Context()))
+	original.Exec(t, `INSERT INTO team_deletions (team_id, delete_after) VALUES ('a', now() - interval '1 day'), ('b', now() + interval '20 days')`)
+	file, elsewhere := write(t, source), pgtest.NewDatabase(t)
+
+	_, err := restore(t, file, elsewhere)
+
+	require.NoError(t, err)
+	assert.Equal(t, []string{"7", "20"}, elsewhere.Column(t, `SELECT round(extract(epoch FROM delete_after - now()) / 86400)::text FROM team_deletions ORDER BY team_id`))
+	saved, err := read(file)
+	require.NoError(t, err)
+	pending, err := saved.PendingDeletions()
+	require.NoError(t, err)
+	assert.ElementsMatch(t, []string{"first", "second"}, pending)
+}
+
 // interrupted calls its function before the first write.
 type interrupted struct {
 	io.Writer

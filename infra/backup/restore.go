@@ -81,6 +81,10 @@ func (b *Backup) checkEmpty(ctx context.Context, tx pgx.Tx, db *postgres.DB) err
 	return err
 }
 
+// putOffDeletions leaves owners a week to cancel a deletion. They may have cancelled it after the backup,
+// and the server purges the teams that are due as soon as it starts.
+const putOffDeletions = `UPDATE team_deletions SET delete_after = now() + interval '7 days' WHERE delete_after < now() + interval '7 days'`
+
 func (b *Backup) load(ctx context.Context, tx pgx.Tx) (leftOut []string, err error) {
 	tables, leftOut, err := b.matchTables(ctx, tx)
 	if err != nil {
@@ -93,6 +97,11 @@ func (b *Backup) load(ctx context.Context, tx pgx.Tx) (leftOut []string, err err
 	for _, table := range tables {
 		if err := b.loadTable(ctx, tx, table); err != nil {
 			return nil, fmt.Errorf("load the table %s: %w", table.Name, err)
+		}
+	}
+	if slices.ContainsFunc(tables, func(table Table) bool { return table.Name == "team_deletions" }) {
+		if _, err := tx.Exec(ctx, putOffDeletions); err != nil {
+			return nil, fmt.Errorf("put off the deletion of teams: %w", err)
 		}
 	}
 	for _, statement := range putBack {
