@@ -332,13 +332,13 @@ func memberRow(v *web.Visit, m team.MemberView) templ.Component {
 		}
 		if m.ID == v.Actor.MemberID {
 			templ_7745c5c3_Err = v.Form(v.URL("/team/leave", "id", m.ID)).Confirm("Leave", "Leave "+v.Team.Team+"?",
-				"Your agents' tokens, your connectors and your pending invitations stop for good. What you recorded stays. You will need an invitation to return.").Render(ctx, templ_7745c5c3_Buffer)
+				"Your agents' tokens, your connectors and your pending invitations stop for good. What you recorded stays, and your feeds and alert channels go on. You will need an invitation to return.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
 		} else if mayManage(v, m) {
 			templ_7745c5c3_Err = v.Form(v.URL("/team/remove", "id", m.ID)).Confirm("Remove", "Remove "+m.Email+"?",
-				"They lose the team at once. Their agents' tokens, their connectors and their pending invitations stop for good. What they recorded stays.").Render(ctx, templ_7745c5c3_Buffer)
+				"They lose the team at once. Their agents' tokens, their connectors and their pending invitations stop for good. What they recorded stays. Feeds and alert channels go on: replace any address that they know.").Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
