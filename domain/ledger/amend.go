@@ -51,6 +51,9 @@ func (s *Service) correct(ctx context.Context, call *op.Call, in CorrectTradeInp
 	if err != nil {
 		return AmendedTrade{}, err
 	}
+	if before.Risk != nil {
+		corrected.PnLR = in.PnLR // the stored R was worked out, and must not pass for a stated one
+	}
 	after := before
 	after.Corrected = true
 	if after.Facts, err = corrected.facts(call.Book.Zone, call.Now, before.RecordedAt); err != nil {

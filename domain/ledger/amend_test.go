@@ -27,6 +27,20 @@ func TestACorrectionChangesOnlyWhatItNames(t *testing.T) {
 	refused(d, ledger.CorrectTrade, ref+`"clear":["lot_size"],"lot_size":1`, "both cleared and given")
 }
 
+func TestACorrectionDropsAnRThatNoLongerFollowsFromTheStop(t *testing.T) {
+	d := newDesk(t)
+	for members, want := range map[string]*float64{
+		`"reflection":"x"`:               new(5.0),
+		`"exit_price":104,"pnl":40`:      new(2.0),
+		`"exit_price":100.1,"pnl":1`:     nil,
+		`"stop_loss":101`:                nil,
+		`"clear":["stop_loss"],"pnl":50`: nil,
+	} {
+		id := d.remember(`"exit_price":110,"pnl":100,"stop_loss":98`).TradeID
+		assert.Equal(t, want, must(d, ledger.CorrectTrade, `"trade_id":"`+id+`","reason":"r",`+members).PnLR, members)
+	}
+}
+
 func TestATradeCannotCloseBeforeItOpens(t *testing.T) {
 	d := newDesk(t)
 	soon := fmt.Sprintf(`"entry_timestamp":%q`, time.Now().Add(time.Hour).Format(time.RFC3339))
