@@ -97,8 +97,9 @@ func (c *Call) TransactIn(ctx context.Context, bookName string, step func(contex
 // Answer runs the transaction that gives a Staged operation its result. If the
 // request's idempotency key was answered before, that answer is returned instead.
 func Answer[Out any](ctx context.Context, call *Call, step func(context.Context) (Out, error)) (Out, error) {
-	var out Out
+	var out, none Out
 	err := call.transact(ctx, func(ctx context.Context) error {
+		out = none // a run in a group that was undone leaves nothing for a replay to mix with
 		attempt, replayed, err := call.claimKey(ctx, &out)
 		if err != nil || replayed {
 			return err
@@ -116,7 +117,6 @@ func Answer[Out any](ctx context.Context, call *Call, step func(context.Context)
 		return call.keepAnswer(ctx, attempt, out)
 	})
 	if err != nil {
-		var none Out
 		return none, err
 	}
 	return out, nil
