@@ -100,3 +100,15 @@ func TestPaperFillsPairFirstInFirstOutByInstrumentAndByTheUnit(t *testing.T) {
 	assert.Equal(t, []string{"USDJPY", second.Price.String(), first.IntentID, sale.RealizedPnL.String()},
 		[]string{left.Symbol, left.AveragePrice.String(), left.IntentID, account.RealizedPnL.String()})
 }
+
+func TestAnOrderWithNoStopIsCountedAtItsPositionsStop(t *testing.T) {
+	d := newDesk(t)
+	d.allowAnything()
+	d.trade("buy 1 AAPL stop 120")
+
+	// At the assumed 1%, either would risk about 40. At 120, the first would lose over the 600 that the book may risk.
+	_, adding := d.checked("buy 20 AAPL")
+	assert.Contains(t, failed(adding.Rules), "open_risk")
+	_, other := d.checked("buy $4,000 of MSFT")
+	assert.Empty(t, failed(other.Rules))
+}

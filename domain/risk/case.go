@@ -53,6 +53,8 @@ type Account struct {
 	Held Holding
 	// Pending are the unfilled parts of the reserved orders that will add to that position too.
 	Pending []Holding
+	// Fed is as in [Stack]. A paper account has no feed, whatever its book has.
+	Fed bool
 	// Mark is the instrument's price, if there is a fresh one.
 	Mark *decimal.Decimal
 

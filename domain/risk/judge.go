@@ -226,7 +226,7 @@ func (j *judgement) value() error {
 		}
 	}
 	// The order joins the stack with no quantity, since only its stop bears on the other parts.
-	stack := Stack{Sell: order.Sell, Fed: j.Book.Witnessed, Pending: []Part{part(Holding{Price: order.Price, Stop: order.Stop})}}
+	stack := Stack{Sell: order.Sell, Fed: j.Fed, Pending: []Part{part(Holding{Price: order.Price, Stop: order.Stop})}}
 	for _, h := range j.Pending {
 		stack.Pending = append(stack.Pending, part(h))
 	}

@@ -75,7 +75,7 @@ func (s *Service) gather(ctx context.Context, call *op.Call, o Order) (f facts, 
 		OpenRisk: f.totals.OpenRisk.Add(f.Risk), Unvalued: f.totals.Unvalued,
 		Exposure: f.totals.Value.Add(f.Value), SymbolExposure: f.SymbolValue,
 		Floors: floors.Levels(), NextFloors: f.standing.NextFloors.Levels(),
-		OrdersToday: f.Today, Closable: witnessed.closable, Pending: pending,
+		OrdersToday: f.Today, Closable: witnessed.closable, Pending: pending, Fed: book.Witnessed,
 	}}
 	if f.AtRate {
 		f.OrdersThisMinute = f.policy.MaxOrdersPerMinute
