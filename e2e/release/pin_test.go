@@ -42,6 +42,7 @@ const (
 var pinnedAnswers = []string{
 	"state", "trades", "adjustments", "decisions", "plans", "intents", "policy/versions", "paper/fills", "imports",
 	"lessons", "bans", "iterations", "bars", "lab/runs", "members", "invitations", "books", "tokens", "audit/days",
+	"policy", "positions", "unconfirmed-fills", "reconciliation", "orders", "halts", "feeds", "channels",
 }
 
 // facts are what a release said of its own data.
