@@ -33,10 +33,7 @@ var (
 		// Statements and error details would copy users' text into the log.
 		"log_min_error_statement=panic", "log_error_verbosity=terse", "log_checkpoints=off",
 	}
-	durableSettings = []string{
-		"fsync=on", "synchronous_commit=on", "full_page_writes=on",
-		"wal_writer_delay=10ms", // a commit must flush all the log before it, of which an import writes 60 MB a second
-	}
+	durableSettings   = []string{"fsync=on", "synchronous_commit=on", "full_page_writes=on"}
 	throwawaySettings = []string{"fsync=off", "synchronous_commit=off", "full_page_writes=off", "shared_buffers=64MB", "max_wal_size=128MB"}
 )
 
