@@ -25,8 +25,7 @@ const (
 // DiscoverInput asks for leads.
 type DiscoverInput struct {
 	SearchInput
-	Count       int      `json:"count,omitempty" default:"5" minimum:"1" maximum:"30" doc:"How many patterns to return."`
-	Temperature *float64 `json:"temperature,omitempty" default:"0.7" minimum:"0" maximum:"2" doc:"Accepted and unused: current models take none."`
+	Count int `json:"count,omitempty" default:"5" minimum:"1" maximum:"30" doc:"How many patterns to return."`
 }
 
 // Discovered are leads. Each pattern can be sent to a backtest as it is.

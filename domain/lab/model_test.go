@@ -79,10 +79,9 @@ func TestTheModelSeesTheTrainingBarsTheGraveyardAndTheConstitution(t *testing.T)
 func TestWhatTheModelProposesIsChecked(t *testing.T) {
 	d := newDesk(t)
 	dated := strings.Replace(atHour("long", 1), `"field": "hour_utc", "op": "eq", "value": 1`, `"field": "timestamp", "op": "gt", "value": "2025-02-01"`, 1)
-	// The stand-in refuses a request that has a temperature.
 	d.withModel().Queue(answer(atHour("sideways", 1), atHour("long", 24), dated, atHour("long", 13), atHour("long", 13), atHour("short", 1)))
 	ctx := op.WithRequest(t.Context(), op.Request{Channel: op.ChannelREST, IdempotencyKey: "once"})
-	in := lab.DiscoverInput{SearchInput: search(), Temperature: new(0.2)}
+	in := lab.DiscoverInput{SearchInput: search()}
 	found, err := lab.Discover.Call(ctx, d.Runner, d.Owner, in)
 	require.NoError(t, err)
 

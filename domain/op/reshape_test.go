@@ -33,3 +33,21 @@ func TestReshapeChangesWhatClientsGetButNotWhatCallReturns(t *testing.T) {
 	assert.True(t, op.Is(err, op.InvalidArgument), err)
 	assert.Panics(t, func() { op.Reshape(desk.Runner, note, echo) })
 }
+
+func TestWidenChecksTheArgumentsThatItDrops(t *testing.T) {
+	type wide struct {
+		noteInput
+		Loudness int `json:"loudness,omitempty" maximum:"2"`
+	}
+	desk, note := withNote(t, op.Reads)
+	op.Widen(desk.Runner, note, func(in wide) noteInput { return in.noteInput }, func(in noteInput, _ noted) string { return in.Text })
+	invoke := func(loudness string) (any, error) {
+		return desk.Runner.Invoke(t.Context(), desk.Owner, note.Name, op.Args{"text": []byte(`"look"`), "loudness": []byte(loudness)})
+	}
+
+	reply, err := invoke("2")
+	require.NoError(t, err)
+	assert.Equal(t, "look", reply)
+	_, err = invoke("3")
+	assert.ErrorContains(t, err, "loudness")
+}

@@ -5,6 +5,12 @@ import (
 	"github.com/ballast-desk/ballast/domain/validation"
 )
 
+// DiscoverInput is the input of evolution_discover_patterns.
+type DiscoverInput struct {
+	lab.DiscoverInput
+	Temperature *float64 `json:"temperature,omitempty" default:"0.7" minimum:"0" maximum:"2" doc:"Accepted and unused: current models take none."`
+}
+
 // Discovered is the reply of evolution_discover_patterns.
 type Discovered struct {
 	lab.Discovered

@@ -32,7 +32,7 @@ func Adapt(runner *op.Runner) {
 	op.Reshape(runner, trail.ExportAuditTrail, export)
 	op.Reshape(runner, trail.VerifyAuditHash, tradeVerdict)
 	op.Reshape(runner, trail.GetDailyRoot, dailyRoot)
-	op.Reshape(runner, lab.Discover, discovered)
+	op.Widen(runner, lab.Discover, func(in DiscoverInput) lab.DiscoverInput { return in.DiscoverInput }, discovered)
 	op.Reshape(runner, validation.ValidateStrategy, validated)
 
 	// These are Ballast's own operations, whose replies are documented to hold one of the above.
