@@ -16,6 +16,7 @@ import (
 
 	timelines "github.com/ballast-desk/ballast/domain/desk"
 	"github.com/ballast-desk/ballast/domain/gate"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/ledger/position"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/risk"
@@ -42,6 +43,30 @@ func TestASkippedStrategyGetsNothingUnderAnySpelling(t *testing.T) {
 	d.report("Fade", slices.Repeat([]int{-10}, 15)...)
 	assert.Equal(t, "deny 0 trade_risk", says(d.ask(buy)))
 	assert.Equal(t, "deny 0 trade_risk", says(d.ask(buy, `"strategy_name":" fade"`)))
+}
+
+func TestThePauseAfterLossesRunsFromTheLastLoss(t *testing.T) {
+	for name, later := range map[string]func(desk){
+		"a deposit": func(d desk) {
+			must(d, d.Owner, ledger.RecordCashMovement, `"kind":"deposit","amount":20,"reason":"Topped up."`)
+		},
+		"a peak reset": func(d desk) { must(d, d.Owner, ledger.ResetPeak, `"reason":"Reviewed."`) },
+		"a flat trade": func(d desk) { d.report("Other", 0) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t)
+			d.policy(`"pause_after_losses":{"losses":2,"minutes":60}`)
+			d.report("Other", -10, -10)
+			d.wait(30 * time.Minute)
+			later(d)
+			paused := d.ask(buy)
+			assert.Equal(t, "deny 0 pause_after_losses", says(paused))
+			assert.Equal(t, []string{"After 2 losses in a row, nothing may be opened until 2026-03-11T13:00:00Z."}, paused.Reasons)
+
+			d.wait(31 * time.Minute)
+			assert.Equal(t, risk.Allow, d.ask(buy).Decision)
+		})
+	}
 }
 
 func TestWhatIsLeftOfTheDaySetsTheSize(t *testing.T) {

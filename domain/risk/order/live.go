@@ -2,6 +2,7 @@ package order
 
 import (
 	"context"
+	"time"
 
 	"github.com/shopspring/decimal"
 
@@ -26,7 +27,7 @@ type Live struct {
 }
 
 // PaperStanding is what the live book means for a paper order. It fails with [op.NotReady] while the strategy's record is loading.
-func (l Live) PaperStanding(ctx context.Context, call *op.Call, o risk.Order) (standing risk.Standing, err error) {
+func (l Live) PaperStanding(ctx context.Context, call *op.Call, pause risk.LossPause, o risk.Order) (standing risk.Standing, err error) {
 	halts, err := l.Halts.Standing(ctx, call)
 	if err != nil {
 		return standing, err
@@ -35,7 +36,7 @@ func (l Live) PaperStanding(ctx context.Context, call *op.Call, o risk.Order) (s
 	if err != nil {
 		return standing, err
 	}
-	err = l.addRecord(ctx, call, state, &standing, o)
+	err = l.addRecord(ctx, call, state, pause, &standing, o)
 	if standing.Obstacles = halted(call, halts, o); len(standing.Obstacles) == 0 && state.Action(call.Book) == ledger.StopTrading {
 		standing.Obstacles = []risk.Obstacle{{Code: risk.Drawdown, Message: "The book is at its drawdown limit."}}
 	}
@@ -50,7 +51,7 @@ func halted(call *op.Call, standing halt.Standing, o risk.Order) (obstacles []ri
 }
 
 // addRecord adds what the book's trades say. It fails with [op.NotReady] while the strategy's record is loading.
-func (l Live) addRecord(ctx context.Context, call *op.Call, state ledger.State, standing *risk.Standing, o risk.Order) (err error) {
+func (l Live) addRecord(ctx context.Context, call *op.Call, state ledger.State, pause risk.LossPause, standing *risk.Standing, o risk.Order) (err error) {
 	multiplier, side := unprovenMultiplier, ledger.Long
 	if o.Sell {
 		side = ledger.Short
@@ -60,6 +61,17 @@ func (l Live) addRecord(ctx context.Context, call *op.Call, state ledger.State, 
 			return err
 		}
 	}
-	standing.Multiplier, standing.Losses, standing.LastLoss = decimal.NewFromFloat(multiplier), state.ConsecutiveLosses, state.Last.At
-	return nil
+	standing.Multiplier = decimal.NewFromFloat(multiplier)
+	return l.addLosses(ctx, call, state, pause, standing)
+}
+
+// addLosses adds the latest run of losses. The book's last entry may be cash, a reset of the peak or a flat
+// trade, none of which starts the pause again. So the last loss is looked up, but only while the pause could bind.
+func (l Live) addLosses(ctx context.Context, call *op.Call, state ledger.State, pause risk.LossPause, standing *risk.Standing) (err error) {
+	standing.Losses, standing.LastLoss = state.ConsecutiveLosses, state.Last.At
+	since := call.Now.Add(-time.Duration(pause.Minutes) * time.Minute)
+	if pause.Losses > 0 && standing.Losses >= pause.Losses && state.Last.At.After(since) {
+		standing.LastLoss, err = l.Ledger.LastLoss(ctx, call.Book, since)
+	}
+	return err
 }
