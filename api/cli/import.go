@@ -116,7 +116,7 @@ func describeImport(r intake.Result) string {
 			line("Opening", "one more entry takes the book to the statement's opening balance, %s %s", cash.Opening, r.Currency)
 		}
 	} else if cash.Offered() {
-		line("Cash", "left out, so equity is %s %s; --cash makes it %s", cash.Equity, r.Currency, cash.WithCash)
+		line("Cash", "left out, so equity is %s %s; a person's import with --cash makes it %s", cash.Equity, r.Currency, cash.WithCash)
 	}
 	if r.Timezone != "" {
 		line("Time zone", "%s", r.Timezone)
@@ -169,7 +169,7 @@ func describeReread(line lineWriter, r intake.Reread, currency string) {
 		return fmt.Sprintf("%s was %s at a cost of %s, now %s at a cost of %s", c.Symbol, c.Was.Quantity, c.Was.Cost, c.Now.Quantity, c.Now.Cost)
 	})
 	if !r.Accepted {
-		line("Read again", "--accept-changes applies these")
+		line("Read again", "only a person may apply these, with --accept-changes")
 	}
 }
 

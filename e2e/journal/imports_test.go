@@ -131,6 +131,24 @@ func TestAShellIsToldWhatAStatementConfirmsAndDisputes(t *testing.T) {
 	assert.Contains(t, done, "Matched     2 trades and 0 fills that were claimed")
 	assert.Contains(t, done, "Unconfirmed ABC long 100 to 150, 2025-03-04T18:00:00Z, P&L 500")
 
-	assert.Contains(t, sh.Exits(0, "import", "broker.csv", "--timezone", "Etc/GMT+5"), "--accept-changes applies these")
+	assert.Contains(t, sh.Exits(0, "import", "broker.csv", "--timezone", "Etc/GMT+5"), "only a person may apply these, with --accept-changes")
 	assert.Contains(t, sh.Exits(0, "import", "broker.csv", "--timezone", "Etc/GMT+5", "--accept-changes"), "Imported as")
+}
+
+func TestAnAgentsShellIsToldWhichFlagsNeedAPerson(t *testing.T) {
+	page := "<html><table>"
+	for _, row := range []string{
+		"Account: 1|Currency: USD", "Closed Transactions:",
+		"Ticket|Open Time|Type|Size|Item|Price|S / L|T / P|Close Time|Price|Commission|Taxes|Swap|Profit",
+		"100|2025.03.01 08:00:00|balance|Deposit||||||||||1 000.00",
+		"101|2025.03.03 09:00:00|buy|0.10|eurusd|1.08500|0.00000|0.00000|2025.03.03 11:00:00|1.08620|-1.00|0.00|-0.50|12.00",
+	} {
+		page += "\n<tr><td>" + strings.ReplaceAll(row, "|", "</td><td>") + "</td></tr>"
+	}
+	sh := e2e.NewShell(t, e2e.NewAgent(t, e2e.NewTeam(t, e2e.Shared)).Client)
+	sh.Write("statement.html", []byte(page+"</table></html>"))
+	assert.Contains(t, sh.Exits(0, "import", "statement.html"), "a person's import with --cash makes it 11010.5")
+
+	again := sh.Exits(0, "import", "statement.html", "--timezone", "Etc/GMT+5", "--dry-run")
+	assert.Contains(t, again, "only a person may apply these, with --accept-changes")
 }
