@@ -38,6 +38,16 @@ func TestAnUnprovenStrategyRisksHalfOfTwoPercent(t *testing.T) {
 	assert.Equal(t, "0 + 100", d.risks(), "with no quantity, the most is reserved")
 }
 
+func TestANotionalIsNeverReadInTheWrongCurrency(t *testing.T) {
+	d := newDesk(t)
+	assert.Equal(t, risk.Allow, d.ask(`"symbol":"AAPL","side":"buy","price":50,"stop_loss":48,"notional":500`).Decision)
+	assert.Equal(t, "0 + 20", d.risks(), "500 buys 10 shares")
+
+	_, err := try(d, d.agent, order.Check, `"symbol":"ETH/BTC","side":"buy","price":0.05,"stop_loss":0.04,"rate":90000,"notional":2`)
+	require.ErrorContains(t, err, "notional could be in BTC or in USD")
+	assert.Equal(t, "0 + 20", d.risks())
+}
+
 func TestASkippedStrategyGetsNothingUnderAnySpelling(t *testing.T) {
 	d := newDesk(t)
 	d.report("Fade", slices.Repeat([]int{-10}, 15)...)

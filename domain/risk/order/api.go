@@ -25,7 +25,7 @@ type CheckInput struct {
 	Side          Side             `json:"side" enum:"buy,sell" alias:"long=buy,short=sell"`
 	Price         *op.Decimal      `json:"price,omitempty" exclusiveMinimum:"0" doc:"The entry. Needed unless there is a fresh mark, or the order only reduces a position."`
 	Quantity      *op.Decimal      `json:"quantity,omitempty" exclusiveMinimum:"0" doc:"Leave it out to be allowed max_quantity."`
-	Notional      *op.Decimal      `json:"notional,omitempty" exclusiveMinimum:"0" doc:"The order's value, in place of quantity."`
+	Notional      *op.Decimal      `json:"notional,omitempty" exclusiveMinimum:"0" doc:"The order's value in the price's currency, in place of quantity."`
 	StopLoss      *op.Decimal      `json:"stop_loss,omitempty" exclusiveMinimum:"0" doc:"The position's stop once this fills."`
 	StrategyName  string           `json:"strategy_name,omitempty"`
 	ClientOrderID string           `json:"client_order_id,omitempty" maxLength:"128" doc:"Your name for this order. It makes a retry safe, and ties fills to it."`

@@ -113,10 +113,13 @@ func (a *asking) sizeByValue() error {
 		return nil
 	case terms.Quantity.IsPositive():
 		return op.Invalid("notional", "must be left out when quantity is given")
+	case !asked.Instrument.PricedIn(a.call.Book.Currency):
+		return op.Invalid("notional", "could be in %s or in %s, since %s is not priced in the book's currency: send quantity",
+			asked.Instrument.Currency, a.call.Book.Currency, terms.Symbol)
 	case asked.Price.IsZero():
 		return op.Invalid("price", "is required with notional, since %s has no fresh mark", terms.Symbol)
 	}
-	each, err := asked.Instrument.Value(decimal.NewFromInt(1), asked.Price, instrument.Money{Currency: a.call.Book.Currency, Rate: asked.Rate})
+	each, err := asked.Instrument.Value(decimal.NewFromInt(1), asked.Price, instrument.Money{Currency: a.call.Book.Currency})
 	if err != nil || !each.IsPositive() {
 		return op.Invalid("notional", "cannot be turned into a quantity of %s, whose value is unknown: send quantity", terms.Symbol)
 	}
