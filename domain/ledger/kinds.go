@@ -1,5 +1,7 @@
 package ledger
 
+import "github.com/shopspring/decimal"
+
 // Direction is the side of a position.
 type Direction string
 
@@ -8,6 +10,22 @@ const (
 	Long  Direction = "long"
 	Short Direction = "short"
 )
+
+// Opposite is the other direction.
+func (d Direction) Opposite() Direction {
+	if d == Long {
+		return Short
+	}
+	return Long
+}
+
+// Signed is an amount as it counts in this direction: negated for a short.
+func (d Direction) Signed(amount decimal.Decimal) decimal.Decimal {
+	if d == Short {
+		return amount.Neg()
+	}
+	return amount
+}
 
 // Provenance says how real a trade was.
 type Provenance string

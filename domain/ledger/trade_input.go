@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/ballast-desk/ballast/domain/op"
 )
@@ -84,7 +83,7 @@ func (in TradeInput) facts(zone *time.Location, now, recordedAt time.Time) (f Fa
 		PositionID: strings.TrimSpace(in.PositionID), StopLoss: in.StopLoss.Optional(),
 	}
 	f.FollowStop()
-	if err := cmp.Or(oneLine("symbol", f.Symbol), oneLine("strategy_name", f.Strategy), oneLine("position_id", f.PositionID)); err != nil {
+	if err := cmp.Or(op.OneLine("symbol", f.Symbol), op.OneLine("strategy_name", f.Strategy), op.OneLine("position_id", f.PositionID)); err != nil {
 		return Facts{}, err
 	}
 	for _, tag := range in.Tags {
@@ -122,14 +121,6 @@ func (f Facts) checkOrder(recordedAt time.Time) error {
 	}
 }
 
-// oneLine refuses control characters, with which two different names could look the same.
-func oneLine(field, name string) error {
-	if strings.ContainsFunc(name, unicode.IsControl) {
-		return op.Invalid(field, "must be one line, with no tab or other control character; got %q", name)
-	}
-	return nil
-}
-
 func parsePastTime(field, text string, zone *time.Location, now time.Time) (*time.Time, error) {
 	t, err := op.ParseOptionalTime(field, text, zone)
 	if t != nil && t.After(now.Add(MaxLead)) {
@@ -141,5 +132,5 @@ func parsePastTime(field, text string, zone *time.Location, now time.Time) (*tim
 // StrategyName is a strategy's name as a trade would store it, or why a trade would refuse it.
 func StrategyName(text string) (string, error) {
 	name := strings.TrimSpace(text)
-	return name, oneLine("strategy_name", name)
+	return name, op.OneLine("strategy_name", name)
 }

@@ -1,6 +1,10 @@
 package op
 
-import "fmt"
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
 
 // Plural writes a count with a noun whose plural takes an s: "1 trade", "0 trades".
 func Plural(n int, noun string) string {
@@ -25,4 +29,12 @@ func Clip(text string, limit int) string {
 		return start + "…"
 	}
 	return text
+}
+
+// OneLine refuses control characters, with which two different names could look the same.
+func OneLine(field, name string) error {
+	if strings.ContainsFunc(name, unicode.IsControl) {
+		return Invalid(field, "must be one line, with no tab or other control character; got %q", name)
+	}
+	return nil
 }

@@ -64,7 +64,7 @@ func (h *Holdings) reorganise(held *holding, f *Fill) {
 	from, to := f.From, f.To
 	if from.IsZero() && f.Kind == Split {
 		from = sizeOf(positions)
-		to = from.Add(signed(f.Quantity, positions[0].Side))
+		to = from.Add(positions[0].Side.Signed(f.Quantity))
 		if !to.IsPositive() {
 			// The file takes away more than the history holds, so the ratio is unknown.
 			h.Unmatched = append(h.Unmatched, *f)

@@ -141,21 +141,7 @@ func (f *Fill) effect() Effect {
 
 // Protects reports whether a stop is on the losing side of a price.
 func Protects(side ledger.Direction, stop, price decimal.Decimal) bool {
-	return signed(price.Sub(stop), side).IsPositive()
-}
-
-func opposite(side ledger.Direction) ledger.Direction {
-	if side == ledger.Long {
-		return ledger.Short
-	}
-	return ledger.Long
-}
-
-func signed(amount decimal.Decimal, side ledger.Direction) decimal.Decimal {
-	if side == ledger.Short {
-		return amount.Neg()
-	}
-	return amount
+	return side.Signed(price.Sub(stop)).IsPositive()
 }
 
 // Sort puts fills in the order that they pair in. Within one instant a statement's fills that are known

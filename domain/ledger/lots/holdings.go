@@ -187,7 +187,7 @@ func (h *Holdings) execute(held *holding, f *Fill) {
 		h.Mixed = append(h.Mixed, f)
 	}
 	if effect != Opens {
-		closed = h.closeAll(held, held.reach(f.Account, opposite(f.Direction())), f, &rest)
+		closed = h.closeAll(held, held.reach(f.Account, f.Direction().Opposite()), f, &rest)
 	}
 	if f.Account == Hearsay {
 		h.hear(held, f, &rest)
@@ -231,7 +231,7 @@ func (h *Holdings) closeAll(held *holding, positions []*Position, f *Fill, rest 
 
 func (h *Holdings) leaveUnmatched(f *Fill, rest Amounts) {
 	left := *f
-	left.Quantity, left.Fee = signed(rest.Size, f.Direction()), rest.Fee
+	left.Quantity, left.Fee = f.Direction().Signed(rest.Size), rest.Fee
 	h.Unmatched = append(h.Unmatched, left)
 }
 

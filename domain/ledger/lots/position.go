@@ -114,7 +114,7 @@ type Position struct {
 }
 
 // Quantity is the size, negative for a short.
-func (p *Position) Quantity() decimal.Decimal { return signed(p.Size, p.Side) }
+func (p *Position) Quantity() decimal.Decimal { return p.Side.Signed(p.Size) }
 
 // AveragePrice is the mean price of the open lots.
 func (p *Position) AveragePrice() decimal.Decimal { return p.price(p.Terms) }
@@ -133,7 +133,7 @@ func (p *Position) ValueAt(price decimal.Decimal) decimal.Decimal {
 }
 
 func (p *Position) gainOf(part Amounts, price decimal.Decimal) decimal.Decimal {
-	return signed(p.gain(part, price), p.Side)
+	return p.Side.Signed(p.gain(part, price))
 }
 
 func (p *Position) addLot(lot Lot) {

@@ -96,7 +96,7 @@ func (d Delivery) batch(call *op.Call) (*batch, error) {
 	for _, entry := range d.Entries {
 		fill := entry.Fill
 		fill.Symbol, fill.At = instrument.Tidy(fill.Symbol), fill.At.UTC().Truncate(time.Microsecond)
-		if err := cmp.Or(notAhead(call, entry.Path, fill.At), oneLine(entry.Path+".symbol", fill.Symbol), oneLine(entry.Path+".id", fill.Ref)); err != nil {
+		if err := cmp.Or(notAhead(call, entry.Path, fill.At), op.OneLine(entry.Path+".symbol", fill.Symbol), op.OneLine(entry.Path+".id", fill.Ref)); err != nil {
 			return nil, err
 		}
 		fill.Key = fmt.Sprintf("%s:%.16x", FeedKind, digest(string(d.Provenance), fill.Key))

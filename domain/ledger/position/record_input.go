@@ -7,7 +7,6 @@ import (
 	"strconv"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/shopspring/decimal"
 
@@ -113,7 +112,7 @@ func (in FillInput) claim(call *op.Call, provenance ledger.Provenance, index int
 		fill.Quantity = fill.Quantity.Neg()
 	}
 	stated, err := pastTime(call, path, in.Time)
-	if err := cmp.Or(err, oneLine(path+".fill_id", fill.Key), oneLine(path+".symbol", fill.Symbol), oneLine(path+".strategy_name", fill.Strategy)); err != nil {
+	if err := cmp.Or(err, op.OneLine(path+".fill_id", fill.Key), op.OneLine(path+".symbol", fill.Symbol), op.OneLine(path+".strategy_name", fill.Strategy)); err != nil {
 		return claim{}, err
 	}
 	// The fingerprint has only the time that was stated, since a retry comes at another.
@@ -159,7 +158,7 @@ func (in MarkInput) mark(call *op.Call, index int) (Mark, error) {
 	if stated != nil && stated.Before(call.Now) {
 		mark.At = *stated
 	}
-	return mark, cmp.Or(err, oneLine(path+".symbol", instrument.Tidy(in.Symbol)))
+	return mark, cmp.Or(err, op.OneLine(path+".symbol", instrument.Tidy(in.Symbol)))
 }
 
 func orZero(amount *op.Decimal) decimal.Decimal { return cmp.Or(amount, &op.Decimal{}).Decimal }
@@ -175,13 +174,6 @@ func pastTime(call *op.Call, path, text string) (*time.Time, error) {
 func notAhead(call *op.Call, path string, t time.Time) error {
 	if t.After(call.Now.Add(ledger.MaxLead)) {
 		return op.Invalid(path+".time", "must be at most %.0f hours after now (%s); got %s", ledger.MaxLead.Hours(), call.Now.Format(time.RFC3339), t.Format(time.RFC3339))
-	}
-	return nil
-}
-
-func oneLine(field, name string) error {
-	if strings.ContainsFunc(name, unicode.IsControl) {
-		return op.Invalid(field, "must be one line, with no tab or other control character; got %q", name)
 	}
 	return nil
 }

@@ -152,7 +152,7 @@ func (c binanceColumns) readFill(r *reading, row *row) (fill imports.Fill, profi
 	size, _ := assetAmount(row, c.size, base)
 	fill = imports.Fill{
 		Account: "spot", Symbol: base + quote, Currency: quote, At: row.time(at(c.when)),
-		Quantity: signed(size.Abs(), direction), Price: row.number(c.price), Multiplier: one,
+		Quantity: direction.Signed(size.Abs()), Price: row.number(c.price), Multiplier: one,
 	}
 	settled := quote
 	if contract := binanceContract.FindStringSubmatch(strings.ToUpper(row.Cell(c.pair))); contract != nil && c.realized != none {

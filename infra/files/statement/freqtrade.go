@@ -72,7 +72,7 @@ func (freqtrade) readTrades(r *reading, s tabular.Section) error {
 		}
 		if oneOf(row.Cell(open), "true", "1") {
 			r.addHeld(row, imports.Fill{
-				Symbol: row.Cell(pair), Currency: cmp.Or(row.Cell(currency), stake), Quantity: signed(row.sum(size), direction), Multiplier: one,
+				Symbol: row.Cell(pair), Currency: cmp.Or(row.Cell(currency), stake), Quantity: direction.Signed(row.sum(size)), Multiplier: one,
 				Price: row.number(entryPrice), Since: new(row.time(at(entryAt))), Stop: stopIn(row, lastStop), Strategy: row.Cell(strategy), Note: row.Cell(entryTag),
 			})
 			return
@@ -101,7 +101,7 @@ func isWhole(trade *imports.Trade) bool {
 	if trade.LotSize == nil || trade.Fees == nil {
 		return false
 	}
-	gross := signed(trade.ExitPrice.Sub(trade.EntryPrice), trade.Direction).Mul(*trade.LotSize)
+	gross := trade.Direction.Signed(trade.ExitPrice.Sub(trade.EntryPrice)).Mul(*trade.LotSize)
 	// A ten-thousandth of the stake allows for rounding, and for a fee that was paid in the coin.
 	return gross.Sub(*trade.Fees).Sub(trade.PnL).Abs().LessThanOrEqual(trade.LotSize.Mul(trade.EntryPrice).Shift(-4))
 }

@@ -27,7 +27,7 @@ func closedBy(fill *imports.Fill) ibkrHolding {
 func heldFor(closing *imports.Fill, size decimal.Decimal) imports.Fill {
 	return imports.Fill{
 		Kind: lots.Held, Line: closing.Line, Account: closing.Account, Symbol: closing.Symbol, Currency: closing.Currency,
-		Quantity: signed(size, opposite(closing.Direction())), Price: closing.Price, Multiplier: closing.Multiplier,
+		Quantity: closing.Direction().Opposite().Signed(size), Price: closing.Price, Multiplier: closing.Multiplier,
 	}
 }
 

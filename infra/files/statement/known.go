@@ -20,7 +20,7 @@ func stopIn(row *row, column int) *decimal.Decimal {
 
 // isTrailed reports whether a stop is at the entry or past it, where no first stop can be.
 func isTrailed(trade *imports.Trade, stop *decimal.Decimal) bool {
-	return stop != nil && !signed(trade.EntryPrice.Sub(*stop), trade.Direction).IsPositive()
+	return stop != nil && !trade.Direction.Signed(trade.EntryPrice.Sub(*stop)).IsPositive()
 }
 
 // followStop gives a trade its first stop, with the risk and the R that follow. It comes after the P&L and the fees.
@@ -40,7 +40,7 @@ func adverseExcursion(trade *imports.Trade, lowest, highest *decimal.Decimal) *d
 	if worst == nil || !worst.IsPositive() || trade.EntryPrice.IsZero() {
 		return nil
 	}
-	return new(decimal.Max(signed(trade.EntryPrice.Sub(*worst), trade.Direction), decimal.Zero))
+	return new(decimal.Max(trade.Direction.Signed(trade.EntryPrice.Sub(*worst)), decimal.Zero))
 }
 
 // nameStrategies lets comments and entry tags name the trades that have no strategy, or all the trades if the caller

@@ -100,7 +100,7 @@ func (m *mapping) goesFlat(quantity, price int) bool {
 		if p.size.IsZero() {
 			p = position{firstPrice: paid}
 		}
-		p.size, p.orders = p.size.Add(signed(size, s.direction)), p.orders+1
+		p.size, p.orders = p.size.Add(s.direction.Signed(size)), p.orders+1
 		low, high := decimal.Min(paid, p.firstPrice), decimal.Max(paid, p.firstPrice)
 		if held[symbol] = p; p.size.IsZero() && low.LessThan(high) && high.LessThanOrEqual(low.Mul(widestGuessedMove)) {
 			closed += p.orders

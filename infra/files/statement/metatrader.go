@@ -181,7 +181,7 @@ func (p mtPositions) readOpen(r *reading, ids map[string]bool) error {
 			ids[row.Cell(p.id)] = true
 			direction := row.side(p.kind).direction
 			held := imports.Fill{
-				Ref: r.ref(row.Cell(p.id)), Symbol: row.Cell(p.symbol), Quantity: signed(row.size(p.size), direction), Price: row.number(p.entryPrice),
+				Ref: r.ref(row.Cell(p.id)), Symbol: row.Cell(p.symbol), Quantity: direction.Signed(row.size(p.size)), Price: row.number(p.entryPrice),
 				Since: new(row.time(at(p.entryAt))), Stop: stopIn(row, p.stop), Mark: row.extra(market), Realized: row.extra(p.pnl),
 			}
 			r.addHeld(row, held)
@@ -201,7 +201,7 @@ func valueMTHoldings(r *reading) {
 	}
 	for i := range r.out.Trades {
 		if t := &r.out.Trades[i]; !t.EntryPrice.IsZero() {
-			note(t.Symbol, t.PnL.Add(*t.Fees), signed(t.ExitPrice.Sub(t.EntryPrice), t.Direction).Mul(*t.LotSize))
+			note(t.Symbol, t.PnL.Add(*t.Fees), t.Direction.Signed(t.ExitPrice.Sub(t.EntryPrice)).Mul(*t.LotSize))
 		}
 	}
 	for i := range r.out.Fills {

@@ -75,7 +75,7 @@ func (d mt5Deals) read(r *reading) error {
 			return
 		}
 		if way != "in" {
-			other := mt5Side{own.symbol, opposite(own.direction)}
+			other := mt5Side{own.symbol, own.direction.Opposite()}
 			held[other] = d.close(r, row, &deal, held[other], way == "inout")
 		}
 		if deal.size.IsPositive() {
@@ -88,7 +88,7 @@ func (d mt5Deals) read(r *reading) error {
 	for _, side := range slices.SortedFunc(maps.Keys(held), compareSides) {
 		for _, entry := range held[side] {
 			if unclosed = unclosed.Add(entry.costs); !listed {
-				r.out.Open = append(r.out.Open, imports.Position{Symbol: ledger.NormalSymbol(side.symbol), Quantity: signed(entry.size, side.direction)})
+				r.out.Open = append(r.out.Open, imports.Position{Symbol: ledger.NormalSymbol(side.symbol), Quantity: side.direction.Signed(entry.size)})
 			}
 		}
 	}
@@ -105,7 +105,7 @@ func compareSides(a, b mt5Side) int {
 // reversal closes them all, and opens the rest of its size the other way.
 func (d mt5Deals) close(r *reading, row *row, deal *mt5Entry, entries []mt5Entry, reverses bool) []mt5Entry {
 	trade := imports.Trade{Facts: ledger.Facts{
-		Symbol: row.Cell(d.symbol), Direction: opposite(row.side(d.kind).direction), ExitPrice: deal.price, ExitAt: new(deal.when), PnL: row.number(d.pnl),
+		Symbol: row.Cell(d.symbol), Direction: row.side(d.kind).direction.Opposite(), ExitPrice: deal.price, ExitAt: new(deal.when), PnL: row.number(d.pnl),
 	}}
 	if r.out.Provenance != ledger.Backtest {
 		trade.Ref = r.ref(row.Cell(d.id))
@@ -154,7 +154,7 @@ func likeliestFirst(entries []mt5Entry, deal *mt5Entry, trade imports.Trade) {
 	// No account holds more positions of one side than this, and the bound keeps the work linear.
 	const most = 1000
 	for i, entry := range entries[:min(len(entries), most)] {
-		if entry.size.Equal(deal.size) && signed(deal.price.Sub(entry.price), trade.Direction).Sign() == trade.PnL.Sign() {
+		if entry.size.Equal(deal.size) && trade.Direction.Signed(deal.price.Sub(entry.price)).Sign() == trade.PnL.Sign() {
 			copy(entries[1:i+1], entries[:i])
 			entries[0] = entry
 			return

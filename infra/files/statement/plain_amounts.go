@@ -62,7 +62,7 @@ func (j *judge) compare(a amount, multiplier decimal.Decimal) verdict {
 	if !fill.Quantity.IsInteger() {
 		v.slack = v.slack.Add(fill.Price.Mul(multiplier).Mul(decimal.New(5, min(fill.Quantity.Exponent(), -6)-1)))
 	}
-	v.extra = signed(paid.Sub(v.worth), fill.Direction())
+	v.extra = fill.Direction().Signed(paid.Sub(v.worth))
 	return v
 }
 
@@ -170,7 +170,7 @@ func (j *judge) findSize(symbol string, amounts []amount) bool {
 		return true
 	}
 	if unsized && len(amounts) > 1 {
-		net := paid.Sub(signed(v.fee, j.out.Fills[largest.fill].Direction())).Div(v.worth)
+		net := paid.Sub(j.out.Fills[largest.fill].Direction().Signed(v.fee)).Div(v.worth)
 		for _, size := range slices.Concat(roundSizes(ratio), roundSizes(net)) {
 			if all(size, exact) {
 				j.settleSize(symbol, size)
@@ -211,7 +211,7 @@ func (j *judge) findFees(complete bool) {
 		}
 		complete = complete && rest.Abs().LessThanOrEqual(v.slack) && !fill.Inverse
 		check.Stated, check.Tolerance = check.Stated.Add(a.written.Abs()), check.Tolerance.Add(v.slack)
-		check.Found = check.Found.Add(a.written.Abs().Sub(signed(rest, fill.Direction())))
+		check.Found = check.Found.Add(a.written.Abs().Sub(fill.Direction().Signed(rest)))
 		// A bot's log may repeat the purchase's stake beside its sale, which would turn the whole gain into a fee.
 		isStake := !j.isCash && !v.exact() && stakes[fill.Symbol].Equal(a.written)
 		stakes[fill.Symbol] = a.written

@@ -84,9 +84,9 @@ func (f *plainFills) addOtherCoin(row *row, fill imports.Fill, coin, number stri
 		row.fail("its note does not say how many %s", coin)
 		return
 	}
-	way := opposite(fill.Direction())
-	fill.Symbol, fill.Quantity, fill.Price, fill.Effect = coin, signed(size, way), imports.Share(amount, one, size), imports.Opens
-	if fill.Fee = signed(amount.Sub(size.Mul(fill.Price)), way); way == ledger.Short {
+	way := fill.Direction().Opposite()
+	fill.Symbol, fill.Quantity, fill.Price, fill.Effect = coin, way.Signed(size), imports.Share(amount, one, size), imports.Opens
+	if fill.Fee = way.Signed(amount.Sub(size.Mul(fill.Price))); way == ledger.Short {
 		fill.Effect = imports.Closes
 	}
 	f.addFill(row, fill)

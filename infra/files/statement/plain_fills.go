@@ -161,7 +161,7 @@ func (f *plainFills) readExecution(row *row, kind imports.RowKind) {
 	switch {
 	case known && side.ofPosition && fill.Effect == imports.Closes:
 		// Closing a long is a sale.
-		side.direction = opposite(side.direction)
+		side.direction = side.direction.Opposite()
 	case known && side.direction == ledger.Long && fill.Quantity.IsNegative():
 		row.fail("it is a buy with a negative quantity")
 	case known:
@@ -174,7 +174,7 @@ func (f *plainFills) readExecution(row *row, kind imports.RowKind) {
 	default:
 		side = f.side(row)
 	}
-	fill.Quantity, fill.Effect = signed(fill.Quantity.Abs(), side.direction), cmp.Or(fill.Effect, side.effect)
+	fill.Quantity, fill.Effect = side.direction.Signed(fill.Quantity.Abs()), cmp.Or(fill.Effect, side.effect)
 	stated, hasAmount := f.price(row, &fill)
 	fill.Stop = stopIn(row, f.column(imports.RoleStop))
 	f.readPositionState(row, &fill)
@@ -248,7 +248,7 @@ func (f *plainFills) asWritten(row *row, entry *imports.Fill) bool {
 	if quantity == nil || quantity.IsZero() || price == nil || !sided && f.mapping.has(imports.RoleSide) {
 		return false
 	}
-	entry.Quantity, entry.Price = signed(quantity.Abs(), f.directionOf(row, *quantity)), f.moneyAt(row, f.column(imports.RolePrice), "").whole(*price)
+	entry.Quantity, entry.Price = f.directionOf(row, *quantity).Signed(quantity.Abs()), f.moneyAt(row, f.column(imports.RolePrice), "").whole(*price)
 	if f.mapping.layout.cashPrices {
 		entry.Price = imports.Share(entry.Price.Abs(), one, f.statedMultiplier(row))
 	}
@@ -370,7 +370,7 @@ var leaving = regexp.MustCompile(`close$|out$|^sen[dt]|withdraw|remov|^acato$`)
 func (f *plainFills) readLeg(row *row, kind imports.RowKind) {
 	entry, word := f.entry(row), f.kindWord
 	change := row.number(f.column(imports.RoleQuantity))
-	if change = signed(change.Abs(), f.directionOf(row, change)); leaving.MatchString(tabular.Fold(word)) {
+	if change = f.directionOf(row, change).Signed(change.Abs()); leaving.MatchString(tabular.Fold(word)) {
 		change = change.Abs().Neg()
 	}
 	side, _ := f.mapping.sideOf(row.Row)
@@ -378,7 +378,7 @@ func (f *plainFills) readLeg(row *row, kind imports.RowKind) {
 	// A short leaves by a purchase, and arrives by a sale.
 	short := kind != imports.RowTransfer && (effect == imports.Closes && side.direction == ledger.Long || effect == imports.Opens && side.direction == ledger.Short)
 	if short {
-		change = signed(change.Abs(), opposite(side.direction))
+		change = side.direction.Opposite().Signed(change.Abs())
 	}
 	entry.Currency = f.pricedIn(f.moneyAt(row, f.column(imports.RolePrice), ""), entry.Symbol).code
 	keyed := f.asWritten(row, &entry)

@@ -57,7 +57,7 @@ func (t *plainTrades) checkSides() {
 	agree, contrary, fairLosses, firstLine := 0, 0, 0, 0
 	for i := range t.trades() {
 		trade := &t.trades()[i]
-		switch move, pnl := signed(trade.ExitPrice.Sub(trade.EntryPrice), trade.Direction).Sign(), trade.PnL.Sign(); {
+		switch move, pnl := trade.Direction.Signed(trade.ExitPrice.Sub(trade.EntryPrice)).Sign(), trade.PnL.Sign(); {
 		case trade.EntryPrice.IsZero():
 		case pnl > 0 && move > 0:
 			agree++
@@ -73,7 +73,7 @@ func (t *plainTrades) checkSides() {
 	case agree == 0 && contrary >= fewestToTurn && contrary > fairLosses && t.mapping.holds(t.column(imports.RoleSide), isOrder):
 		t.warn("The prices and P&L show that the side is that of the order that closed each trade, so a sale is read as a long.")
 		for i := range t.trades() {
-			t.trades()[i].Direction = opposite(t.trades()[i].Direction)
+			t.trades()[i].Direction = t.trades()[i].Direction.Opposite()
 		}
 	case contrary > 0:
 		t.warn("%d of the trades gained although their price moved against their side, the first on line %d. Check the side and the prices.", contrary, firstLine)
@@ -91,7 +91,7 @@ func (t *plainTrades) isInPoints() bool {
 		if trade.LotSize == nil || !isPriced(trade) || trade.EntryPrice.Equal(trade.ExitPrice) {
 			continue
 		}
-		of, move := t.instrument(trade.Symbol), signed(trade.ExitPrice.Sub(trade.EntryPrice), trade.Direction)
+		of, move := t.instrument(trade.Symbol), trade.Direction.Signed(trade.ExitPrice.Sub(trade.EntryPrice))
 		money := move.Mul(*trade.LotSize).Mul(of.Multiplier)
 		slack := money.Abs().Shift(-1).Add(cmp.Or(trade.Fees, &decimal.Zero).Abs()).Add(trade.LotSize.Mul(mostFees))
 		sized := of.Kind == instrument.Future && !of.Inverse && t.sameMoney(trade.Currency, of.Currency) && !t.mapping.has(imports.RoleMultiplier)
@@ -163,7 +163,7 @@ func (t *plainTrades) workOutPnL(row *row, trade *imports.Trade, exit *imports.F
 		exit.Rate = t.rateOf(of.Currency, otherCurrency)
 	}
 	entry := *exit
-	entry.Quantity, entry.Price = signed(size, trade.Direction), trade.EntryPrice
+	entry.Quantity, entry.Price = trade.Direction.Signed(size), trade.EntryPrice
 	exit.Quantity, exit.Price = entry.Quantity.Neg(), trade.ExitPrice
 	if row.ok() && size.IsPositive() {
 		trade.PnL = lots.Pair([]imports.Fill{entry, *exit}).Closes[0].Gross
@@ -196,7 +196,7 @@ func (t *plainTrades) weighBasis(row *row, trade *imports.Trade) {
 		return
 	}
 	multiplier := cmp.Or(row.extra(t.column(imports.RoleMultiplier)), new(t.instrument(trade.Symbol).Multiplier))
-	gross := signed(trade.ExitPrice.Sub(trade.EntryPrice), trade.Direction).Mul(*trade.LotSize).Mul(*multiplier)
+	gross := trade.Direction.Signed(trade.ExitPrice.Sub(trade.EntryPrice)).Mul(*trade.LotSize).Mul(*multiplier)
 	// Net and gross differ only by the fees, so a match must be within a tenth of them.
 	fits := func(pnl decimal.Decimal) bool {
 		return pnl.Sub(gross).Abs().LessThanOrEqual(trade.Fees.Abs().Shift(-1))

@@ -94,13 +94,13 @@ func (f *plainFills) priceByAmount(row *row, fill *imports.Fill, prices money, v
 		return
 	}
 	if f.isNet() {
-		paid = paid.Sub(signed(fee, fill.Direction()))
+		paid = paid.Sub(fill.Direction().Signed(fee))
 	}
 	f.afterKeys[row.Line] = func(fill *imports.Fill) {
 		// The fee takes up the rounding of the price, so that the result is the amount to the last digit.
 		size := fill.Quantity.Abs().Mul(fill.Multiplier)
 		fill.Price = imports.Share(paid, one, size)
-		fill.Fee = fill.Fee.Add(signed(paid.Sub(size.Mul(fill.Price)), fill.Direction()))
+		fill.Fee = fill.Fee.Add(fill.Direction().Signed(paid.Sub(size.Mul(fill.Price))))
 	}
 }
 
@@ -163,7 +163,7 @@ func (f *plainFills) convert(row *row, fill *imports.Fill, settled money, paid d
 	fill.Currency, fill.Fee = settled.code, f.costs(row, &imports.Fill{Symbol: fill.Symbol, Price: fill.Price, Currency: settled.code}, settled)
 	f.rowRate = exchange{}
 	if f.isNet() {
-		paid = paid.Sub(signed(fill.Fee, fill.Direction()))
+		paid = paid.Sub(fill.Direction().Signed(fill.Fee))
 	}
 	rate := paid.DivRound(worth, finePlaces)
 	switch {

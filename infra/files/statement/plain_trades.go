@@ -246,7 +246,7 @@ func (t *plainTrades) statedDirection(row *row, quantity *decimal.Decimal) ledge
 	case column != none:
 		side := t.side(row)
 		if side.effect == imports.Closes || t.sidesClose && !side.ofPosition {
-			return opposite(side.direction)
+			return side.direction.Opposite()
 		}
 		return side.direction
 	case !t.signedSizes || quantity == nil:

@@ -210,7 +210,7 @@ func withRoom[T any](list []T, table *tabular.Table) []T {
 
 // addOpen notes a position that the file lists as open, and skips its row.
 func (r *reading) addOpen(row *row, symbol string, direction ledger.Direction, size decimal.Decimal) {
-	r.out.Open = append(r.out.Open, imports.Position{Symbol: normalSymbol(row, symbol), Quantity: signed(size, direction)})
+	r.out.Open = append(r.out.Open, imports.Position{Symbol: normalSymbol(row, symbol), Quantity: direction.Signed(size)})
 	row.skip("the position is still open")
 }
 

@@ -119,7 +119,7 @@ func (p *replay) add(fill *imports.Fill) {
 }
 
 func (p *replay) execute(fill *imports.Fill) {
-	key := sideOfHolding{holdingOf{fill.Account, fill.Symbol}, opposite(fill.Direction())}
+	key := sideOfHolding{holdingOf{fill.Account, fill.Symbol}, fill.Direction().Opposite()}
 	if p.tallies[key] == nil {
 		p.tallies[key] = &tally{}
 	}
@@ -194,7 +194,7 @@ func (p *replay) reprice(key sideOfHolding, sums *tally) bool {
 	if p.basis == imports.Net {
 		excess = excess.Sub(sums.closingFees)
 	}
-	price := earlier.held.Price.Add(signed(excess.DivRound(earlier.size.Mul(earlier.held.Multiplier), finePlaces), key.side))
+	price := earlier.held.Price.Add(key.side.Signed(excess.DivRound(earlier.size.Mul(earlier.held.Multiplier), finePlaces)))
 	if price.Sub(earlier.price).Abs().GreaterThan(earlier.price.Div(decimal.NewFromInt(4))) {
 		return false
 	}
@@ -229,7 +229,7 @@ func (p *replay) supplyEarlier(fill *imports.Fill, key sideOfHolding, position *
 	if p.basis == imports.Net {
 		gain = gain.Add(sums.closingFees)
 	}
-	price := fill.Price.Sub(signed(gain.DivRound(lacking.Mul(fill.Multiplier), finePlaces), key.side))
+	price := fill.Price.Sub(key.side.Signed(gain.DivRound(lacking.Mul(fill.Multiplier), finePlaces)))
 	if _, has := p.largestHeld[key]; has && price.Sub(fill.Price).Abs().GreaterThanOrEqual(fill.Price) {
 		// So little is lacking that it cannot explain the results, and the larger holding will.
 		price = fill.Price
@@ -250,11 +250,11 @@ func (p *replay) supplyEarlier(fill *imports.Fill, key sideOfHolding, position *
 	if last := p.lastHeld[key]; position != nil && (last == nil || !last.At.Equal(earlier.At)) {
 		earlier.Quantity = lacking.Add(p.heldBefore(key, fill, held))
 	}
-	earlier.Quantity = signed(earlier.Quantity, key.side)
+	earlier.Quantity = key.side.Signed(earlier.Quantity)
 	p.fills = append(p.fills, earlier)
 	p.holdings.Add(&imports.Fill{
 		Account: fill.Account, Symbol: fill.Symbol, Currency: fill.Currency, At: earlier.At,
-		Quantity: signed(lacking, key.side), Price: price, Multiplier: fill.Multiplier, Effect: imports.Opens,
+		Quantity: key.side.Signed(lacking), Price: price, Multiplier: fill.Multiplier, Effect: imports.Opens,
 	})
 	if lacking.GreaterThan(p.largestHeld[key].size) {
 		p.largestHeld[key] = supplied{earlier, lacking, price}
@@ -274,7 +274,7 @@ func (p *replay) heldBefore(key sideOfHolding, fill *imports.Fill, held decimal.
 		ofSide := other.Side == "" || other.Side == key.side
 		opensOther := other.Effect == imports.Opens && other.Direction() != key.side
 		if other.At.Equal(fill.At) && other.Kind == lots.Execution && (holdingOf{other.Account, other.Symbol}) == key.holdingOf && ofSide && !opensOther {
-			held = held.Sub(signed(other.Quantity, key.side))
+			held = held.Sub(key.side.Signed(other.Quantity))
 		}
 	}
 	return decimal.Max(held, decimal.Zero)

@@ -5,8 +5,6 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/shopspring/decimal"
-
 	"github.com/ballast-desk/ballast/domain/imports"
 	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/infra/files/tabular"
@@ -93,21 +91,6 @@ func effectOf(cell string) imports.Effect {
 		return imports.Closes
 	}
 	return imports.Either
-}
-
-func opposite(direction ledger.Direction) ledger.Direction {
-	if direction == ledger.Long {
-		return ledger.Short
-	}
-	return ledger.Long
-}
-
-// signed is an amount as it counts for that direction.
-func signed(amount decimal.Decimal, direction ledger.Direction) decimal.Decimal {
-	if direction == ledger.Short {
-		return amount.Neg()
-	}
-	return amount
 }
 
 // oneOf reports whether a cell is one of the words, which are folded.

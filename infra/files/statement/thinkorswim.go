@@ -82,7 +82,7 @@ func (thinkorswim) readHistory(r *reading, s tabular.Section) (orders []*tosOrde
 			orders = append(orders, order)
 		}
 		fill := imports.Fill{
-			Symbol: underlying, At: when, Quantity: signed(row.size(c.size), row.side(c.side).direction),
+			Symbol: underlying, At: when, Quantity: row.side(c.side).direction.Signed(row.size(c.size)),
 			Price: c.readPrice(r, row, underlying), Effect: effectOf(row.Cell(c.effect)),
 		}
 		c.describe(r, row, &fill)
