@@ -345,7 +345,7 @@ func tokenRow(v *web.Visit, token team.TokenView, members parts.Roster) templ.Co
 }
 
 var tokenScopes = append([]ui.Option{
-	{Value: string(op.ScopeTrade), Label: "Trade", Hint: "Briefs, orders, fills and trades. Alone, it gives a trading agent only seven tools to read."},
+	{Value: string(op.ScopeTrade), Label: "Trade", Hint: "Briefs, orders, fills and trades: the seven tools that a trading agent needs."},
 }, parts.ScopeOptions...)
 
 func newTokenPage(v *web.Visit, f *ui.Form) templ.Component {

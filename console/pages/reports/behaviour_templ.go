@@ -752,7 +752,7 @@ func kellyTable(r reportView, habits []ledger.Behavior) templ.Component {
 				}
 				return nil
 			})
-			templ_7745c5c3_Err = ui.Section("Size against Kelly", "The amount usually risked on a trade, as a multiple of what a quarter of Kelly would risk of today's equity. Kelly takes the record at face value, so it is a ceiling and no target.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var27), templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = ui.Section("Size against Kelly", "The share of equity that a trade usually risked at the time, as a multiple of a quarter of Kelly. Kelly takes the record at face value, so it is a ceiling and no target.").Render(templ.WithChildren(ctx, templ_7745c5c3_Var27), templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
