@@ -38,7 +38,7 @@ func TestAPersonSignsUpMakesATokenAndFindsTheAgentsTrade(t *testing.T) {
 	b.Press("Filter")
 	assert.Equal(t, e2e.Shared.URL+"/t/"+account.Team+"/trades?text=thin+book", e2e.InTab(b, chromedp.Location()))
 	b.Press("PEPEUSDT")
-	for _, shown := range []string{"-0.242073", "0.00001234", "A thin book after the listing", "An agent of " + account.Email} {
+	for _, shown := range []string{"-0.242073", "0.00001234", "A thin book after the listing", "Scout, an agent of " + account.Email} {
 		assert.Contains(t, b.Text("//main"), shown)
 	}
 

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/ballast-desk/ballast/console/format"
+	"github.com/ballast-desk/ballast/console/parts"
 	"github.com/ballast-desk/ballast/console/web"
 	"github.com/ballast-desk/ballast/domain/feed"
 	"github.com/ballast-desk/ballast/domain/op"
@@ -21,10 +22,10 @@ func loadConnections(v *web.Visit) (connections, error) {
 	if err != nil {
 		return connections{}, err
 	}
-	tokens, err := web.Call(v, team.ListTokens, op.Paging{})
+	tokens, err := parts.LoadAgents(v)
 	return connections{
 		feeds:  slices.DeleteFunc(listing.Feeds, func(f feed.View) bool { return f.Status == feed.IsRevoked }),
-		agents: slices.DeleteFunc(tokens.Tokens, func(t team.TokenView) bool { return t.Book != v.Book.Name || t.Status != team.TokenActive }),
+		agents: slices.DeleteFunc(tokens, func(t team.TokenView) bool { return t.Book != v.Book.Name || t.Status != team.TokenActive }),
 	}, err
 }
 

@@ -65,12 +65,12 @@ func checkpointDay(v *web.Visit) error {
 }
 
 func showEvents(v *web.Visit) error {
-	members, err := parts.LoadRoster(v)
+	actors, err := parts.LoadActors(v)
 	if err != nil {
 		return err
 	}
 	page := func(list *trail.EventList) web.Handler {
-		return func(v *web.Visit) error { return v.Render("Events", eventsPage(v, list, v.Filter(), members)) }
+		return func(v *web.Visit) error { return v.Render("Events", eventsPage(v, list, v.Filter(), actors)) }
 	}
 	list, err := web.Submit(v, trail.ListAuditEvents)
 	switch {
@@ -87,11 +87,11 @@ func showEvent(v *web.Visit) error {
 	if err != nil {
 		return err
 	}
-	members, err := parts.LoadRoster(v)
+	actors, err := parts.LoadActors(v)
 	if err != nil {
 		return err
 	}
-	return v.Render(eventTitle(proof.Seq), eventPage(v, proof, members))
+	return v.Render(eventTitle(proof.Seq), eventPage(v, proof, actors))
 }
 
 // readableValue indents an event's value, or gives the bytes of a spoiled event as they are.

@@ -20,7 +20,7 @@ import (
 func eventTitle(seq int64) string { return "Event " + format.Count(seq) }
 
 // eventsPage has no list when the filter was refused.
-func eventsPage(v *web.Visit, list *trail.EventList, f *ui.Form, members parts.Roster) templ.Component {
+func eventsPage(v *web.Visit, list *trail.EventList, f *ui.Form, actors parts.Actors) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -116,7 +116,7 @@ func eventsPage(v *web.Visit, list *trail.EventList, f *ui.Form, members parts.R
 				}
 				ctx = templ.InitializeContext(ctx)
 				for _, event := range list.Events {
-					templ_7745c5c3_Err = eventRow(v, event, members).Render(ctx, templ_7745c5c3_Buffer)
+					templ_7745c5c3_Err = eventRow(v, event, actors).Render(ctx, templ_7745c5c3_Buffer)
 					if templ_7745c5c3_Err != nil {
 						return templ_7745c5c3_Err
 					}
@@ -136,7 +136,7 @@ func eventsPage(v *web.Visit, list *trail.EventList, f *ui.Form, members parts.R
 	})
 }
 
-func eventRow(v *web.Visit, event trail.EventView, members parts.Roster) templ.Component {
+func eventRow(v *web.Visit, event trail.EventView, actors parts.Actors) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -226,9 +226,9 @@ func eventRow(v *web.Visit, event trail.EventView, members parts.Roster) templ.C
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var10 string
-		templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(members.Actor(event.ActorKind, event.MemberID))
+		templ_7745c5c3_Var10, templ_7745c5c3_Err = templ.JoinStringErrs(actors.Name(event.ActorKind, event.MemberID, event.TokenID))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `console/pages/audit/audit_events.templ`, Line: 50, Col: 72}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `console/pages/audit/audit_events.templ`, Line: 50, Col: 85}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var10))
 		if templ_7745c5c3_Err != nil {
@@ -255,7 +255,7 @@ func eventRow(v *web.Visit, event trail.EventView, members parts.Roster) templ.C
 	})
 }
 
-func eventPage(v *web.Visit, proof trail.FullProof, members parts.Roster) templ.Component {
+func eventPage(v *web.Visit, proof trail.FullProof, actors parts.Actors) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -409,7 +409,7 @@ func eventPage(v *web.Visit, proof trail.FullProof, members parts.Roster) templ.
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}
-				templ_7745c5c3_Err = ui.Fact("By", members.Actor(proof.ActorKind, proof.MemberID)).Render(ctx, templ_7745c5c3_Buffer)
+				templ_7745c5c3_Err = ui.Fact("By", actors.Name(proof.ActorKind, proof.MemberID, proof.TokenID)).Render(ctx, templ_7745c5c3_Buffer)
 				if templ_7745c5c3_Err != nil {
 					return templ_7745c5c3_Err
 				}

@@ -28,11 +28,11 @@ func showTimeline(v *web.Visit) error {
 	if err != nil {
 		return err
 	}
-	members, err := parts.LoadRoster(v)
+	actors, err := parts.LoadActors(v)
 	if err != nil {
 		return err
 	}
-	return v.Render(timeline.Title, timelinePage(v, timeline, members))
+	return v.Render(timeline.Title, timelinePage(v, timeline, actors))
 }
 
 // stepLink names a step by its place in the loop, and leads to its subject's page.

@@ -236,7 +236,7 @@ func DecisionTable(v *web.Visit, decisions []ledger.RecordedDecision) templ.Comp
 	})
 }
 
-func timelinePage(v *web.Visit, timeline desk.Timeline, members parts.Roster) templ.Component {
+func timelinePage(v *web.Visit, timeline desk.Timeline, actors parts.Actors) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -298,7 +298,7 @@ func timelinePage(v *web.Visit, timeline desk.Timeline, members parts.Roster) te
 			return templ_7745c5c3_Err
 		}
 		for _, step := range timeline.Steps {
-			templ_7745c5c3_Err = timelineStep(v, step, members).Render(ctx, templ_7745c5c3_Buffer)
+			templ_7745c5c3_Err = timelineStep(v, step, actors).Render(ctx, templ_7745c5c3_Buffer)
 			if templ_7745c5c3_Err != nil {
 				return templ_7745c5c3_Err
 			}
@@ -331,7 +331,7 @@ func timelinePage(v *web.Visit, timeline desk.Timeline, members parts.Roster) te
 	})
 }
 
-func timelineStep(v *web.Visit, step desk.Step, members parts.Roster) templ.Component {
+func timelineStep(v *web.Visit, step desk.Step, actors parts.Actors) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -586,9 +586,9 @@ func timelineStep(v *web.Visit, step desk.Step, members parts.Roster) templ.Comp
 			return templ_7745c5c3_Err
 		}
 		var templ_7745c5c3_Var27 string
-		templ_7745c5c3_Var27, templ_7745c5c3_Err = templ.JoinStringErrs(members.Actor(step.ActorKind, step.MemberID))
+		templ_7745c5c3_Var27, templ_7745c5c3_Err = templ.JoinStringErrs(actors.Name(step.ActorKind, step.MemberID, step.TokenID))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `console/pages/audit/decision.templ`, Line: 129, Col: 52}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `console/pages/audit/decision.templ`, Line: 129, Col: 64}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var27))
 		if templ_7745c5c3_Err != nil {
@@ -601,7 +601,7 @@ func timelineStep(v *web.Visit, step desk.Step, members parts.Roster) templ.Comp
 		var templ_7745c5c3_Var28 string
 		templ_7745c5c3_Var28, templ_7745c5c3_Err = templ.JoinStringErrs(parts.ChannelName(step.Channel))
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `console/pages/audit/decision.templ`, Line: 129, Col: 91}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `console/pages/audit/decision.templ`, Line: 129, Col: 103}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var28))
 		if templ_7745c5c3_Err != nil {
@@ -614,7 +614,7 @@ func timelineStep(v *web.Visit, step desk.Step, members parts.Roster) templ.Comp
 		var templ_7745c5c3_Var29 string
 		templ_7745c5c3_Var29, templ_7745c5c3_Err = templ.JoinStringErrs(step.Client)
 		if templ_7745c5c3_Err != nil {
-			return templ.Error{Err: templ_7745c5c3_Err, FileName: `console/pages/audit/decision.templ`, Line: 129, Col: 107}
+			return templ.Error{Err: templ_7745c5c3_Err, FileName: `console/pages/audit/decision.templ`, Line: 129, Col: 119}
 		}
 		_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var29))
 		if templ_7745c5c3_Err != nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/a-h/templ"
 
 	"github.com/ballast-desk/ballast/console/pages/risk"
+	"github.com/ballast-desk/ballast/console/parts"
 	"github.com/ballast-desk/ballast/console/ui"
 	"github.com/ballast-desk/ballast/console/web"
 	"github.com/ballast-desk/ballast/domain/alert"
@@ -28,8 +29,6 @@ const (
 	triggeredLately = 24 * time.Hour
 	// activityEvents is how far back in the chain an agent's last step is looked for.
 	activityEvents = 100
-	// mostTokens is the longest page that list_tokens gives.
-	mostTokens = 500
 )
 
 // attention is what needs a person now.
@@ -130,7 +129,7 @@ type agent struct {
 
 // loadAgents lists the team's, the last to call first.
 func loadAgents(v *web.Visit) (agents []agent, err error) {
-	tokens, err := web.Call(v, team.ListTokens, op.Paging{Limit: mostTokens})
+	tokens, err := parts.LoadAgents(v)
 	if err != nil {
 		return nil, err
 	}
@@ -138,7 +137,7 @@ func loadAgents(v *web.Visit) (agents []agent, err error) {
 	if err != nil {
 		return nil, err
 	}
-	for _, token := range tokens.Tokens {
+	for _, token := range tokens {
 		if token.Status != team.TokenActive {
 			continue
 		}

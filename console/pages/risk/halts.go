@@ -4,15 +4,13 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/ballast-desk/ballast/console/parts"
 	"github.com/ballast-desk/ballast/console/ui"
 	"github.com/ballast-desk/ballast/console/web"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/risk/halt"
 	"github.com/ballast-desk/ballast/domain/team"
 )
-
-// mostTokens is the longest page that list_tokens gives.
-const mostTokens = 500
 
 // urgentMember admits a member past every rate limit and line, as the operation itself is.
 func urgentMember(v *web.Visit) error {
@@ -47,27 +45,9 @@ func liftHalt(v *web.Visit) error {
 	return v.Done(v.URL("/risk"), "Lifted this halt of "+lifted.What+".")
 }
 
-// agents are the team's tokens, by which a page names who asked for an order or raised a halt.
-type agents []team.TokenView
-
-func loadAgents(v *web.Visit) (agents, error) {
-	tokens, err := web.Call(v, team.ListTokens, op.Paging{Limit: mostTokens})
-	return tokens.Tokens, err
-}
-
-// name is blank for a token that is not listed.
-func (a agents) name(tokenID string) string {
-	for _, token := range a {
-		if token.ID == tokenID {
-			return token.Name
-		}
-	}
-	return ""
-}
-
-func (a agents) haltOptions() []ui.Option {
+func haltOptions(agents parts.Agents) []ui.Option {
 	options := []ui.Option{{Value: string(halt.Symbol), Label: "A symbol"}, {Value: string(halt.Strategy), Label: "A strategy"}}
-	for _, token := range a {
+	for _, token := range agents {
 		if token.Status == team.TokenActive {
 			options = append(options, ui.Option{Value: string(halt.Agent) + ":" + token.ID, Label: "The agent " + token.Name + ", in " + token.Book})
 		}

@@ -75,11 +75,11 @@ func showIntent(v *web.Visit) error {
 	if err != nil {
 		return err
 	}
-	members, err := parts.LoadRoster(v)
+	actors, err := parts.LoadActors(v)
 	if err != nil {
 		return err
 	}
-	return v.Render(IntentTitle(intent.IntentView), intentPage(v, intent, members))
+	return v.Render(IntentTitle(intent.IntentView), intentPage(v, intent, actors))
 }
 
 func recheckIntent(v *web.Visit) error {

@@ -15,7 +15,7 @@ func TestAPersonReadsAnAgentsHeldOrderWaitsAndConfirmsIt(t *testing.T) {
 	assert.Contains(t, b.Get(d.Home+"/inbox").Text(), "It is going up5,000.00Position size, concentration, stop loss Held")
 
 	held := b.Get(d.Home + "/inbox/view?intent_id=" + id)
-	assert.Contains(t, held.Text(), "Stated by an agent of "+d.OwnerEmail())
+	assert.Contains(t, held.Text(), "Stated by test agent, an agent of "+d.OwnerEmail())
 	assert.Contains(t, held.Text(), "50%10% Failed")
 	cooling := held.Send("/inbox/cooldown").MustBeOK()
 	early := cooling.Send("/inbox/confirm", "phrase", consoletest.PaperPhrase)

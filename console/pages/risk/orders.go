@@ -52,16 +52,12 @@ func showOrder(v *web.Visit) error {
 	if err != nil {
 		return err
 	}
-	members, err := parts.LoadRoster(v)
+	actors, err := parts.LoadActors(v)
 	if err != nil {
 		return err
 	}
-	all, err := loadAgents(v)
-	if err != nil {
-		return err
-	}
-	asker := cmp.Or(all.name(o.TokenID), members.Name(o.MemberID))
-	return v.Render(orderTitle(o.View), orderPage(v, o, left, asker, members))
+	asker := cmp.Or(actors.Agents.Name(o.TokenID), actors.Members.Name(o.MemberID))
+	return v.Render(orderTitle(o.View), orderPage(v, o, left, asker, actors.Members))
 }
 
 // decideOrder returns the handler of a form that approves, rejects or releases an order.

@@ -35,7 +35,7 @@ type room struct {
 	positions []position.View
 	reserved  order.Listing
 	members   parts.Roster
-	agents    agents
+	agents    parts.Agents
 }
 
 type bookRoom struct {
@@ -68,7 +68,7 @@ func showRoom(v *web.Visit) (err error) {
 	if r.members, err = parts.LoadRoster(v); err != nil {
 		return err
 	}
-	if r.agents, err = loadAgents(v); err != nil {
+	if r.agents, err = parts.LoadAgents(v); err != nil {
 		return err
 	}
 	return v.Render("Risk", roomPage(v, r))

@@ -589,7 +589,7 @@ func roomHolders(v *web.Visit, r room) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var32 string
-				templ_7745c5c3_Var32, templ_7745c5c3_Err = templ.JoinStringErrs(cmp.Or(r.agents.name(p.TokenID), format.None))
+				templ_7745c5c3_Var32, templ_7745c5c3_Err = templ.JoinStringErrs(cmp.Or(r.agents.Name(p.TokenID), format.None))
 				if templ_7745c5c3_Err != nil {
 					return templ.Error{Err: templ_7745c5c3_Err, FileName: `console/pages/risk/room.templ`, Line: 93, Col: 73}
 				}
@@ -668,7 +668,7 @@ func roomHolders(v *web.Visit, r room) templ.Component {
 					return templ_7745c5c3_Err
 				}
 				var templ_7745c5c3_Var37 string
-				templ_7745c5c3_Var37, templ_7745c5c3_Err = templ.JoinStringErrs(cmp.Or(r.agents.name(o.TokenID), r.members.Name(o.MemberID)))
+				templ_7745c5c3_Var37, templ_7745c5c3_Err = templ.JoinStringErrs(cmp.Or(r.agents.Name(o.TokenID), r.members.Name(o.MemberID)))
 				if templ_7745c5c3_Err != nil {
 					return templ.Error{Err: templ_7745c5c3_Err, FileName: `console/pages/risk/room.templ`, Line: 104, Col: 88}
 				}

@@ -30,7 +30,7 @@ func showTrade(v *web.Visit) error {
 	if err != nil {
 		return err
 	}
-	members, err := parts.LoadRoster(v)
+	actors, err := parts.LoadActors(v)
 	if err != nil {
 		return err
 	}
@@ -42,7 +42,7 @@ func showTrade(v *web.Visit) error {
 	if err != nil {
 		return err
 	}
-	return v.Render(trade.Symbol+" trade", tradePage(v, trade, proof, members, lessons, priced))
+	return v.Render(trade.Symbol+" trade", tradePage(v, trade, proof, actors, lessons, priced))
 }
 
 func showCorrection(v *web.Visit) error {

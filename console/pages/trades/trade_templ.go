@@ -24,7 +24,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/prices"
 )
 
-func tradePage(v *web.Visit, t ledger.GetTradeOutput, proof trail.TradeVerdict, members parts.Roster, lessons []constitution.LessonView, priced prices.TradePrices) templ.Component {
+func tradePage(v *web.Visit, t ledger.GetTradeOutput, proof trail.TradeVerdict, actors parts.Actors, lessons []constitution.LessonView, priced prices.TradePrices) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -302,7 +302,7 @@ func tradePage(v *web.Visit, t ledger.GetTradeOutput, proof trail.TradeVerdict, 
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
-		templ_7745c5c3_Err = tradeHistory(v, t.History, members).Render(ctx, templ_7745c5c3_Buffer)
+		templ_7745c5c3_Err = tradeHistory(v, t.History, actors).Render(ctx, templ_7745c5c3_Buffer)
 		if templ_7745c5c3_Err != nil {
 			return templ_7745c5c3_Err
 		}
@@ -884,7 +884,7 @@ func informingDecision(v *web.Visit, decision ledger.DecisionView) templ.Compone
 	})
 }
 
-func tradeHistory(v *web.Visit, history []ledger.HistoryEntry, members parts.Roster) templ.Component {
+func tradeHistory(v *web.Visit, history []ledger.HistoryEntry, actors parts.Actors) templ.Component {
 	return templruntime.GeneratedTemplate(func(templ_7745c5c3_Input templruntime.GeneratedComponentInput) (templ_7745c5c3_Err error) {
 		templ_7745c5c3_W, ctx := templ_7745c5c3_Input.Writer, templ_7745c5c3_Input.Context
 		if templ_7745c5c3_CtxErr := ctx.Err(); templ_7745c5c3_CtxErr != nil {
@@ -994,9 +994,9 @@ func tradeHistory(v *web.Visit, history []ledger.HistoryEntry, members parts.Ros
 						return templ_7745c5c3_Err
 					}
 					var templ_7745c5c3_Var42 string
-					templ_7745c5c3_Var42, templ_7745c5c3_Err = templ.JoinStringErrs(members.Actor(entry.ActorKind, entry.MemberID))
+					templ_7745c5c3_Var42, templ_7745c5c3_Err = templ.JoinStringErrs(actors.Name(entry.ActorKind, entry.MemberID, entry.TokenID))
 					if templ_7745c5c3_Err != nil {
-						return templ.Error{Err: templ_7745c5c3_Err, FileName: `console/pages/trades/trade.templ`, Line: 193, Col: 54}
+						return templ.Error{Err: templ_7745c5c3_Err, FileName: `console/pages/trades/trade.templ`, Line: 193, Col: 67}
 					}
 					_, templ_7745c5c3_Err = templ_7745c5c3_Buffer.WriteString(templ.EscapeString(templ_7745c5c3_Var42))
 					if templ_7745c5c3_Err != nil {

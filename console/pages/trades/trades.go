@@ -8,7 +8,6 @@ import (
 	"github.com/ballast-desk/ballast/console/web"
 	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
-	"github.com/ballast-desk/ballast/domain/team"
 )
 
 // The filters of the Trades page: those always in sight, and those folded away.
@@ -50,17 +49,13 @@ func showTrades(v *web.Visit) error {
 // agentOptions are the book's agents, past ones too.
 func agentOptions(v *web.Visit) ([]ui.Option, error) {
 	options := []ui.Option{{Label: "Any"}, {Value: ledger.NoAgent, Label: "No agent"}}
-	for paging := (op.Paging{}); ; {
-		list, err := web.Call(v, team.ListTokens, paging)
-		for _, token := range list.Tokens {
-			if token.Book == v.Book.Name {
-				options = append(options, ui.Option{Value: token.ID, Label: token.Name})
-			}
-		}
-		if paging.Cursor = list.NextCursor; err != nil || paging.Cursor == "" {
-			return options, err
+	agents, err := parts.LoadAgents(v)
+	for _, token := range agents {
+		if token.Book == v.Book.Name {
+			options = append(options, ui.Option{Value: token.ID, Label: token.Name})
 		}
 	}
+	return options, err
 }
 
 func showNewTrade(v *web.Visit) error {
