@@ -24,6 +24,9 @@ func (s *seeder) addBrakes(ctx context.Context) error {
 }
 
 func (s *seeder) addDailyHalt(ctx context.Context) error {
+	if taken, err := s.isTaken(ctx, haltedBook); taken || err != nil {
+		return err
+	}
 	const lastTrade = "synthetic-prop-3"
 	_, err := ledger.GetTradeReflection.Call(ctx, s.runner, s.owner, ledger.TradeRef{InBook: op.InBook{Book: haltedBook}, TradeID: lastTrade})
 	if !op.Is(err, op.NotFound) {
@@ -44,6 +47,9 @@ func (s *seeder) addDailyHalt(ctx context.Context) error {
 }
 
 func (s *seeder) addHeldOrder(ctx context.Context) error {
+	if taken, err := s.isTaken(ctx, approvalBook); taken || err != nil {
+		return err
+	}
 	asked, err := order.List.Call(ctx, s.runner, s.owner, order.ListInput{InBook: op.InBook{Book: approvalBook}})
 	if len(asked.Orders) > 0 || err != nil && !op.Is(err, op.NotFound) {
 		return err

@@ -27,6 +27,9 @@ var deeds = []struct {
 
 // addConduct has an agent of its own open and close one position of each kind.
 func (s *seeder) addConduct(ctx context.Context) error {
+	if taken, err := s.isTaken(ctx, conductBook); taken || err != nil {
+		return err
+	}
 	report, err := conduct.GetReport.Call(ctx, s.runner, s.owner, conduct.ReportInput{InBook: op.InBook{Book: conductBook}})
 	if report.All.Count() >= len(deeds) || err != nil && !op.Is(err, op.NotFound) {
 		return err

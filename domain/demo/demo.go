@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/ballast-desk/ballast/domain/audit/trail"
 	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/team"
@@ -127,4 +128,13 @@ func (s *seeder) hasTrade(ctx context.Context, agent op.Actor, id string) (bool,
 		return false, nil
 	}
 	return err == nil, err
+}
+
+// isTaken says whether a person made the book of this name, as they could in an earlier demo that lacked it. Such a book is left alone.
+func (s *seeder) isTaken(ctx context.Context, book string) (bool, error) {
+	created, err := trail.ListAuditEvents.Call(ctx, s.runner, s.owner, trail.EventsInput{Type: "book.created", OnlyBook: book})
+	if op.Is(err, op.NotFound) {
+		return false, nil
+	}
+	return len(created.Events) > 0 && created.Events[0].Channel != op.ChannelServer, err
 }

@@ -16,6 +16,9 @@ const habitsBook, badHour = "habits", 19
 
 // addHabits imports a day trader's record in which one hour loses, so that Behaviour has a rule to propose.
 func (s *seeder) addHabits(ctx context.Context, end time.Time) error {
+	if taken, err := s.isTaken(ctx, habitsBook); taken || err != nil {
+		return err
+	}
 	_, err := team.CreateBook.Call(ctx, s.runner, s.owner, team.CreateBookInput{Name: habitsBook, BookSettings: team.BookSettings{StartingEquity: new(rounded(50_000, 0))}})
 	if err != nil && !op.Is(err, op.Conflict) {
 		return err
