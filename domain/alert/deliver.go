@@ -61,19 +61,12 @@ func (k Kind) pace() pace {
 // allowance is how many messages the channel may send now, and when it may send one if that is none.
 func (c *Channel) allowance(now time.Time) (allowed int, next time.Time) {
 	p := c.Kind.pace()
-	empty := later(c.RestedAt, now).Add(-time.Duration(p.burst) * p.interval)
+	empty := op.Later(c.RestedAt, now).Add(-time.Duration(p.burst) * p.interval)
 	return max(int(now.Sub(empty)/p.interval), 0), empty.Add(p.interval)
 }
 
 func (c *Channel) spend(now time.Time) {
-	c.RestedAt = later(c.RestedAt, now).Add(c.Kind.pace().interval)
-}
-
-func later(a, b time.Time) time.Time {
-	if a.After(b) {
-		return a
-	}
-	return b
+	c.RestedAt = op.Later(c.RestedAt, now).Add(c.Kind.pace().interval)
 }
 
 // backOff adds up to a quarter at random, so that channels which failed together do not return together.
@@ -144,7 +137,7 @@ func (s *Service) claim(ctx context.Context, teamID, channelID string) (a attemp
 		now := s.Clock.Now()
 		c.QueuedUntil = time.Time{}
 		defer func() { s.Store.SaveChannel(ctx, *c) }()
-		if now.Before(later(c.NextAt, c.BusyUntil)) {
+		if now.Before(op.Later(c.NextAt, c.BusyUntil)) {
 			return nil
 		}
 		waiting, err := s.Store.Waiting(ctx, c.ID, c.Kind.pace().folds)

@@ -136,7 +136,7 @@ func (r *round) queue(ctx context.Context) error {
 		return err
 	}
 	for _, c := range channels {
-		if waiting[c.ID] > 0 && !r.now.Before(later(c.NextAt, later(c.BusyUntil, c.QueuedUntil))) {
+		if waiting[c.ID] > 0 && !r.now.Before(op.Later(c.NextAt, op.Later(c.BusyUntil, c.QueuedUntil))) {
 			c.QueuedUntil = r.now.Add(jobPatience)
 			if err := r.Queue.Enqueue(ctx, DeliverTask, r.teamID, c.ID); err != nil {
 				return err

@@ -7,6 +7,7 @@ import (
 	"github.com/cespare/xxhash/v2"
 
 	"github.com/ballast-desk/ballast/domain/ledger"
+	"github.com/ballast-desk/ballast/domain/op"
 )
 
 // eraGrowth is how many times as many positions an era may have as all that came after it.
@@ -44,7 +45,7 @@ func (es eras) with(positions []*observation) eras {
 	added := era{record: es.record().clone(), positions: len(positions), first: latest.At, last: latest, marks: make([]uint64, 0, 2*len(positions))}
 	for _, p := range positions {
 		added.record.observe(p.whole)
-		if added.first = earlier(added.first, p.pieces[0].At); p.key != 0 {
+		if added.first = op.Earlier(added.first, p.pieces[0].At); p.key != 0 {
 			added.marks = append(added.marks, uint64(p.key))
 		}
 		for _, each := range p.pieces {
@@ -73,7 +74,7 @@ func (e era) join(next era) era {
 			marks, b = append(marks, b[0]), b[1:]
 		}
 	}
-	return era{next.record, e.positions + next.positions, earlier(e.first, next.first), next.last, append(append(marks, a...), b...)}
+	return era{next.record, e.positions + next.positions, op.Earlier(e.first, next.first), next.last, append(append(marks, a...), b...)}
 }
 
 // before counts the eras before the first that has a mark. That is all of them if none has.
@@ -98,10 +99,3 @@ func (es eras) endedBy(at ledger.Place) int {
 }
 
 func (es eras) reach(at ledger.Place) bool { return es.endedBy(at) < len(es) }
-
-func earlier(a, b time.Time) time.Time {
-	if b.Before(a) {
-		return b
-	}
-	return a
-}

@@ -177,9 +177,9 @@ func (f *follower) undo(n int) (positions int) {
 // Rewind keeps the eras that no change has undone.
 func (f *follower) Rewind() (from time.Time) {
 	if len(f.settled) > 0 {
-		from = earlier(*f.undone, f.settled[len(f.settled)-1].last.At)
+		from = op.Earlier(*f.undone, f.settled[len(f.settled)-1].last.At)
 		for _, p := range f.recent {
-			from = earlier(from, p.pieces[0].At)
+			from = op.Earlier(from, p.pieces[0].At)
 		}
 	}
 	*f = *followerAfter(f.book, f.settled, f.keep)

@@ -85,3 +85,19 @@ func ParseOptionalTime(field, text string, zone *time.Location) (*time.Time, err
 	}
 	return &t, nil
 }
+
+// Earlier returns the earlier of two times, or a if they are equal.
+func Earlier(a, b time.Time) time.Time {
+	if b.Before(a) {
+		return b
+	}
+	return a
+}
+
+// Later returns the later of two times, or a if they are equal.
+func Later(a, b time.Time) time.Time {
+	if b.After(a) {
+		return b
+	}
+	return a
+}

@@ -75,7 +75,7 @@ func (f *fetcher) fillAsked(ctx context.Context) (Span, error) {
 	if err != nil || newest.IsZero() {
 		return asked, err
 	}
-	asked = f.span(earlier(f.horizon, newest.Add(f.timeframe.Duration())))
+	asked = f.span(op.Earlier(f.horizon, newest.Add(f.timeframe.Duration())))
 	return asked, f.fill(ctx, asked)
 }
 
@@ -83,7 +83,7 @@ func (f *fetcher) fillAsked(ctx context.Context) (Span, error) {
 // It is zero if there is none.
 func (f *fetcher) newest(ctx context.Context, cachedFrom time.Time) (time.Time, error) {
 	newest, covered, err := f.cached(ctx)
-	unknown := Span{later(newest, exchangeOpened), cachedFrom}
+	unknown := Span{op.Later(newest, exchangeOpened), cachedFrom}
 	if err != nil || len(unknown.without(covered)) == 0 {
 		return newest, err
 	}
@@ -110,7 +110,7 @@ func (f *fetcher) recentlyCached(ctx context.Context) (Span, bool) {
 
 // possible is the part of a span in which finished bars can have opened.
 func (f *fetcher) possible(span Span) Span {
-	return Span{later(span.Start, exchangeOpened), earlier(span.End, f.horizon)}
+	return Span{op.Later(span.Start, exchangeOpened), op.Earlier(span.End, f.horizon)}
 }
 
 // withWarmUp is the possible part of a span and of the time before it that indicators need. It is empty if the span has no such part.
@@ -157,7 +157,7 @@ func (f *fetcher) fetchPages(ctx context.Context, rest Span) (err error) {
 			// After an outage, bars can be off the grid, and so still open although they began before it.
 			known.End, rest.End = page.OpenTime(last), page.OpenTime(last)
 		case !page.CloseTime(last).Equal(rest.End):
-			known.End = earlier(rest.End, page.OpenTime(last).Add(time.Millisecond))
+			known.End = op.Earlier(rest.End, page.OpenTime(last).Add(time.Millisecond))
 		}
 		if err := f.keep(ctx, known, page); err != nil {
 			return err
@@ -179,7 +179,7 @@ func (f *fetcher) finishedBefore(ctx context.Context, end time.Time) (time.Time,
 		}
 		f.settled = now.Add(-settling)
 	}
-	return earlier(end, f.settled.Truncate(f.timeframe.Duration())), nil
+	return op.Earlier(end, f.settled.Truncate(f.timeframe.Duration())), nil
 }
 
 // keep caches what another call has not cached meanwhile.

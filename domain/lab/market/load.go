@@ -59,7 +59,7 @@ func (s *Service) Load(ctx context.Context, teamID, symbol string, window Window
 // Read gives the finished bars of a listed series that open within a span, in the open transaction. It never asks the exchange.
 func (s *Service) Read(ctx context.Context, series Series, span Span) (*bars.Series, error) {
 	reach := series.Reach()
-	span = Span{later(span.Start, reach.Start), earlier(span.End, reach.End)}
+	span = Span{op.Later(span.Start, reach.Start), op.Earlier(span.End, reach.End)}
 	if series.Source == Binance {
 		return s.Cache.Klines(ctx, Key{s.Origin, series.Symbol, series.Timeframe}, span)
 	}

@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/ballast-desk/ballast/domain/lab/bars"
+	"github.com/ballast-desk/ballast/domain/op"
 )
 
 // Span is the time from Start up to, and not including, End.
@@ -28,29 +29,15 @@ func (s Span) String() string { return stamp(s.Start) + " to " + stamp(s.End) }
 func (s Span) without(others []Span) []Span {
 	var left []Span
 	for _, other := range others {
-		if before := (Span{s.Start, earlier(s.End, other.Start)}); !before.isEmpty() {
+		if before := (Span{s.Start, op.Earlier(s.End, other.Start)}); !before.isEmpty() {
 			left = append(left, before)
 		}
-		s.Start = later(s.Start, other.End)
+		s.Start = op.Later(s.Start, other.End)
 	}
 	if !s.isEmpty() {
 		left = append(left, s)
 	}
 	return left
-}
-
-func earlier(a, b time.Time) time.Time {
-	if b.Before(a) {
-		return b
-	}
-	return a
-}
-
-func later(a, b time.Time) time.Time {
-	if b.After(a) {
-		return b
-	}
-	return a
 }
 
 func stamp(t time.Time) string { return t.UTC().Format("2006-01-02 15:04Z") }
