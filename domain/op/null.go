@@ -2,7 +2,7 @@ package op
 
 import "github.com/shopspring/decimal"
 
-// OrNull turns blank text into a JSON null.
+// OrNull returns nil for empty text, which JSON and SQL both write as null.
 func OrNull(text string) *string {
 	if text == "" {
 		return nil

@@ -35,14 +35,6 @@ func LimitOrAll(limit int) int {
 	return limit
 }
 
-// IDOrNull stores a blank id as NULL.
-func IDOrNull(id string) *string {
-	if id == "" {
-		return nil
-	}
-	return &id
-}
-
 // IDOrBlank reads NULL as a blank id.
 func IDOrBlank(id *string) string {
 	if id == nil {

@@ -6,6 +6,7 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/constitution"
 	"github.com/ballast-desk/ballast/domain/constitution/scan"
+	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/infra/postgres"
 )
 
@@ -25,7 +26,7 @@ type banRow struct {
 func (banRow) TableName() string { return "bans" }
 
 func newBanRow(b constitution.Ban) banRow {
-	return banRow{ID: b.ID, Revision: b.Revision, Pattern: b.Pattern, LessonID: postgres.IDOrNull(b.LessonID), CreatedAt: b.CreatedAt}
+	return banRow{ID: b.ID, Revision: b.Revision, Pattern: b.Pattern, LessonID: op.OrNull(b.LessonID), CreatedAt: b.CreatedAt}
 }
 
 func (r banRow) ban() constitution.Ban {

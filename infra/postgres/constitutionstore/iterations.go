@@ -7,6 +7,7 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/ballast-desk/ballast/domain/constitution"
+	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/infra/postgres"
 )
 
@@ -40,7 +41,7 @@ func (Store) AddIteration(ctx context.Context, i constitution.Iteration) error {
 	return postgres.Tx(ctx).Create(&iterationRow{
 		ID: i.ID, Name: i.Name, Blueprint: i.Blueprint, BlueprintKey: i.BlueprintKey(), Dimension: i.Dimension,
 		Hypothesis: i.Hypothesis, HypothesisKey: i.HypothesisKey(), Status: i.Status, Drawdown: i.Drawdown,
-		CodeSHA256: i.CodeSHA256, CodeCheck: i.CodeCheck, LessonID: postgres.IDOrNull(i.LessonID), CreatedAt: i.CreatedAt,
+		CodeSHA256: i.CodeSHA256, CodeCheck: i.CodeCheck, LessonID: op.OrNull(i.LessonID), CreatedAt: i.CreatedAt,
 	}).Error
 }
 

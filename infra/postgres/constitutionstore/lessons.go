@@ -51,7 +51,7 @@ func (lessonRow) TableName() string { return "lessons" }
 func newLessonRow(l constitution.Lesson) lessonRow {
 	return lessonRow{
 		ID: l.ID, Strategy: l.Strategy, StrategyKey: l.StrategyKey(), Category: l.Category, Description: l.Description, Evidence: l.Evidence,
-		Severity: l.Severity, Source: l.Origin.Source, SourceID: l.Origin.ID, BookID: postgres.IDOrNull(l.Origin.BookID), Fingerprint: l.Fingerprint(),
+		Severity: l.Severity, Source: l.Origin.Source, SourceID: l.Origin.ID, BookID: op.OrNull(l.Origin.BookID), Fingerprint: l.Fingerprint(),
 		MemberID: l.MemberID, ActorKind: l.ActorKind, CreatedAt: l.CreatedAt,
 	}
 }
