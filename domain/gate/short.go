@@ -98,7 +98,7 @@ func cutNames(names ...string) *strings.Replacer {
 	return strings.NewReplacer(pairs...)
 }
 
-// part is list[from:to], as far as the list goes.
+// part returns list[from:to], with both bounds capped at the list's length.
 func part[T any](list []T, from, to int) []T { return list[min(from, len(list)):min(to, len(list))] }
 
 func isTrade(id string) func(recall.Memory) bool {

@@ -163,7 +163,7 @@ func (j judge) unitWorth(traded instrument.Instrument, p Proposal) float64 {
 	if p.Stop != nil {
 		exit = *p.Stop
 	}
-	// A large quantity keeps the precision of an amount that takes a division.
+	// Gain may divide and round, so a large quantity is used to keep the result's precision.
 	many := decimal.New(1, instrument.Places)
 	gain, err := traded.Gain(many, *p.Entry, exit, instrument.Money{Currency: j.book.Currency})
 	if err != nil {

@@ -105,8 +105,8 @@ func (s *Service) Admit(ctx context.Context, actor op.Actor, definition *op.Defi
 	return held.leave, nil
 }
 
-// Queue waits first behind the book's other writers, who then use up none of the
-// team's transactions. That line is no limit, and so is there even when the limits are off.
+// Queue waits for the book's other writers first, so that a waiting writer holds none of the team's
+// transaction slots. The queue of a book's writers is not a limit, so it applies even when limits are off.
 func (s *Service) Queue(ctx context.Context, teamID, lockedBook string) (leave func(), err error) {
 	var held places
 	defer held.leaveIfFailed(&err)

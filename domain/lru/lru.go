@@ -12,8 +12,9 @@ import (
 // data leaves the memory of the replicas that did not delete it.
 const IdleLifetime = 24 * time.Hour
 
-// mostOutsized values of over half the budget are kept outside it. Such a value is the slowest to rebuild, and would
-// otherwise evict all the rest, only to be evicted by them in turn. Three are a huge book's recall, reports and search.
+// mostOutsized is how many values larger than half the budget are kept without counting against it. Such a value is the
+// slowest to rebuild, and would otherwise evict all the rest, only to be evicted by them in turn. Three leaves room
+// for one huge book's recall, reports and search.
 const mostOutsized = 3
 
 // Cache is safe for concurrent use. It lends one value to many callers at once, so a value guards itself.

@@ -14,7 +14,7 @@ type ActorKind string
 const (
 	Person ActorKind = "person"
 	Agent  ActorKind = "agent"
-	// Feed is a broker's word, by way of an address that a person made. Its TokenID is the feed's id.
+	// Feed is a broker that reports to a feed URL, which a person created. Its TokenID is the feed's id.
 	Feed ActorKind = "feed"
 )
 

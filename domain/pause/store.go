@@ -47,7 +47,7 @@ type IntentStore interface {
 // LedgerStore holds what the pause knows of its fills beyond what the ledger does: their intents, and who confirmed them.
 type LedgerStore interface {
 	AddFill(ctx context.Context, bookID string, fill Fill) error
-	// Fills lists the newest first, from before the number if there is one.
+	// Fills lists the newest first. If before is set, it lists only fills with a lower number.
 	Fills(ctx context.Context, bookID string, before *int, limit int) ([]Fill, error)
 	FillOf(ctx context.Context, bookID, intentID string) (Fill, error)
 	// RealizedMarks returns the result of the fills before a time, and the best that it has been, which is never under zero.

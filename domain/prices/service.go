@@ -31,7 +31,7 @@ type service struct {
 // teamBars is what has been read of one team's bars.
 type teamBars struct {
 	mu sync.Mutex
-	// bySeries outlasts a reading that fails half way, so that the next one goes on from there.
+	// bySeries is kept when a read fails half way, so that the next read resumes from there.
 	bySeries map[string]*history
 	barsID   string
 	all      []*history

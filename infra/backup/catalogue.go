@@ -18,7 +18,8 @@ const sessionSettings = `
 	SET statement_timeout = 0; SET lock_timeout = 0; SET idle_in_transaction_session_timeout = 0;
 	SELECT set_config(name, '0', false) FROM pg_settings WHERE name = 'transaction_timeout'`
 
-// ours keeps the relations c of Ballast's schema, but for an extension's and the migrations' own lists.
+// ours is an SQL condition on pg_class c. It selects the relations in Ballast's schema, except
+// those that belong to an extension and those that record which migrations have run.
 const ours = `
 	c.relnamespace = quote_ident(current_schema())::regnamespace
 	AND c.relname NOT IN ('goose_db_version', 'goose_db_version_id_seq', 'river_migration', 'river_migration_id_seq')

@@ -61,7 +61,8 @@ func openArchive(file io.ReaderAt, size int64) (*archive, error) {
 	return a, nil
 }
 
-// enclosingFolder is the one folder, with its slash, that a bundle was unpacked into and packed again with, or "".
+// enclosingFolder returns the top-level folder that holds the manifest, with its slash, or "" if there is none.
+// A bundle gains such a folder when someone unpacks it and zips it again.
 func enclosingFolder(entries []*zip.File) string {
 	var enclosing string
 	for _, entry := range entries {

@@ -88,7 +88,7 @@ type File struct {
 
 // FileStore holds kept files.
 type FileStore interface {
-	// KeepFile stores the file or prolongs it, and keeps at most so many of the member's files: those that expire last.
+	// KeepFile stores the file, or extends its expiry. If the member then has more than most files, it deletes those that expire first.
 	KeepFile(ctx context.Context, file File, most int) error
 	// KeptFile returns the content, or nil if it is unknown or has expired.
 	KeptFile(ctx context.Context, memberID, sha256 string, now time.Time) ([]byte, error)

@@ -132,7 +132,7 @@ func (s *scan) warn(position whole) {
 	}
 }
 
-// weighLoss offers a position in a like market as one of the worst.
+// weighLoss keeps a losing position if it ranks among the worst, by its loss weighted by its similarity to the query.
 func (s *scan) weighLoss(position whole) {
 	if position.pnl >= 0 {
 		return

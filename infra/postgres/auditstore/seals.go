@@ -103,7 +103,7 @@ func (Chain) CloseRequest(ctx context.Context, seal audit.Seal) error {
 	return postgres.Tx(ctx).Exec(`DELETE FROM anchor_requests WHERE `+thisSeal, sealKey(seal)...).Error
 }
 
-// TeamsDue lists the teams that a sweep has work in.
+// TeamsDue lists the teams for which the periodic sweep has work to do.
 func (Chain) TeamsDue(ctx context.Context, midnight, now time.Time) ([]trail.Due, error) {
 	query := postgres.Tx(ctx).Raw(`SELECT team, to_seal FROM teams_due(?, ?)`, midnight, now)
 	return postgres.AllRows(query, func(rows *sql.Rows) (due trail.Due, err error) {

@@ -103,7 +103,7 @@ func (Store) Bars(ctx context.Context, bookID string) pendingMarks {
 	return values(ctx, markColumns.Targets, "SELECT name, last_close::text, closed_at, 'bar', '' FROM ("+barMarks+") bars", bookID)
 }
 
-// BehindBars finds the positions that a bar has passed.
+// BehindBars finds the positions whose mark is older than their instrument's newest bar.
 func (Store) BehindBars(ctx context.Context, set position.Set) pendingPositions {
 	return values(ctx, positionColumns.Targets, "SELECT found.* FROM (SELECT name, max(closed_at) AS at FROM ("+barMarks+") bars GROUP BY name) newest, LATERAL ("+
 		selectPositions+inSet+"AND instrument = newest.name AND marked_at < newest.at OFFSET 0) found", set.BookID, set.Provenance)
