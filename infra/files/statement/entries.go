@@ -37,6 +37,8 @@ func (r *reading) addHeld(row *row, held imports.Fill) {
 	if cmp.Or(r.Provenance, r.out.Provenance) != ledger.Backtest && held.Price.IsPositive() && !held.Quantity.IsZero() {
 		held.Kind = lots.Held
 		r.addFill(row, held)
+		r.noteOpen(row, held.Symbol, held.Quantity)
+		return
 	}
 	r.addOpen(row, held.Symbol, held.Direction(), held.Quantity.Abs())
 }

@@ -136,7 +136,7 @@ var meaningExamples = map[string]example{
 	},
 	"a list of open positions": {
 		file:  "open time,symbol,side,qty,open price,current price,pnl\n2026-03-02,ABC,long,10,5,6,10\n",
-		about: plainUSD, open: 1, skipped: []string{"2 still open"},
+		about: plainUSD, open: 1, skipped: []string{"2 left out of the book's positions and open risk"},
 	},
 	"the hour that comes twice": {
 		file: fixture("dst_repeated_hour.csv"), answers: inZone("America/New_York"), about: plainUSD,

@@ -29,7 +29,7 @@ func mt4Report(account, closed, total, open string) string {
 		"103|2026.03.04 09:00:00|sell|0.20|usdjpy|150.000|0.000|0.000||149.000|0.00|0.00|0.00|134.00")
 }
 
-var mt4Skipped = []string{`5 "balance"`, `7 "buy limit"`, "8 outside", "12 still open"}
+var mt4Skipped = []string{`5 "balance"`, `7 "buy limit"`, "8 outside"}
 
 func mt5Deals(title, setting, headings string, totals ...string) string {
 	return report(title, append([]string{"Expert:|Grid", setting, "Währung:|EUR", headings,
@@ -66,7 +66,7 @@ var (
 				"Ticket|Open Time|Type|Size|Item|Price|S / L|T / P|Close Time|Price|Commission|Taxes|Swap|Profit", "Closed P/L:",
 				"Ticket|Open Time|Type|Size|Item|Price|S / L|T / P||Price|Commission|Taxes|Swap|Profit"), "\n", ""),
 			about: "mt4_statement USD live reconciled", trades: []string{"EURUSD long 0.1 1.085>1.0862 = 10.5"}, open: 1,
-			skipped: []string{`4 "balance"`, `6 "buy limit"`, "7 outside", "11 still open"}, warning: "a row of its table",
+			skipped: []string{`4 "balance"`, `6 "buy limit"`, "7 outside"}, warning: "a row of its table",
 		},
 		"a MetaTrader 4 statement that the broker mails": {
 			file: report("Statement", "A/C No: 1|Name: Bob", "Closed Transactions:",
@@ -117,7 +117,7 @@ var (
 				"2026.03.03 09:00:00|8|EURUSD|buy|0.1|1.085|||2026.03.03 11:00:00|1.0855|0.00|0.00|5.00",
 				"Open Positions", "Time|Position|Symbol|Type|Volume|Price|S / L|T / P|Market Price|Swap|Profit|Comment",
 				"2026.03.03 09:00:00|8|EURUSD|buy|0.4|1.085|||1.086|0.00|40.00|", "Total Net Profit:|15.50")),
-			about: "mt5_statement USD live reconciled", trades: []string{"EURUSD long 0.1 1.085>1.0862 = 10.5"}, open: 1, skipped: []string{"5 partly closed", "8 still open"},
+			about: "mt5_statement USD live reconciled", trades: []string{"EURUSD long 0.1 1.085>1.0862 = 10.5"}, open: 1, skipped: []string{"5 partly closed"},
 		},
 	}
 )

@@ -248,7 +248,7 @@ func TestAFreqtradeDryRunsDatabaseHasPaperTrades(t *testing.T) {
 			INSERT INTO trades VALUES ('BTC/USD', 0, 0.5, 100.125, 110, '2026-03-02 10:00:00.123456', '2026-03-03 10:00:00.000000', 4.8, 'USD'),
 				('BTC/USD', 1, 0.5, 100, NULL, '2026-03-04 10:00:00', NULL, NULL, 'USD');
 			CREATE TABLE orders (order_id); INSERT INTO orders VALUES ('dry_run_buy_1')`),
-		about: "freqtrade USD paper", trades: []string{"BTC/USD long 0.5 100.125>110 = 4.8"}, open: 1, skipped: []string{"2 still open"},
+		about: "freqtrade USD paper", trades: []string{"BTC/USD long 0.5 100.125>110 = 4.8"}, open: 1,
 	}.check(t)
 }
 

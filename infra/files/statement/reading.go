@@ -208,10 +208,15 @@ func withRoom[T any](list []T, table *tabular.Table) []T {
 	return list
 }
 
-// addOpen notes a position that the file lists as open, and skips its row.
+// noteOpen counts a position that the file lists as open.
+func (r *reading) noteOpen(row *row, symbol string, quantity decimal.Decimal) {
+	r.out.Open = append(r.out.Open, imports.Position{Symbol: normalSymbol(row, symbol), Quantity: quantity})
+}
+
+// addOpen notes an open position that does not join the ledger, and skips its row.
 func (r *reading) addOpen(row *row, symbol string, direction ledger.Direction, size decimal.Decimal) {
-	r.out.Open = append(r.out.Open, imports.Position{Symbol: normalSymbol(row, symbol), Quantity: direction.Signed(size)})
-	row.skip("the position is still open")
+	r.noteOpen(row, symbol, direction.Signed(size))
+	row.skip("the position is still open, and is left out of the book's positions and open risk")
 }
 
 // ref is a platform's id, unless a spreadsheet has rounded it to something like 4.68157E+11.
