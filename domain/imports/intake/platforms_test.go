@@ -33,6 +33,38 @@ Time,Position,Symbol,Type,Volume,Price,S / L,T / P,Time,Price,Commission,Swap,Pr
 	assert.InDelta(t, -1, *d.trades()[0].PnLR, 1e-9)
 }
 
+// goldReport lists long tickets that were bought at 2900 and stand at 2905, each as "hour lots stop". A lot is 100 ounces.
+func goldReport(tickets ...string) string {
+	report := "Trade Account Report\nSymbol,Position,Time,Type,Volume,Price,S / L,T / P,Market Price,Swap,Profit,Comment\n"
+	for _, ticket := range tickets {
+		var hour, lots, stop int
+		_, _ = fmt.Sscan(ticket, &hour, &lots, &stop)
+		report += fmt.Sprintf("XAUUSD,%d,2026.03.13 %d:00:00,buy,%d,2900,%d,,2905,0,%d,\n", hour, hour, lots, stop, 500*lots)
+	}
+	return report
+}
+
+func TestAListedPositionRisksWhatItsTicketsDo(t *testing.T) {
+	for name, c := range map[string]struct {
+		reports [][]string
+		want    string
+	}{
+		"two stops":            {[][]string{{"10 3 2850", "11 1 2890"}}, "4 16000"},
+		"a ticket has no stop": {[][]string{{"10 3 0", "11 1 2890"}}, "4 116000"},
+		"a stop was removed":   {[][]string{{"10 3 2850"}, {"10 3 0", "11 1 0"}}, "4 116000"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t)
+			for _, tickets := range c.reports {
+				d.importFile(goldReport(tickets...))
+			}
+			positions := must(d, position.GetPositions, "").Positions
+			require.Len(t, positions, 1)
+			assert.Equal(t, c.want, fmt.Sprintf("%v %v", positions[0].Quantity, positions[0].OpenRisk))
+		})
+	}
+}
+
 func TestABrokersResultsAreComparedWithTheBooksEarlierLots(t *testing.T) {
 	d := newDesk(t)
 	const header = "Trades,Header,DataDiscriminator,Asset Category,Currency,Symbol,Date/Time,Quantity,T. Price,Proceeds,Comm/Fee,Realized P/L,Code\n"

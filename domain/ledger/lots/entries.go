@@ -100,25 +100,21 @@ func (held *holding) receive(p *Position) {
 }
 
 func (h *Holdings) hold(held *holding, f *Fill) {
-	if held.stated == nil || !held.statedAt.Equal(f.At) {
-		held.stated, held.statedAt = map[place]decimal.Decimal{}, f.At
-	}
 	at := place{f.Account, f.Direction()}
-	held.stated[at] = held.stated[at].Add(f.Quantity.Abs())
-	if lacking := held.stated[at].Sub(sizeOf(held.reach(at.account, at.side))); lacking.IsPositive() {
+	list := held.listedAt(at, f.At)
+	list.count(f, f.Quantity.Abs())
+	if lacking := list.size.Sub(sizeOf(held.reach(at.account, at.side))); lacking.IsPositive() {
 		since := *cmp.Or(f.Since, &f.At)
 		p := h.open(held, f, Amounts{Size: lacking, Fee: Share(f.Fee, lacking, f.Quantity.Abs())}, since)
 		if n := len(p.Lots); n > 1 && since.Before(p.Lots[n-2].At) {
 			p.orderLots()
 		}
 	}
-	for _, p := range held.reach(at.account, at.side) {
+	positions := held.reach(at.account, at.side)
+	list.giveStop(positions)
+	for _, p := range positions {
 		if f.Confirmed && p.Claimed > 0 {
 			p.confirm(f)
-		}
-		if f.Stop != nil {
-			// A listing gives the stop as it is now, which may have been moved past the entry.
-			p.setStop(f.Stop)
 		}
 		if f.Mark != nil {
 			p.SetMark(*f.Mark, f.At)

@@ -47,9 +47,8 @@ type holding struct {
 	open map[place]*Position
 	// lastClose is one more than the index of the symbol's latest trade.
 	lastClose int
-	// stated sums the Held entries of the instant statedAt.
-	stated   map[place]decimal.Decimal
-	statedAt time.Time
+	// listed has what the Held entries say of each place.
+	listed map[place]*listed
 }
 
 // Pair adds the fills in the order given. The result points into them.
