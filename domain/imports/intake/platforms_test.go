@@ -49,9 +49,12 @@ func TestAListedPositionRisksWhatItsTicketsDo(t *testing.T) {
 		reports [][]string
 		want    string
 	}{
-		"two stops":            {[][]string{{"10 3 2850", "11 1 2890"}}, "4 16000"},
-		"a ticket has no stop": {[][]string{{"10 3 0", "11 1 2890"}}, "4 116000"},
-		"a stop was removed":   {[][]string{{"10 3 2850"}, {"10 3 0", "11 1 0"}}, "4 116000"},
+		"two stops":                           {[][]string{{"10 3 2850", "11 1 2890"}}, "4 16000"},
+		"a ticket has no stop":                {[][]string{{"10 3 0", "11 1 2890"}}, "4 116000"},
+		"partly closed":                       {[][]string{{"10 3 2850"}, {"10 1 2850"}}, "1 5000"},
+		"partly closed, in the other order":   {[][]string{{"10 1 2850"}, {"10 3 2850"}}, "1 5000"},
+		"partly closed before another opened": {[][]string{{"10 3 2850"}, {"10 1 2850", "11 1 2890"}}, "2 6000"},
+		"a stop was removed":                  {[][]string{{"10 3 2850"}, {"10 3 0", "11 1 0"}}, "4 116000"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := newDesk(t)

@@ -102,8 +102,14 @@ func (held *holding) receive(p *Position) {
 func (h *Holdings) hold(held *holding, f *Fill) {
 	at := place{f.Account, f.Direction()}
 	list := held.listedAt(at, f.At)
-	list.count(f, f.Quantity.Abs())
-	if lacking := list.size.Sub(sizeOf(held.reach(at.account, at.side))); lacking.IsPositive() {
+	reopen, counted := list.add(f, held.open[at])
+	if !counted {
+		return
+	}
+	if lacking := decimal.Max(reopen, list.size.Sub(sizeOf(held.reach(at.account, at.side)))); lacking.IsPositive() {
+		if t := list.tickets[f.Ref]; t != nil {
+			t.lots = append(t.lots, f.Key)
+		}
 		since := *cmp.Or(f.Since, &f.At)
 		p := h.open(held, f, Amounts{Size: lacking, Fee: Share(f.Fee, lacking, f.Quantity.Abs())}, since)
 		if n := len(p.Lots); n > 1 && since.Before(p.Lots[n-2].At) {

@@ -40,7 +40,8 @@ const (
 
 	// Held says that the account holds Quantity at At, bought at Price: a holding from before the history, or one
 	// that a file lists as open. It opens only what the fills before it do not explain, so it never doubles them.
-	// Those of one instant add up, and follow that instant's other entries.
+	// Those of one instant add up, and follow that instant's other entries. One with a Ref and a Since replaces
+	// an earlier entry with that Ref.
 	Held Kind = "held"
 
 	// Withdrawal takes Quantity out of a long position, oldest first, with no trade: coins or shares were sent elsewhere.

@@ -1,6 +1,7 @@
 package lots
 
 import (
+	"slices"
 	"time"
 
 	"github.com/shopspring/decimal"
@@ -13,6 +14,14 @@ type listed struct {
 	size, stopped, stops decimal.Decimal
 	// given is the stop that a listing last gave the position.
 	given *decimal.Decimal
+	// tickets are by the platform's id.
+	tickets map[string]*ticket
+}
+
+// ticket is the entry that last listed one of a platform's positions, and the keys of the lots that its entries opened.
+type ticket struct {
+	last *Fill
+	lots []string
 }
 
 // listedAt returns a place's listing, with its sums started afresh if the instant is a new one.
@@ -22,7 +31,7 @@ func (held *holding) listedAt(where place, at time.Time) *listed {
 	}
 	l := held.listed[where]
 	if l == nil {
-		l = &listed{}
+		l = &listed{tickets: map[string]*ticket{}}
 		held.listed[where] = l
 	}
 	if !l.at.Equal(at) {
@@ -37,6 +46,49 @@ func (l *listed) count(f *Fill, size decimal.Decimal) {
 	if f.Stop != nil {
 		l.stopped, l.stops = l.stopped.Add(size), l.stops.Add(size.Mul(*f.Stop))
 	}
+}
+
+// add counts an entry, unless another of its instant is the later word on its ticket. If the ticket has changed,
+// its lots are taken out of the position, which may be nil, and reopen is how much of them the entry must open again.
+func (l *listed) add(f *Fill, p *Position) (reopen decimal.Decimal, counted bool) {
+	size, t := f.Quantity.Abs(), l.tickets[f.Ref]
+	if t == nil {
+		if f.Ref != "" && f.Since != nil {
+			l.tickets[f.Ref] = &ticket{last: f}
+		}
+		l.count(f, size)
+		return decimal.Zero, true
+	}
+	was, samePrice := t.last.Quantity.Abs(), t.last.Price.Equal(f.Price)
+	if t.last.At.Equal(f.At) {
+		// A report is dated by its last trade, so two may share an instant. Closing a part keeps the price, and adding moves it.
+		if samePrice != size.LessThan(was) {
+			return decimal.Zero, false
+		}
+		l.count(t.last, was.Neg())
+	}
+	t.last = f
+	l.count(f, size)
+	if p == nil || samePrice && size.Equal(was) {
+		return decimal.Zero, true
+	}
+	before := p.Size
+	p.dropLots(t.lots)
+	t.lots = nil
+	return decimal.Min(size, before.Sub(p.Size)), true
+}
+
+// dropLots takes out the lots with those keys, with no trade.
+func (p *Position) dropLots(keys []string) {
+	p.Lots = slices.DeleteFunc(p.Lots, func(lot Lot) bool {
+		if !slices.Contains(keys, lot.Key) {
+			return false
+		}
+		if p.subtract(lot.Amounts); !lot.Confirmed {
+			p.Claimed--
+		}
+		return true
+	})
 }
 
 // giveStop gives the positions the mean of the listed stops by size, at which they lose what the tickets lose at their own.
