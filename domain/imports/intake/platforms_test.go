@@ -49,12 +49,15 @@ func TestAListedPositionRisksWhatItsTicketsDo(t *testing.T) {
 		reports [][]string
 		want    string
 	}{
-		"two stops":                           {[][]string{{"10 3 2850", "11 1 2890"}}, "4 16000"},
-		"a ticket has no stop":                {[][]string{{"10 3 0", "11 1 2890"}}, "4 116000"},
-		"partly closed":                       {[][]string{{"10 3 2850"}, {"10 1 2850"}}, "1 5000"},
-		"partly closed, in the other order":   {[][]string{{"10 1 2850"}, {"10 3 2850"}}, "1 5000"},
-		"partly closed before another opened": {[][]string{{"10 3 2850"}, {"10 1 2850", "11 1 2890"}}, "2 6000"},
-		"a stop was removed":                  {[][]string{{"10 3 2850"}, {"10 3 0", "11 1 0"}}, "4 116000"},
+		"two stops":                               {[][]string{{"10 3 2850", "11 1 2890"}}, "4 16000"},
+		"a ticket has no stop":                    {[][]string{{"10 3 0", "11 1 2890"}}, "4 116000"},
+		"partly closed":                           {[][]string{{"10 3 2850"}, {"10 1 2850"}}, "1 5000"},
+		"partly closed, in the other order":       {[][]string{{"10 1 2850"}, {"10 3 2850"}}, "1 5000"},
+		"partly closed before another opened":     {[][]string{{"10 3 2850"}, {"10 1 2850", "11 1 2890"}}, "2 6000"},
+		"a stop was widened":                      {[][]string{{"10 1 2890"}, {"10 1 2800"}}, "1 10000"},
+		"a stop was widened, in the other order":  {[][]string{{"10 1 2800"}, {"10 1 2890"}}, "1 10000"},
+		"a stop was removed, with no trade since": {[][]string{{"10 1 2890"}, {"10 1 0"}}, "1 29000"},
+		"a stop was removed":                      {[][]string{{"10 3 2850"}, {"10 3 0", "11 1 0"}}, "4 116000"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			d := newDesk(t)

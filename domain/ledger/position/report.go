@@ -156,6 +156,9 @@ func (f *fill) merge(book op.Book) {
 			f.Note, f.Stop, f.claimed = cmp.Or(f.Note, r.Note), cmp.Or(f.Stop, r.Stop), f.claimed || !r.Confirmed
 		}
 	}
+	if f.Kind == lots.Held {
+		f.Stop = f.widestListedStop()
+	}
 	if claim != nil {
 		f.takeClaim(claim)
 	}
@@ -172,6 +175,21 @@ func (f *fill) merge(book op.Book) {
 	if !counts {
 		f.base = nil
 	}
+}
+
+// widestListedStop is the stop of a holding that several files list under one date. Any of them may be the latest, so
+// the widest holds, and none if one has none.
+func (f *fill) widestListedStop() *decimal.Decimal {
+	stop := f.Stop
+	for _, r := range f.reports {
+		if stop == nil || r.Kind != lots.Held || r.trust() < f.base.trust() {
+			continue
+		}
+		if r.Stop == nil || lots.Protects(f.Direction(), *r.Stop, *stop) {
+			stop = r.Stop
+		}
+	}
+	return stop
 }
 
 func (f *fill) takeClaim(claim *Report) {
