@@ -81,6 +81,22 @@ func TestBarsThatReachAFloorHaltTheBookThoughThePriceRecovers(t *testing.T) {
 	assert.Equal(t, "deny 0 halted", says(d.ask(buy)))
 }
 
+func TestALateFillLeavesTheNextDaysOrderReserved(t *testing.T) {
+	for name, c := range map[string]struct{ next, risks string }{
+		"another order":   {`"quantity":50,"stop_loss":49`, "100 + 500"}, // both count at the wider stop
+		"asked for again": {`"quantity":10,"stop_loss":40,"client_order_id":"a"`, "100 + 0"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			d := newDesk(t)
+			d.ask(buy, `"quantity":10,"stop_loss":40,"client_order_id":"a"`)
+			d.wait(12*time.Hour + 10*time.Second)
+			d.ask(buy, c.next)
+			d.fill("buy", 10, 50, `,"time":"2026-03-11T23:59:40Z"`)
+			assert.Equal(t, c.risks, d.risks())
+		})
+	}
+}
+
 func TestAFillThatIsReportedAfterTheDaysEndKeepsItsOrdersStop(t *testing.T) {
 	for name, c := range map[string]struct{ fill, risks string }{
 		"by its name":     {`,"client_order_id":"a"`, "200 + 0"},

@@ -67,10 +67,11 @@ func (s *Service) settle(ctx context.Context, call *op.Call, reserved []Order, f
 	}
 	for _, fill := range fills {
 		left, stated, candidates := fill.Size(), fill.Stop, waiting[fill.Instrument]
+		earlier := reservedAt(call.Book, fill.At, ended[fill.Instrument], candidates)
 		if fill.Confirmed {
-			candidates = likeliestFirst(candidates, left)
+			earlier, candidates = likeliestFirst(earlier, left), likeliestFirst(candidates, left)
 		}
-		for _, o := range namedFirst(slices.Concat(candidates, ended[fill.Instrument]), fill) {
+		for _, o := range namedFirst(slices.Concat(earlier, candidates, ended[fill.Instrument]), fill) {
 			if !left.IsPositive() || !o.filledBy(fill, call.Actor, call.Now) {
 				continue
 			}
@@ -88,6 +89,20 @@ func (s *Service) settle(ctx context.Context, call *op.Call, reserved []Order, f
 			s.Store.SaveOrder(ctx, call.Book.ID, reserved[i])
 		}
 	}
+}
+
+// reservedAt picks the ended orders that had yet to expire at a fill's time, so that a late fill takes neither the stop nor
+// the room of one of the next day's. It leaves out an order that was asked for again, since that has taken its place.
+func reservedAt(book op.Book, at time.Time, ended, waiting []*Order) (orders []*Order) {
+	for _, o := range ended {
+		renews := func(next *Order) bool {
+			return o.ClientID != "" && next.ClientID == o.ClientID && next.Asker() == o.Asker() && next.Terms.same(book, o.Terms)
+		}
+		if o.Stage == Reserved && at.Before(o.ExpiresAt) && !slices.ContainsFunc(waiting, renews) {
+			orders = append(orders, o)
+		}
+	}
+	return orders
 }
 
 // namedFirst keeps an older order with no name from taking a fill that names another.
