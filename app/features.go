@@ -115,8 +115,8 @@ func (r *Replica) attachFeatures() error {
 	lessons := constitution.NewService(constitutionstore.Store{})
 	lessons.Register(r.Runner)
 	orders := &order.Service{
-		Live: order.Live{Halts: halts, Ledger: trades}, Store: riskstore.Orders{}, Policies: policies,
-		Positions: r.positions, Decisions: ledgerstore.Store{}, Recall: recalls, SystemClock: r.SystemClock,
+		Live: order.Live{Halts: halts, Ledger: trades, Positions: r.positions}, Store: riskstore.Orders{}, Policies: policies,
+		Decisions: ledgerstore.Store{}, Recall: recalls, SystemClock: r.SystemClock,
 	}
 	orders.Register(r.Runner)
 	trades.Watch(orders.Settling(halts.Watch))

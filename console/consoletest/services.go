@@ -91,8 +91,8 @@ func addBrakes(replica *pgtest.Replica, ledgers *ledger.Service, recalls *recall
 	halts.Positions = positions
 	(&catalog.Service{Store: catalogstore.Store{}, Positions: positions, Ledger: ledgers}).Register(replica.Runner)
 	orders := &order.Service{
-		Live: order.Live{Halts: halts, Ledger: ledgers}, Store: riskstore.Orders{}, Policies: policies,
-		Positions: positions, Decisions: ledgerstore.Store{}, Recall: recalls,
+		Live: order.Live{Halts: halts, Ledger: ledgers, Positions: positions}, Store: riskstore.Orders{}, Policies: policies,
+		Decisions: ledgerstore.Store{}, Recall: recalls,
 	}
 	orders.Register(replica.Runner)
 	(&feed.Service{

@@ -92,21 +92,6 @@ func (s *Service) StateKnownAt(ctx context.Context, book op.Book, at time.Time) 
 	return w.State, err
 }
 
-// LastLoss is the latest time, from since on, at which a live trade left its position at a loss. It is zero if there is none.
-func (s *Service) LastLoss(ctx context.Context, book op.Book, since time.Time) (last time.Time, err error) {
-	positions := newObserver(book)
-	earlier := func(piece Trade) { positions.next(piece) }
-	err = s.store.EachEntry(ctx, book.ID, Place{At: since}, endOfTime, earlier, func(entry Entry, trade *Trade) {
-		if trade == nil {
-			return
-		}
-		if _, is := positions.next(*trade); is.Net() < 0 {
-			last = entry.At
-		}
-	})
-	return last, err
-}
-
 // refold recomputes the state and the spans after a change. The stretch must hold every entry that came, went or
 // changed, and every later piece of their positions. The caller holds the book's lock.
 func (s *Service) refold(ctx context.Context, book op.Book, changed stretch) (*fold, error) {

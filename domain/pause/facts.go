@@ -14,7 +14,7 @@ import (
 
 // LiveBook says what a book's halts and live record mean for a paper order.
 type LiveBook interface {
-	PaperStanding(ctx context.Context, call *op.Call, pause risk.LossPause, order risk.Order) (risk.Standing, error)
+	PaperStanding(ctx context.Context, call *op.Call, limits risk.Limits, order risk.Order) (risk.Standing, error)
 }
 
 // snapshot is the state of an intent's book at the moment of a call.
@@ -53,7 +53,7 @@ func (t *step) snapshot(ctx context.Context) (snap snapshot, err error) {
 	if snap.facts.OrdersThisMinute, err = t.Store.CountFills(ctx, book.ID, now.Add(time.Microsecond-time.Minute)); err != nil {
 		return snap, err
 	}
-	if snap.facts.Standing, err = t.Live.PaperStanding(ctx, t.call, snap.policy.PauseAfterLosses, snap.facts.Order); err != nil {
+	if snap.facts.Standing, err = t.Live.PaperStanding(ctx, t.call, snap.policy.Limits, snap.facts.Order); err != nil {
 		return snap, err
 	}
 	// An intent that is already held skips this rule, because its own cooldown will outlast any earlier hold.

@@ -79,6 +79,28 @@ func TestThePauseAfterLossesRunsFromTheLastLoss(t *testing.T) {
 	}
 }
 
+func TestAGainEndsARunOfLossesOnlyOnceItsPositionIsFlat(t *testing.T) {
+	for rule, want := range map[string]string{
+		`"pause_after_losses":{"losses":2,"minutes":60}`:      "deny pause_after_losses",
+		`"max_size_after_losses":{"losses":2,"risk_pct":0.1}`: "reduce max_size_after_losses",
+	} {
+		t.Run(want, func(t *testing.T) {
+			d := newDesk(t)
+			d.policy(rule)
+			d.fill("buy", 10, 50, `,"stop_loss":48`)
+			d.report("Other", -10, -10)
+			d.wait(30 * time.Minute)
+			d.fill("sell", 1, 50.01, "")
+			answer := d.ask(buy, `"quantity":20`)
+			assert.Equal(t, want, fmt.Sprint(answer.Decision, " ", strings.Join(answer.LimitedBy, " ")))
+
+			d.wait(time.Minute)
+			d.fill("sell", 9, 51, "")
+			assert.Equal(t, risk.Allow, d.ask(buy, `"quantity":20`).Decision)
+		})
+	}
+}
+
 func TestWhatIsLeftOfTheDaySetsTheSize(t *testing.T) {
 	d := newDesk(t)
 	d.policy(`"max_daily_loss":500`)

@@ -17,6 +17,6 @@ func NewService(ports gate.Ports) *gate.Service {
 	policies := risk.Policies{Store: riskstore.Policies{}}
 	halts := halt.NewService(halt.Ports{Store: haltstore.Store{}})
 	ports.Positions = position.NewService(position.Ports{Store: positionstore.Store{}, AssumedStop: policies.AssumedStop})
-	ports.Limits = &order.Service{Live: order.Live{Halts: halts, Ledger: ports.Ledger}, Store: riskstore.Orders{}, Policies: policies, Positions: ports.Positions}
+	ports.Limits = &order.Service{Live: order.Live{Halts: halts, Ledger: ports.Ledger, Positions: ports.Positions}, Store: riskstore.Orders{}, Policies: policies}
 	return gate.NewService(ports)
 }

@@ -235,7 +235,7 @@ func (a *asking) weighExits() (rival string) {
 
 // loadRecord does not make an exit wait for the strategy's record. Its answer then offers no more than the exit.
 func (a *asking) loadRecord(ctx context.Context) error {
-	err := a.addRecord(ctx, a.call, a.state, a.policy.PauseAfterLosses, &a.Standing, a.Order)
+	err := a.addRecord(ctx, a.call, a.state, a.policy.Limits, &a.Standing, a.Order)
 	_, loading := errors.AsType[*op.NotReady](err)
 	if loading && a.onlyReduces() {
 		return nil

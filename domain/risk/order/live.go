@@ -2,11 +2,11 @@ package order
 
 import (
 	"context"
-	"time"
 
 	"github.com/shopspring/decimal"
 
 	"github.com/ballast-desk/ballast/domain/ledger"
+	"github.com/ballast-desk/ballast/domain/ledger/position"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/risk"
 	"github.com/ballast-desk/ballast/domain/risk/halt"
@@ -20,14 +20,15 @@ type Earned func(ctx context.Context, call *op.Call, state ledger.State, strateg
 
 // Live reads a book's halts and its live record, which bear on paper and real orders alike.
 type Live struct {
-	Halts  *halt.Service
-	Ledger *ledger.Service
+	Halts     *halt.Service
+	Ledger    *ledger.Service
+	Positions *position.Service
 	// With no Earned, every strategy is unproven.
 	Earned Earned
 }
 
 // PaperStanding is what the live book means for a paper order. It fails with [op.NotReady] while the strategy's record is loading.
-func (l Live) PaperStanding(ctx context.Context, call *op.Call, pause risk.LossPause, o risk.Order) (standing risk.Standing, err error) {
+func (l Live) PaperStanding(ctx context.Context, call *op.Call, limits risk.Limits, o risk.Order) (standing risk.Standing, err error) {
 	halts, err := l.Halts.Standing(ctx, call)
 	if err != nil {
 		return standing, err
@@ -36,7 +37,7 @@ func (l Live) PaperStanding(ctx context.Context, call *op.Call, pause risk.LossP
 	if err != nil {
 		return standing, err
 	}
-	err = l.addRecord(ctx, call, state, pause, &standing, o)
+	err = l.addRecord(ctx, call, state, limits, &standing, o)
 	if standing.Obstacles = halted(call, halts, o); len(standing.Obstacles) == 0 && state.Action(call.Book) == ledger.StopTrading {
 		standing.Obstacles = []risk.Obstacle{{Code: risk.Drawdown, Message: "The book is at its drawdown limit."}}
 	}
@@ -51,7 +52,7 @@ func halted(call *op.Call, standing halt.Standing, o risk.Order) (obstacles []ri
 }
 
 // addRecord adds what the book's trades say. It fails with [op.NotReady] while the strategy's record is loading.
-func (l Live) addRecord(ctx context.Context, call *op.Call, state ledger.State, pause risk.LossPause, standing *risk.Standing, o risk.Order) (err error) {
+func (l Live) addRecord(ctx context.Context, call *op.Call, state ledger.State, limits risk.Limits, standing *risk.Standing, o risk.Order) (err error) {
 	multiplier, side := unprovenMultiplier, ledger.Long
 	if o.Sell {
 		side = ledger.Short
@@ -62,16 +63,28 @@ func (l Live) addRecord(ctx context.Context, call *op.Call, state ledger.State, 
 		}
 	}
 	standing.Multiplier = decimal.NewFromFloat(multiplier)
-	return l.addLosses(ctx, call, state, pause, standing)
+	return l.addLosses(ctx, call, state, limits, standing)
 }
 
-// addLosses adds the latest run of losses. The book's last entry may be cash, a reset of the peak or a flat
-// trade, none of which starts the pause again. So the last loss is looked up, but only while the pause could bind.
-func (l Live) addLosses(ctx context.Context, call *op.Call, state ledger.State, pause risk.LossPause, standing *risk.Standing) (err error) {
-	standing.Losses, standing.LastLoss = state.ConsecutiveLosses, state.Last.At
-	since := call.Now.Add(-time.Duration(pause.Minutes) * time.Minute)
-	if pause.Losses > 0 && standing.Losses >= pause.Losses && state.Last.At.After(since) {
-		standing.LastLoss, err = l.Ledger.LastLoss(ctx, call.Book, since)
+// addLosses adds the latest run of losses, if the policy has a rule for one. The
+// state's own streak will not do, since a gain on part of an open position ends that.
+func (l Live) addLosses(ctx context.Context, call *op.Call, state ledger.State, limits risk.Limits, standing *risk.Standing) error {
+	enough := max(limits.PauseAfterLosses.Losses, limits.MaxSizeAfterLosses.Losses)
+	if enough == 0 || state.Trades == 0 {
+		return nil
+	}
+	held, err := l.Positions.Open(ctx, call.Book, ledger.Live, "")()
+	if err != nil {
+		return err
+	}
+	open := make(map[string]bool, len(held))
+	for _, p := range held {
+		open[p.ID] = true
+	}
+	run, err := l.Ledger.LosingRun(ctx, call.Book, state, open, enough)
+	standing.Losses, standing.LastLoss = run.Losses, run.Last
+	if run.Losses >= enough {
+		standing.Losses = max(run.Losses, state.ConsecutiveLosses) // the count may have stopped short
 	}
 	return err
 }

@@ -87,7 +87,7 @@ func (s *Service) Preview(ctx context.Context, call *op.Call, terms Terms) (Prev
 		}
 		f.Order.Instrument.Multiplier, f.Order.Instrument.InLots = own.Multiplier, false
 	}
-	if err := s.addLosses(ctx, call, f.state, f.policy.PauseAfterLosses, &f.Standing); err != nil {
+	if err := s.addLosses(ctx, call, f.state, f.policy.Limits, &f.Standing); err != nil {
 		return Preview{}, err
 	}
 	return Preview{State: f.state, Halts: f.standing, Outlooks: f.outlook}, nil

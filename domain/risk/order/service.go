@@ -7,7 +7,6 @@ import (
 	"github.com/shopspring/decimal"
 
 	"github.com/ballast-desk/ballast/domain/ledger"
-	"github.com/ballast-desk/ballast/domain/ledger/position"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/recall"
 	"github.com/ballast-desk/ballast/domain/risk"
@@ -70,7 +69,6 @@ type Service struct {
 	Live
 	Store     Store
 	Policies  risk.Policies
-	Positions *position.Service
 	Decisions ledger.DecisionStore
 	Recall    *recall.Service
 	// Blind is needed only for books that have a feed.

@@ -31,8 +31,8 @@ type replay struct {
 	byUnderlying       map[string]decimal.Decimal
 	day                time.Time
 	ordersToday        int
-	losses             int
-	lastLoss           time.Time
+	// losing is the latest run of losing positions, the oldest first.
+	losing []*holding
 
 	net, high, fall decimal.Decimal
 	out             Outcome
@@ -42,6 +42,9 @@ type replay struct {
 type holding struct {
 	share, risk, value decimal.Decimal
 	tradesLeft         int
+	// result is that of its trades so far, the last of which was at tradedAt.
+	result   decimal.Decimal
+	tradedAt time.Time
 }
 
 func (h history) replay(limits *risk.Limits) Outcome {
@@ -101,15 +104,19 @@ func (r *replay) exit(s step) {
 	r.net = r.net.Add(result)
 	r.high = decimal.Max(r.high, r.net)
 	r.fall = decimal.Max(r.fall, r.high.Sub(r.net))
-	if held.tradesLeft--; held.tradesLeft > 0 {
+	held.result, held.tradedAt, held.tradesLeft = held.result.Add(s.amount), s.at, held.tradesLeft-1
+	// As for a real order, a loss joins the run at once, and a gain ends it only when its position is flat.
+	r.losing = slices.DeleteFunc(r.losing, func(h *holding) bool { return h == held })
+	if held.result.IsNegative() {
+		r.losing = append(r.losing, held)
+	}
+	if held.tradesLeft > 0 {
 		return
 	}
 	delete(r.open, p)
 	r.hold(p, held.risk.Neg(), held.value.Neg())
-	if p.result.IsNegative() {
-		r.losses, r.lastLoss = r.losses+1, s.at
-	} else if p.result.IsPositive() {
-		r.losses = 0
+	if held.result.IsPositive() {
+		r.losing = nil
 	}
 }
 
@@ -122,6 +129,10 @@ func (r *replay) judge(at time.Time, p *position) decimal.Decimal {
 	if haltedBy != "" {
 		r.note(string(haltedBy), p, decimal.Zero)
 		return decimal.Zero
+	}
+	standing := risk.Standing{Multiplier: whole, Losses: len(r.losing)}
+	if standing.Losses > 0 {
+		standing.LastLoss = r.losing[standing.Losses-1].tradedAt
 	}
 	// The position is put to the judge as one unit that costs its value and risks its risk, so the answer is a share of it.
 	underlying, price := r.book.Instrument(p.symbol).Underlying, orTrifle(p.value)
@@ -136,7 +147,7 @@ func (r *replay) judge(at time.Time, p *position) decimal.Decimal {
 			Floors: risk.Floors{DailyLoss: floors.DailyLoss, MaxLoss: floors.MaxLoss}, NextFloors: risk.Floors{DailyLoss: next.DailyLoss, MaxLoss: next.MaxLoss},
 			OrdersToday: r.ordersToday,
 		},
-		Standing: risk.Standing{Multiplier: whole, Losses: r.losses, LastLoss: r.lastLoss},
+		Standing: standing,
 	})
 	share := decimal.Min(verdict.MaxQuantity, whole)
 	if share.LessThan(whole) {

@@ -1,0 +1,72 @@
+package ledger
+
+import (
+	"context"
+	"time"
+
+	"github.com/ballast-desk/ballast/domain/op"
+)
+
+// LosingRun is the latest run of losing positions, as the brakes count it.
+type LosingRun struct {
+	Losses int
+	// Last is when a trade last left one of them at a loss.
+	Last time.Time
+}
+
+const (
+	// The search for a run starts with firstLookBack, so that a busy book reads little. It grows
+	// by lookBackGrowth, so that a quiet one needs few round trips, and past longestLookBack reads everything.
+	firstLookBack   = time.Minute
+	lookBackGrowth  = 16
+	longestLookBack = 365 * 24 * time.Hour
+)
+
+// LosingRun counts back from the book's last entry, and may stop once it has found enough losses. It is stricter than the
+// state's streak: a loss counts at once, but a gain ends the run only if its position's id is not among the open ones.
+func (s *Service) LosingRun(ctx context.Context, book op.Book, state State, open map[string]bool, enough int) (LosingRun, error) {
+	for back := firstLookBack; ; back *= lookBackGrowth {
+		var after Place
+		whole := back > longestLookBack
+		if !whole {
+			after.At = state.Last.At.Add(-back)
+		}
+		found, ended, err := s.losingRunAfter(ctx, book, after, open)
+		if err != nil || ended || whole || found.Losses >= enough {
+			return found, err
+		}
+	}
+}
+
+// losingRunAfter looks only at the entries after a place, and reports whether the win before the run is among them.
+func (s *Service) losingRunAfter(ctx context.Context, book op.Book, after Place, open map[string]bool) (found LosingRun, ended bool, err error) {
+	type piece struct {
+		Observation
+		open bool
+	}
+	var pieces []piece
+	positions := newObserver(book)
+	earlier := func(t Trade) { positions.next(t) }
+	err = s.store.EachEntry(ctx, book.ID, after, endOfTime, earlier, func(_ Entry, trade *Trade) {
+		if trade == nil {
+			return
+		}
+		_, is := positions.next(*trade)
+		pieces = append(pieces, piece{is, open[trade.PositionID]})
+	})
+	seen := map[PositionKey]bool{}
+	for i := len(pieces) - 1; i >= 0 && !ended; i-- {
+		p := pieces[i]
+		if seen[p.Key] {
+			continue
+		}
+		seen[p.Key] = p.Key != 0
+		if p.Net() < 0 {
+			if found.Losses++; found.Losses == 1 {
+				found.Last = p.Last.At
+			}
+		}
+		ended = p.Net() > 0 && !p.open
+	}
+	return found, ended, err
+}
