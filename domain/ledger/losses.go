@@ -52,6 +52,10 @@ func (s *Service) losingRunAfter(ctx context.Context, book op.Book, after Place,
 			return
 		}
 		_, is := positions.next(*trade)
+		if book.Witnessed && !trade.Confirmed && !trade.PnL.IsPositive() && is.Net() > 0 {
+			// An agent's flat or losing trade counts at once, so it must not bring an old win forward to end the run.
+			return
+		}
 		pieces = append(pieces, piece{is, open[trade.PositionID]})
 	})
 	seen := map[PositionKey]bool{}

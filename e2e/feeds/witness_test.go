@@ -140,6 +140,21 @@ func TestAnInventedWinIsNoEvidenceAndMovesNoWatermark(t *testing.T) {
 	assert.True(t, d.get("audit/verification").Get("verified").Bool())
 }
 
+func TestAClaimCannotBringAnOldWinForwardToEndARunOfLosses(t *testing.T) {
+	d := witnessed(t, "fills")
+	d.must(d.Bearer, http.MethodPatch, "policy", `{"pause_after_losses": {"losses": 2, "minutes": 60}}`)
+	d.deliver(fill("1", "buy", 10, 50, `, "strategy_name": "Swing"`))
+	d.deliver(fill("2", "sell", 10, 55, ""))
+	won := d.get("trades").Get("trades.0.position_id").Str
+	d.wait(time.Hour)
+	d.say("trades", remembered(-10))
+	d.say("trades", remembered(-20))
+	for _, pnl := range []float64{0, -0.01} {
+		d.say("trades", strings.Replace(remembered(pnl), "{", `{"position_id": "`+won+`", `, 1))
+		assert.Equal(t, "pause_after_losses", d.whatIf().Get("limited_by.0").Str)
+	}
+}
+
 func TestARememberedWinCountsOnceTheFeedTellsOfIt(t *testing.T) {
 	d := witnessed(t, "fills")
 	d.deliver(fill("1", "buy", 10, 100, ""))
