@@ -131,7 +131,7 @@ func (s *Service) attempt(ctx context.Context, f Feed, k Kept, fresh bool) (Answ
 	bounded, cancel := context.WithTimeout(ctx, longestDelivery)
 	defer cancel()
 	answer, err := deliver.Call(bounded, s.runner, f.actor(), delivery{
-		at: k.ReceivedAt, fresh: fresh, kept: k,
+		at: k.ReceivedAt, fresh: fresh, kept: k, address: f.Digest,
 		read: func(r format.Reader, _ *Feed) (format.Reading, error) { return r.Read(f.Format, k.Body) },
 	})
 	switch {
@@ -151,6 +151,8 @@ type delivery struct {
 	fresh bool
 	// kept is zero for a poll.
 	kept Kept
+	// address is the digest of the secret that the feed had when the delivery was taken up.
+	address []byte
 	// read may move the feed on.
 	read func(format.Reader, *Feed) (format.Reading, error)
 }
@@ -199,6 +201,11 @@ func (s *Service) deliver(ctx context.Context, call *op.Call, in delivery) (Answ
 	}
 	if in.fresh && (f.HeardAt == nil || in.at.After(*f.HeardAt)) {
 		f.HeardAt = &in.at
+	}
+	if in.fresh && in.address != nil && bytes.Equal(in.address, f.Digest) {
+		if err := s.Store.Forget(ctx, f.ID, readdressed); err != nil {
+			return Answer{}, err
+		}
 	}
 	if err := s.Store.SaveFeed(ctx, *f); err != nil || !f.witnesses() {
 		return answer, err

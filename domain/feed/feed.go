@@ -77,6 +77,8 @@ const (
 	Unpriced Kind = "unpriced"
 	// Missing stands for fills that never came. It has no body.
 	Missing Kind = "missing"
+	// Readdressed stands for what may still be sent to the address that a feed had before it was rotated. It has no body.
+	Readdressed Kind = "readdressed"
 )
 
 // Kept is a delivery that is not, or not wholly, in the ledger. Those of a feed with the same Digest are one.

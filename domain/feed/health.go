@@ -33,6 +33,8 @@ func (f Feed) trouble(kept []Kept, now time.Time) string {
 	for _, k := range f.own(kept, now) {
 		switch {
 		case k.Kind == Stray, k.Kind == Unpriced:
+		case k.Kind == Readdressed:
+			return "has not reported at its new address"
 		case k.Kind == Garbled && f.HeardAt != nil && !k.LastAt.After(*f.HeardAt):
 			// A later good delivery shows that a sender of garbage has been mended.
 		default:

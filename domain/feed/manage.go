@@ -104,6 +104,9 @@ func mayRotate(actor op.Actor, memberID string) bool {
 	return actor.MemberID == memberID || actor.Role.AtLeast(op.Admin)
 }
 
+// readdressed takes the place of a digest in a feed's one notice of the kind [Readdressed]. It is too short to be that of a body.
+var readdressed = []byte(Readdressed)
+
 func (s *Service) rotate(ctx context.Context, call *op.Call, in Ref) (out Issued, err error) {
 	f, _, err := s.find(ctx, call.Book, in.FeedID)
 	if err != nil {
@@ -117,6 +120,12 @@ func (s *Service) rotate(ctx context.Context, call *op.Call, in Ref) (out Issued
 	}
 	f.MemberID, f.MemberRole = call.Actor.MemberID, call.Actor.Role
 	out.URL = s.issue(f)
+	notice := f.delivery(nil, call.Now)
+	notice.Digest, notice.Kind = readdressed, Readdressed
+	notice.Cause = "the feed was rotated, and what is sent to its old address is lost: give its sender the new one, and have it repeat what was refused"
+	if _, err := s.Store.Keep(ctx, notice, mostKept); err != nil {
+		return Issued{}, err
+	}
 	out.View, err = s.save(ctx, call, *f, Rotated)
 	return out, err
 }

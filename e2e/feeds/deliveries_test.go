@@ -62,6 +62,23 @@ func TestTheSecretIsNeitherLoggedNorStoredAndCanBeReplaced(t *testing.T) {
 	assert.Equal(t, http.StatusNotFound, status)
 }
 
+func TestARotatedFeedIsDownUntilItsNewAddressIsUsed(t *testing.T) {
+	d := witnessed(t, "fills")
+	d.deliver(`[]`)
+	d.post("feeds/"+d.id+"/rotate", "")
+	rotated := d.post("feeds/"+d.id+"/rotate", "").Get("url").Str
+	status, _ := d.offer(fill("1", "buy", 10, 50, ""))
+	assert.Equal(t, http.StatusNotFound, status)
+	d.post("feeds/"+d.id+"/replay", "")
+	d.assertBlind(true)
+	assert.JSONEq(t, `["down", 1]`, d.feed().Get("[status,kept.#]").Raw)
+
+	d.url = rotated
+	d.deliver(`[]`)
+	d.assertBlind(false)
+	assert.JSONEq(t, `["working", 0]`, d.feed().Get("[status,kept.#]").Raw)
+}
+
 func TestARefusedDeliveryStopsNewRiskUntilItIsReplayed(t *testing.T) {
 	d := witnessed(t, "ccxt")
 	const body = `[{"id": "1", "symbol": "ETH/USDT", "side": "buy", "amount": 1, "price": 2000, "timestamp": 1772463600000},
