@@ -174,6 +174,17 @@ func (h *Holdings) Add(f *Fill) {
 	}
 }
 
+// CarryStop offers a move of the stop to the positions on its side that have opened since it was added. It may have been meant
+// for them or for the one before, so the wider stop holds. A position with no stop keeps none.
+func (h *Holdings) CarryStop(move *Fill) {
+	for _, p := range h.holding(move.Symbol, move.Currency).open {
+		if p.Side == move.Side && p.Stop != nil && p.StopMovedAt.Before(move.At) {
+			p.widenStop(move.Stop)
+			p.StopMovedAt = move.At
+		}
+	}
+}
+
 func (h *Holdings) trace(f *Fill, p *Position) {
 	if h.Trace != nil {
 		h.Trace(f, p.ID)

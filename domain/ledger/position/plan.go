@@ -93,18 +93,26 @@ type standing struct {
 	renames   []*Report
 	// renamedAt is when each instrument last received a renamed one's positions.
 	renamedAt map[string]time.Time
+	// movedAt is when a move of each instrument's stop was last reported.
+	movedAt map[string]time.Time
 }
 
 func (s *Service) standing(ctx context.Context, book op.Book, set Set, instruments []string) Pending[*standing] {
 	holdings, lasts := s.Store.Holdings(ctx, set, instruments, firstLots), s.Store.Last(ctx, set, instruments)
 	marks, renamings := s.Store.Posted(ctx, set, instruments), s.Store.Renames(ctx, set)
+	lastMoves := s.Store.LastMoves(ctx, set, instruments)
 	return func() (*standing, error) {
 		positions, err1 := holdings()
 		last, err2 := lasts()
 		posted, err3 := marks()
 		renames, err4 := renamings()
+		moves, err5 := lastMoves()
 		now := &standing{
 			positions: byInstrument(positions), last: map[string]*Report{}, posted: map[string]Mark{}, renames: renames, renamedAt: map[string]time.Time{},
+			movedAt: map[string]time.Time{},
+		}
+		for _, r := range moves {
+			now.movedAt[r.Instrument] = r.At
 		}
 		for _, r := range last {
 			now.last[r.Instrument] = r
@@ -117,7 +125,7 @@ func (s *Service) standing(ctx context.Context, book op.Book, set Set, instrumen
 				now.renamedAt[name] = r.PairedAt
 			}
 		}
-		return now, cmp.Or(err1, err2, err3, err4)
+		return now, cmp.Or(err1, err2, err3, err4, err5)
 	}
 }
 
@@ -136,6 +144,9 @@ func (now *standing) follows(r *Report) bool {
 	case r.isStop():
 		return true
 	case r.Kind != lots.Execution || r.Hearsay || !r.At.After(now.renamedAt[r.Instrument]):
+		return false
+	case r.mayPrecede(now.movedAt[r.Instrument]):
+		// The move may be meant for a position that this fill opens, and only the history has it.
 		return false
 	case last == nil || r.At.After(last.PairedAt):
 		return true

@@ -195,6 +195,37 @@ func TestALateFillNeverTightensAMovedStop(t *testing.T) {
 	}
 }
 
+func TestAWiderStopPassesToThePositionThatLateFillsOpen(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		moved string
+		entry position.FillInput
+		risk  string
+	}{
+		"wider":                 {"80", fill(15, "10", "100", stop("99")), "200"},
+		"tighter":               {"98", fill(15, "10", "100", stop("90")), "100"},
+		"opened after the move": {"80", fill(30, "10", "100", stop("99")), "10"},
+		"on the other side":     {"110", fill(15, "-10", "100", stop("101")), "10"},
+	} {
+		exit := fill(10, "-10", "100")
+		for _, calls := range [][][]position.FillInput{{{exit, c.entry}}, {{exit}, {c.entry}}, {{c.entry}, {exit}}} {
+			d := newDesk(t)
+			d.SetTime(opening.Add(20 * time.Minute))
+			d.record(fill(5, "10", "100", stop("95")))
+			call(d, d.agent, position.RecordFills, position.RecordFillsInput{Stops: []position.StopInput{{Symbol: "AAPL", StopLoss: dec(c.moved)}}})
+			d.SetTime(opening.Add(time.Hour))
+			for _, fills := range calls {
+				d.record(fills...)
+			}
+			assert.Equal(t, c.risk, d.open().OpenRisk.String(), name)
+
+			d.record(fill(0, "1", "100"), fill(1, "-1", "100"))
+			assert.Equal(t, c.risk, d.open().OpenRisk.String(), "%s, paired again", name)
+			assert.Len(t, d.held(), 1)
+		}
+	}
+}
+
 func TestAHedgedAccountKeepsBothSides(t *testing.T) {
 	t.Parallel()
 	d := newDesk(t)

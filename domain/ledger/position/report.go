@@ -81,6 +81,11 @@ func (r *Report) Size() decimal.Decimal { return decimal.Max(r.Traded, r.Quantit
 
 func (r *Report) isStop() bool { return r.Kind == lots.StopMove }
 
+// mayPrecede reports whether a move of the stop that was reported at a time may have come after this fill, and have been meant for its position.
+func (r *Report) mayPrecede(movedAt time.Time) bool {
+	return r.At.Before(movedAt) && movedAt.Sub(r.At) <= reach
+}
+
 // isEcho marks a copy of a claim's words, for a further part of an order that the broker filled in parts.
 func (r *Report) isEcho() bool { return r.Kind == lots.Execution && r.Quantity.IsZero() }
 
@@ -228,15 +233,32 @@ func compareCosts(a, b *Report) int {
 	return cmp.Or(cmp.Compare(a.trust(), b.trust()), cmp.Compare(a.Fee.Abs().Sign(), b.Fee.Abs().Sign()), a.AsOf.Compare(b.AsOf))
 }
 
+// mayPrecede needs all of the fill's reports to agree, since a statement may give only the day of a fill that a claim dates after the move.
+func (f *fill) mayPrecede(movedAt time.Time) bool {
+	return !slices.ContainsFunc(f.reports, func(r *Report) bool { return !r.isStop() && !r.mayPrecede(movedAt) })
+}
+
 // pair adds the fills to the holdings, each followed by the stops that were moved after it. It marks
 // where pairing can start again. lastAt has the time of each instrument's entry before these.
 func pair(holdings *lots.Holdings, fills []*fill, lastAt map[string]time.Time) {
 	known := splitsOf(fills)
+	// moved has the last move on each side of an instrument. Late fills may show that it was meant for the next position.
+	moved := map[string]map[ledger.Direction]*lots.Fill{}
 	for _, f := range fills {
 		if f.base != nil {
 			first := holdings.IsFlat(f.Symbol, "") && f.At.After(lastAt[f.Symbol])
 			known.add(holdings, f)
+			for _, move := range moved[f.Symbol] {
+				if f.Kind == lots.Execution && f.mayPrecede(move.At) {
+					holdings.CarryStop(move)
+					first = false
+				}
+			}
 			f.base.Starts, lastAt[f.Symbol] = first && !holdings.IsFlat(f.Symbol, ""), f.At
+			if f.base.Starts || f.isSplit() {
+				// Pairing may start again here without them, or they are in other units.
+				delete(moved, f.Symbol)
+			}
 		}
 		for _, r := range known.stopsAfter(holdings, f) {
 			stop := *r.Fill
@@ -244,6 +266,13 @@ func pair(holdings *lots.Holdings, fills []*fill, lastAt map[string]time.Time) {
 				stop.Account = lots.Hearsay
 			}
 			holdings.Add(&stop)
+			if moved[stop.Symbol] == nil {
+				moved[stop.Symbol] = map[ledger.Direction]*lots.Fill{}
+			}
+			// Hearsay cannot take back a wider move.
+			if was := moved[stop.Symbol][stop.Side]; was == nil || !r.Hearsay || !lots.Protects(stop.Side, *was.Stop, *stop.Stop) {
+				moved[stop.Symbol][stop.Side] = &stop
+			}
 		}
 	}
 }

@@ -53,6 +53,8 @@ type ReportStore interface {
 	Entries(ctx context.Context, set Set, instruments []string, from, to time.Time) Pending[[]*Report]
 	// Last returns the latest standing report of each instrument, other than a stop.
 	Last(ctx context.Context, set Set, instruments []string) Pending[[]*Report]
+	// LastMoves returns the latest standing move of a stop in each instrument.
+	LastMoves(ctx context.Context, set Set, instruments []string) Pending[[]*Report]
 	// Renames returns every report of that kind.
 	Renames(ctx context.Context, set Set) Pending[[]*Report]
 	// Since returns each instrument's reports, from the last that Starts before the given time.

@@ -95,6 +95,12 @@ func (Store) Last(ctx context.Context, set position.Set, instruments []string) p
 	return reports(ctx, forEach(selectReports+inSet+"AND instrument = wanted "+lastEntry), set.BookID, set.Provenance, instruments)
 }
 
+// LastMoves finds each instrument's latest move of a stop.
+func (Store) LastMoves(ctx context.Context, set position.Set, instruments []string) pendingReports {
+	return reports(ctx, forEach(selectReports+inSet+"AND instrument = wanted AND kind = 'stop' AND NOT voided ORDER BY paired_at DESC, id DESC LIMIT 1"),
+		set.BookID, set.Provenance, instruments)
+}
+
 // Renames lists the set's renames.
 func (Store) Renames(ctx context.Context, set position.Set) pendingReports {
 	return reports(ctx, selectReports+inSet+"AND kind = 'rename'", set.BookID, set.Provenance)
