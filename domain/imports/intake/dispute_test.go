@@ -1,6 +1,7 @@
 package intake_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -269,6 +270,26 @@ func TestAFillUnderAnotherReadingOfItsTickerIsAQuestion(t *testing.T) {
 			assert.Len(t, d.held(), 1)
 			d.importFile(file, "doubtful=different")
 			assert.Len(t, d.held(), 2)
+		})
+	}
+}
+
+func TestAClaimThatAStatementHasUnderAnotherReadingOfItsTickerIsRefused(t *testing.T) {
+	for claimed, filed := range map[string]string{"NYSE:SUI": "SUI", "BTC/USDT:USDT": "BTCUSDT", "/ES": "ESM6"} {
+		t.Run(claimed, func(t *testing.T) {
+			d := newDesk(t)
+			d.importFile(fills + "2026-03-02 10:00," + filed + ",buy,10,100\n")
+			bought := func(id, symbol, at string) string {
+				return fmt.Sprintf(`{"fill_id":%q,"symbol":%q,"side":"buy","quantity":10,"price":100,"time":"2026-03-02T%sZ"}`, id, symbol, at)
+			}
+			var in position.RecordFillsInput
+			require.NoError(t, json.Unmarshal([]byte(`{"fills":[`+bought("1", claimed, "10:00:20")+`]}`), &in))
+			_, err := position.RecordFills.Call(t.Context(), d.Runner, d.Owner, in)
+			require.ErrorContains(t, err, "a statement has such a fill")
+
+			d.recordFills(bought("2", claimed, "10:30:00"))
+			d.recordFills(bought("1", filed, "10:00:20"))
+			assert.Equal(t, []string{"long 10 at 100", "long 10 at 100"}, d.held())
 		})
 	}
 }

@@ -81,6 +81,9 @@ func (s *Service) RecordFeed(ctx context.Context, call *op.Call, d Delivery) (Re
 	}
 	now, err := standing()
 	if err == nil {
+		err = s.refuseNamesakes(ctx, call, b, e)
+	}
+	if err == nil {
 		err = s.complete(ctx, call, b, now.withoutHearsay(), settle)
 	}
 	if err != nil {

@@ -2,8 +2,11 @@ package position
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"time"
 
+	"github.com/ballast-desk/ballast/domain/ledger/lots"
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
@@ -18,23 +21,8 @@ func (s *Service) doubtNamesakes(ctx context.Context, book op.Book, file File, p
 	if len(fresh) == 0 || !file.Confirmed {
 		return nil
 	}
-	// A file that has both names tells them apart itself.
-	own, tickers := map[string]bool{}, map[string]string{}
-	for _, r := range e.added {
-		own[r.Instrument] = true
-	}
 	near := aroundParts(fresh)
-	var others []string
-	for _, name := range near.Instruments {
-		of := book.Instrument(name)
-		tickers[name] = of.Ticker()
-		for _, other := range of.Namesakes() {
-			// An alias may have filed the namesake's fills elsewhere, as one from /ES to a month that has since expired does.
-			if other = book.Instrument(other).Name; !own[other] && tickers[other] == "" {
-				others, tickers[other] = append(others, other), of.Ticker()
-			}
-		}
-	}
+	others, tickers := namesakesOf(book, near.Instruments, e.added)
 	if len(others) == 0 {
 		return nil
 	}
@@ -49,6 +37,70 @@ func (s *Service) doubtNamesakes(ctx context.Context, book op.Book, file File, p
 			found[0].Claim.Instrument, found[0].Confirmed.Instrument)
 	}
 	p.Doubts = append(p.Doubts, found...)
+	return nil
+}
+
+// namesakesOf lists the other names that some instruments may have, and gives the ticker of both kinds.
+// It leaves out those of the added reports, since a source that has both names tells them apart itself.
+func namesakesOf(book op.Book, names []string, added []*Report) (others []string, tickers map[string]string) {
+	own, tickers := map[string]bool{}, map[string]string{}
+	for _, r := range added {
+		own[r.Instrument] = true
+	}
+	for _, name := range names {
+		of := book.Instrument(name)
+		tickers[name] = of.Ticker()
+		for _, other := range of.Namesakes() {
+			// An alias may have filed the namesake's fills elsewhere, as one from /ES to a month that has since expired does.
+			if other = book.Instrument(other).Name; !own[other] && tickers[other] == "" {
+				others, tickers[other] = append(others, other), of.Ticker()
+			}
+		}
+	}
+	return others, tickers
+}
+
+// soonestStatement is the least time in which a fill can reach the book by way of a statement. Newer fills are spared the search for namesakes.
+const soonestStatement = time.Minute
+
+// refuseNamesakes fails if a claim or a feed's fill that matched nothing is one that a statement has under a namesake.
+// Recording it would count it twice, and linking it would leave the position's other fills in two instruments.
+func (s *Service) refuseNamesakes(ctx context.Context, call *op.Call, b *batch, e *edit) error {
+	fresh := slices.DeleteFunc(reportsOf(b.fills), func(r *Report) bool {
+		return r.Kind != lots.Execution || e.links[r.FillID] != "" || call.Now.Sub(r.At) < soonestStatement
+	})
+	if len(fresh) == 0 {
+		return nil
+	}
+	near := aroundParts(fresh)
+	others, tickers := namesakesOf(call.Book, near.Instruments, e.added)
+	if near.Instruments = others; len(others) == 0 {
+		return nil
+	}
+	// A claim may be an order that the statement has in parts. A feed has the broker's own quantities.
+	key := func(r *Report) string { return tickers[r.Instrument] + "\x00" + string(r.Direction()) }
+	var read Pending[[]*Report]
+	var advice string
+	if fresh[0].isFed() {
+		key = func(r *Report) string { return tickers[r.Instrument] + "\x00" + r.Quantity.String() }
+		read, advice = s.Store.Unshared(ctx, b.set, false, near), "add an alias from one to the other, and replay the delivery"
+	} else {
+		read, advice = s.Store.Unmatched(ctx, b.set, true, near), "send it under the statement's symbol, or ask a person to add an alias. If they are two fills, send both in one call"
+	}
+	rows, err := read()
+	if err != nil {
+		return err
+	}
+	rows = slices.DeleteFunc(rows, func(r *Report) bool { return !r.Confirmed || r.isFed() || r.isEcho() })
+	alike := map[*Report]*Report{}
+	newMatcher(call.Book, fresh, rows).pass(key, key, nearby,
+		func(r, row *Report) bool { return samePrice(r.Price, row.Price, roundedPrice) }, func(r, row *Report) { alike[r] = row })
+	for _, c := range b.fills {
+		if row := alike[c.Report]; row != nil {
+			return &op.Error{Code: op.Conflict, Field: c.path + ".symbol", Message: fmt.Sprintf(
+				"%s.symbol is %s, but a statement has such a fill as %s: to count it once, %s", c.path, c.Symbol, row.Instrument, advice)}
+		}
+	}
 	return nil
 }
 

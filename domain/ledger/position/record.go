@@ -114,6 +114,9 @@ func (s *Service) recordFills(ctx context.Context, call *op.Call, in RecordFills
 	if err := s.confirm(ctx, call.Book, b, e, rows); err != nil {
 		return Recorded{}, err
 	}
+	if err := s.refuseNamesakes(ctx, call, b, e); err != nil {
+		return Recorded{}, err
+	}
 	return s.record(ctx, call, b, now, e)
 }
 
