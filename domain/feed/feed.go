@@ -37,7 +37,7 @@ type Feed struct {
 	CreatedAt    time.Time
 	RevokedAt    *time.Time
 
-	// HeardAt is the time of its last good delivery, and Note what that left out. Recorded counts all of its fills.
+	// HeardAt is the time of its last good delivery, and Note the latest remark on what one left out. Recorded counts all of its fills.
 	HeardAt  *time.Time
 	Recorded int
 	Note     string

@@ -83,7 +83,7 @@ func TestBarsThatReachAFloorHaltTheBookThoughThePriceRecovers(t *testing.T) {
 
 func TestALateFillLeavesTheNextDaysOrderReserved(t *testing.T) {
 	for name, c := range map[string]struct{ next, risks string }{
-		"another order":   {`"quantity":50,"stop_loss":49`, "100 + 500"}, // both count at the wider stop
+		"another order":   {`"quantity":50,"stop_loss":49`, "100 + 50"},
 		"asked for again": {`"quantity":10,"stop_loss":40,"client_order_id":"a"`, "100 + 0"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -91,7 +91,7 @@ func rInterval(results report.Results) string {
 	if results.AvgRLow != nil {
 		interval = format.R(*results.AvgRLow) + " to " + format.R(*results.AvgRHigh)
 	}
-	if results.TradesWithR < results.TradeCount {
+	if results.TradesWithR < results.PositionCount {
 		interval += ", of " + format.Plural(results.TradesWithR, "position", "positions")
 	}
 	return interval

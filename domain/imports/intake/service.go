@@ -2,7 +2,8 @@
 //
 // A book's imports and their voids take turns, under a lock of their own. An import that only adds closed
 // trades stores them under that lock alone, and takes the book's only to bring the beliefs and state up to date,
-// so an agent that trades meanwhile waits for just that last step. Any other holds the book's lock throughout.
+// so an agent that trades meanwhile waits for just that last step. A large file of fills is also planned without the
+// book's lock, and checked again under it. Any other import holds that lock throughout.
 //
 // An import is a source: package position keeps its fills, and package source what it says of trades.
 package intake
