@@ -170,7 +170,7 @@ func (s *Service) witness(ctx context.Context, call *op.Call, feeds []Feed) erro
 	if err := s.Positions.TrustHearsay(ctx, call); err != nil {
 		return err
 	}
-	if err := s.Ledger.ReleaseWithheld(ctx, call.Book); err != nil {
+	if err := s.Ledger.AcceptHearsay(ctx, call.Book); err != nil {
 		return err
 	}
 	if err := s.Orders.FinishReleases(ctx, call, call.Now); err != nil {

@@ -72,7 +72,11 @@ func (ex explanation) reason(finding Finding) string {
 	}
 	v, strategy := ex.verdict, ex.setup.Strategy
 	live, withSimulated := describeEdge(v.Live), describeEdge(v.WithSimulated)
-	simulated := trades(v.WithSimulated.Trades-v.Live.Trades, "paper or backtest")
+	kinds := "paper or backtest"
+	if ex.book.Witnessed {
+		kinds = "paper, backtest or unconfirmed"
+	}
+	simulated := trades(v.WithSimulated.Trades-v.Live.Trades, kinds)
 	practised, _ := practice(v.Experience)
 	switch finding {
 	case PositiveEdge:

@@ -88,7 +88,7 @@ func (f *follower) read(trades iter.Seq[ledger.Trade]) bool {
 			if !isEvidence(trade) {
 				continue
 			}
-			key := trade.PositionKey(f.book)
+			key := trade.EvidenceKey(f.book)
 			if settled := before.reach(trade.Place()) && (key == 0 || before.hold(key)); !settled && !yield(key, trade) {
 				return
 			}
@@ -152,7 +152,7 @@ func (f *follower) change(trade ledger.Trade) {
 	if !isEvidence(trade) {
 		return
 	}
-	key := trade.PositionKey(f.book)
+	key := trade.EvidenceKey(f.book)
 	if f.settled.hold(key) {
 		since := f.undo(f.settled.before(uint64(key)))
 		f.keep = min(mostRecent, max(f.keep, since+len(f.recent)))

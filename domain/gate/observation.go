@@ -59,7 +59,8 @@ type piece struct {
 }
 
 func newObservation(book op.Book, key ledger.PositionKey, t ledger.Trade) *observation {
-	return &observation{key: key, names: namesOf(book, t.Strategy, t.Symbol), spelling: t.Strategy, live: t.Provenance == ledger.Live, short: t.Direction == ledger.Short}
+	live := t.Provenance == ledger.Live && !t.Hearsay
+	return &observation{key: key, names: namesOf(book, t.Strategy, t.Symbol), spelling: t.Strategy, live: live, short: t.Direction == ledger.Short}
 }
 
 // last is where the position counts.

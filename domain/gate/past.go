@@ -35,7 +35,7 @@ func (p past) Apply(trades iter.Seq[ledger.Trade]) bool {
 			p.dated[trade.ID] = true
 		}
 		if p.forget(trade.ID); isEvidence(trade) {
-			p.take(trade.PositionKey(p.book), trade)
+			p.take(trade.EvidenceKey(p.book), trade)
 		}
 	}
 	p.current = p.extend(p.current, fold{record: newRecord()}, 0) // Bytes reads it

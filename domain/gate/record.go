@@ -9,7 +9,7 @@ import (
 // record is the fold of a book's positions, in closing order.
 type record struct {
 	live *edge.Record
-	// withSimulated has paper and backtest trades too. It is nil until there is one.
+	// withSimulated has paper and backtest trades too, and hearsay. It is nil until there is one.
 	withSimulated *edge.Record
 	habits        habits
 	// spellings has the first way in which each strategy was written.

@@ -58,13 +58,13 @@ func (r *Replay) Trade(trade ledger.Trade) {
 }
 
 func (r *Replay) add(trade ledger.Trade) openPosition {
-	key := trade.PositionKey(r.book)
+	key := trade.EvidenceKey(r.book)
 	was, continued := r.open[key]
 	if !continued {
 		was = openPosition{newObservation(r.book, key, trade), ledger.Observation{Key: key}}
 	}
 	is := openPosition{was.observation, was.seen.With(trade)}
-	if is.add(trade); is.live {
+	if is.add(trade); trade.Provenance == ledger.Live {
 		r.state.Observe(was.seen, is.seen)
 		r.state.Apply(trade.Entry())
 	}

@@ -123,7 +123,7 @@ func (s *Service) amend(ctx context.Context, call *op.Call, eventType string, be
 	if err != nil {
 		return err
 	}
-	after.Withheld = after.Withheld && after.IsLiveGain()
+	after.SetHearsay(after.Hearsay)
 	if err := s.store.UpdateTrade(ctx, call.Book.ID, after); err != nil {
 		return err
 	}

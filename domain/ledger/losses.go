@@ -22,16 +22,19 @@ const (
 	longestLookBack = 365 * 24 * time.Hour
 )
 
+// IsOpen reports whether a live position in the symbol is still open.
+type IsOpen func(symbol, positionID string) (bool, error)
+
 // LosingRun counts back from the book's last entry, and may stop once it has found enough losses. It is stricter than the
-// state's streak: a loss counts at once, but a gain ends the run only if its position's id is not among the open ones.
-func (s *Service) LosingRun(ctx context.Context, book op.Book, state State, open map[string]bool, enough int) (LosingRun, error) {
+// state's streak: a loss counts at once, but a gain ends the run only once its position is flat.
+func (s *Service) LosingRun(ctx context.Context, book op.Book, state State, isOpen IsOpen, enough int) (LosingRun, error) {
 	for back := firstLookBack; ; back *= lookBackGrowth {
 		var after Place
 		whole := back > longestLookBack
 		if !whole {
 			after.At = state.Last.At.Add(-back)
 		}
-		found, ended, err := s.losingRunAfter(ctx, book, after, open)
+		found, ended, err := s.losingRunAfter(ctx, book, after, isOpen)
 		if err != nil || ended || whole || found.Losses >= enough {
 			return found, err
 		}
@@ -39,10 +42,10 @@ func (s *Service) LosingRun(ctx context.Context, book op.Book, state State, open
 }
 
 // losingRunAfter looks only at the entries after a place, and reports whether the win before the run is among them.
-func (s *Service) losingRunAfter(ctx context.Context, book op.Book, after Place, open map[string]bool) (found LosingRun, ended bool, err error) {
+func (s *Service) losingRunAfter(ctx context.Context, book op.Book, after Place, isOpen IsOpen) (found LosingRun, ended bool, err error) {
 	type piece struct {
 		Observation
-		open bool
+		symbol, positionID string
 	}
 	var pieces []piece
 	positions := newObserver(book)
@@ -52,14 +55,14 @@ func (s *Service) losingRunAfter(ctx context.Context, book op.Book, after Place,
 			return
 		}
 		_, is := positions.next(*trade)
-		if book.Witnessed && !trade.Confirmed && !trade.PnL.IsPositive() && is.Net() > 0 {
+		if trade.Hearsay && is.Net() > 0 {
 			// An agent's flat or losing trade counts at once, so it must not bring an old win forward to end the run.
 			return
 		}
-		pieces = append(pieces, piece{is, open[trade.PositionID]})
+		pieces = append(pieces, piece{is, trade.Symbol, trade.PositionID})
 	})
 	seen := map[PositionKey]bool{}
-	for i := len(pieces) - 1; i >= 0 && !ended; i-- {
+	for i := len(pieces) - 1; i >= 0 && !ended && err == nil; i-- {
 		p := pieces[i]
 		if seen[p.Key] {
 			continue
@@ -70,7 +73,11 @@ func (s *Service) losingRunAfter(ctx context.Context, book op.Book, after Place,
 				found.Last = p.Last.At
 			}
 		}
-		ended = p.Net() > 0 && !p.open
+		if ended = p.Net() > 0; ended && p.positionID != "" {
+			var open bool
+			open, err = isOpen(p.symbol, p.positionID)
+			ended = !open
+		}
 	}
 	return found, ended, err
 }

@@ -112,8 +112,9 @@ func newTrade(call *op.Call, in RememberTradeInput) (Trade, error) {
 		return Trade{}, err
 	}
 	fingerprint := sha256.Sum256(supplied)
-	withheld := call.Book.Witnessed && call.Actor.Kind == op.Agent && facts.IsLiveGain()
-	return Trade{ID: id, Facts: facts, RecordedAt: call.Now, TokenID: call.Actor.TokenID, Fingerprint: fingerprint[:], Withheld: withheld}, nil
+	trade := Trade{ID: id, Facts: facts, RecordedAt: call.Now, TokenID: call.Actor.TokenID, Fingerprint: fingerprint[:]}
+	trade.SetHearsay(call.Book.Witnessed && call.Actor.Kind == op.Agent)
+	return trade, nil
 }
 
 // CheckTradeID refuses an id that no trade may have.

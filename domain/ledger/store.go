@@ -84,7 +84,7 @@ type StateStore interface {
 	Adjustments(ctx context.Context, bookID string) ([]Adjustment, error)
 	// PageAdjustments returns up to limit adjustments from before the place, the latest first.
 	PageAdjustments(ctx context.Context, bookID string, before *Place, limit int) ([]Adjustment, error)
-	// EachEntry visits in order the entries after one place and up to another. A trade comes with its times, Confirmed and what
+	// EachEntry visits in order the entries after one place and up to another. A trade comes with its times, Hearsay and what
 	// [Facts.PositionKey] reads, and must not be kept. If earlier is not nil, it first gets the live trades up to the first
 	// place that share a reference with one of the entries, as from [TradeStore.EachPiece].
 	EachEntry(ctx context.Context, bookID string, after, upTo Place, earlier func(Trade), visit func(Entry, *Trade)) error

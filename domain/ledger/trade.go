@@ -52,8 +52,9 @@ type Trade struct {
 	// trade it is, if that is known. Neither is part of the value that the audit chain holds.
 	Confirmed bool
 	TokenID   string
-	// Withheld marks an agent's gain that nothing confirms, in a book that has a feed. It is in no equity, tally or evidence.
-	Withheld bool
+	// Hearsay marks an agent's live trade that nothing confirms, in a book that has a feed. The checks weigh it as they do a paper trade.
+	// If it is a gain it is also Withheld, and then it is in no equity, tally or evidence. [Trade.SetHearsay] sets both.
+	Hearsay, Withheld bool
 	// Revised means that a change of its sources has rewritten the trade. It is no part of that value either.
 	Revised bool
 	// Fingerprint identifies what was first supplied. A correction leaves it alone, so that a late retry is still known.

@@ -6,16 +6,27 @@ import (
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
-// IsLiveGain reports whether the trade would raise the book's equity.
-func (f Facts) IsLiveGain() bool { return f.Provenance == Live && f.PnL.IsPositive() }
+// SetHearsay says whether the trade rests only on an agent's word in a book that has a feed. Only a live one can.
+func (t *Trade) SetHearsay(hearsay bool) {
+	t.Hearsay = hearsay && t.Provenance == Live
+	t.Withheld = t.Hearsay && t.PnL.IsPositive()
+}
 
-// ReleaseWithheld makes the book's withheld gains count, once it has no feed that could confirm them.
+// EvidenceKey is [Facts.PositionKey], except that hearsay is a position of its own and so cannot change a confirmed one.
+func (t Trade) EvidenceKey(book op.Book) PositionKey {
+	if t.Hearsay {
+		t.Provenance = "hearsay"
+	}
+	return t.PositionKey(book)
+}
+
+// AcceptHearsay makes all that the book's agents reported count, once it has no feed that could confirm it.
 // The caller holds the book's lock, and then calls [Service.Moved].
-func (s *Service) ReleaseWithheld(ctx context.Context, book op.Book) error {
+func (s *Service) AcceptHearsay(ctx context.Context, book op.Book) error {
 	var released []Trade
-	err := s.store.EachTrade(ctx, book.ID, TradeFilter{Cell: Cell{Provenance: Live}, Outcome: Win}, func(trade Trade) {
-		if trade.Withheld {
-			trade.Withheld = false
+	err := s.store.EachTrade(ctx, book.ID, TradeFilter{Cell: Cell{Provenance: Live}}, func(trade Trade) {
+		if trade.Hearsay {
+			trade.SetHearsay(false)
 			released = append(released, trade)
 		}
 	})

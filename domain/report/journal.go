@@ -58,6 +58,7 @@ type trade struct {
 	setup int32
 	// dated means that the closing time was stated, and held that both entry and exit were.
 	dated, hasEntry, held bool
+	hearsay               bool
 }
 
 func tradeOf(t ledger.Trade, setup int32, book op.Book) trade {
@@ -70,7 +71,7 @@ func tradeOf(t ledger.Trade, setup int32, book op.Book) trade {
 		id: t.ID, pnl: amountOf(t.PnL), setup: setup,
 		closed: closed.UnixMicro(), opened: opened.UnixMicro(), localClose: localTimeOf(closed, zone), localOpen: localTimeOf(opened, zone),
 		dated: t.ExitAt != nil || t.Timestamp != nil, hasEntry: t.EntryAt != nil, held: t.EntryAt != nil && t.ExitAt != nil,
-		position: t.PositionKey(book), r: piece.R, risk: piece.Risk, stop: piece.Stop, lot: math.NaN(), excursion: math.NaN(), confidence: math.NaN(),
+		hearsay: t.Hearsay, position: t.EvidenceKey(book), r: piece.R, risk: piece.Risk, stop: piece.Stop, lot: math.NaN(), excursion: math.NaN(), confidence: math.NaN(),
 	}
 	kept.result, kept.closedBy = kept.pnl.float(), t.ClosedBy(zone).UnixMicro()
 	if piece.Size > 0 {

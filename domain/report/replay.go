@@ -135,7 +135,7 @@ func (h *history) feed(t *trade) {
 		}
 		provenance = ledger.Live
 	}
-	told := ledger.Trade{ID: t.id, RecordedAt: instant(t.closed), Facts: ledger.Facts{
+	told := ledger.Trade{ID: t.id, RecordedAt: instant(t.closed), Hearsay: t.hearsay, Facts: ledger.Facts{
 		Symbol: setup.Symbol, Direction: setup.direction, Strategy: setup.Strategy, Provenance: provenance, Regime: setup.regime, PnL: t.pnl.decimal(),
 	}}
 	if stated(t.r) {

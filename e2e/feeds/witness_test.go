@@ -140,6 +140,28 @@ func TestAnInventedWinIsNoEvidenceAndMovesNoWatermark(t *testing.T) {
 	assert.True(t, d.get("audit/verification").Get("verified").Bool())
 }
 
+func TestClaimedLossesCanLowerAVerdictButNotEarnFullSize(t *testing.T) {
+	d := witnessed(t, "fills")
+	check := func() string {
+		return d.say("legitimacy-checks", `{"strategy_name": "Swing"}`).Get("[position_multiplier,limited_by.0]").Raw
+	}
+	for range 6 {
+		d.post("trades", remembered(20))
+	}
+	for range 14 {
+		d.say("trades", remembered(-0.01))
+	}
+	assert.JSONEq(t, `[0.5, "few_trades"]`, check(), "only six of the twenty are more than the agent's word")
+	assert.InDelta(t, 10119.86, d.equity(), 1e-9)
+
+	for range 20 {
+		d.say("trades", remembered(-20))
+	}
+	assert.JSONEq(t, `[0, "simulated_losses"]`, check())
+	d.post("feeds/"+d.id+"/revoke", "")
+	assert.JSONEq(t, `[0, "negative_edge"]`, check(), "with no feed, the agent's word is all there is")
+}
+
 func TestAClaimCannotBringAnOldWinForwardToEndARunOfLosses(t *testing.T) {
 	d := witnessed(t, "fills")
 	d.must(d.Bearer, http.MethodPatch, "policy", `{"pause_after_losses": {"losses": 2, "minutes": 60}}`)

@@ -116,9 +116,9 @@ func (p *Plan) lead(e *entry, owners map[string]*entry) error {
 	if token != "" || !slices.ContainsFunc(twins, func(twin *entry) bool { return twin.rank == Remembered }) {
 		trade.TokenID = token
 	}
-	// A gain that counted before the book had a feed goes on counting, unless it grows.
-	unproven := token != "" && !e.confirmed && !e.ruling.Accepted && (row == nil || row.Withheld || trade.PnL.GreaterThan(row.PnL))
-	trade.Withheld = p.set.call.Book.Witnessed && unproven && trade.IsLiveGain()
+	// A trade that counted before the book had a feed goes on counting, unless it grows.
+	unproven := token != "" && !e.confirmed && !e.ruling.Accepted && (row == nil || row.Hearsay || trade.PnL.GreaterThan(row.PnL))
+	trade.SetHearsay(p.set.call.Book.Witnessed && unproven)
 
 	var shown *ledger.Trade
 	switch {
@@ -132,7 +132,7 @@ func (p *Plan) lead(e *entry, owners map[string]*entry) error {
 		shown = new(*row)
 		shown.Voided = true
 		p.Voided = append(p.Voided, Revision{*row, *shown})
-	case row.Voided || row.Confirmed != trade.Confirmed || row.Withheld != trade.Withheld || row.Corrected != trade.Corrected || row.TokenID != trade.TokenID || !sameFacts(&row.Facts, facts):
+	case row.Voided || row.Confirmed != trade.Confirmed || row.Hearsay != trade.Hearsay || row.Corrected != trade.Corrected || row.TokenID != trade.TokenID || !sameFacts(&row.Facts, facts):
 		trade.Revised = true
 		shown = new(trade)
 		p.Revised = append(p.Revised, Revision{*row, trade})

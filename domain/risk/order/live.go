@@ -2,6 +2,7 @@ package order
 
 import (
 	"context"
+	"slices"
 
 	"github.com/shopspring/decimal"
 
@@ -73,15 +74,11 @@ func (l Live) addLosses(ctx context.Context, call *op.Call, state ledger.State, 
 	if enough == 0 || state.Trades == 0 {
 		return nil
 	}
-	held, err := l.Positions.Open(ctx, call.Book, ledger.Live, "")()
-	if err != nil {
-		return err
+	isOpen := func(symbol, id string) (bool, error) {
+		held, err := l.Positions.Open(ctx, call.Book, ledger.Live, call.Book.Instrument(symbol).Name)()
+		return slices.ContainsFunc(held, func(p position.Position) bool { return p.ID == id }), err
 	}
-	open := make(map[string]bool, len(held))
-	for _, p := range held {
-		open[p.ID] = true
-	}
-	run, err := l.Ledger.LosingRun(ctx, call.Book, state, open, enough)
+	run, err := l.Ledger.LosingRun(ctx, call.Book, state, isOpen, enough)
 	standing.Losses, standing.LastLoss = run.Losses, run.Last
 	if run.Losses >= enough {
 		standing.Losses = max(run.Losses, state.ConsecutiveLosses) // the count may have stopped short

@@ -40,6 +40,7 @@ var TradeColumns = postgres.Columns[ledger.Trade]{
 	postgres.Plain("corrected", "boolean", func(t *ledger.Trade) *bool { return &t.Corrected }),
 	postgres.Plain("voided", "boolean", func(t *ledger.Trade) *bool { return &t.Voided }),
 	postgres.Plain("confirmed", "boolean", func(t *ledger.Trade) *bool { return &t.Confirmed }),
+	postgres.Plain("hearsay", "boolean", func(t *ledger.Trade) *bool { return &t.Hearsay }),
 	postgres.Plain("withheld", "boolean", func(t *ledger.Trade) *bool { return &t.Withheld }),
 	postgres.Text("token_id", func(t *ledger.Trade) *string { return &t.TokenID }),
 	postgres.Plain("revised", "boolean", func(t *ledger.Trade) *bool { return &t.Revised }),

@@ -11,7 +11,7 @@ import (
 )
 
 var pieceColumns = TradeColumns.Without("exit_price", "fees", "max_adverse_excursion", "atr_d1", "confidence",
-	"market_context", "regime", "reflection", "tags", "corrected", "voided", "confirmed", "withheld", "token_id", "fingerprint", "change_id")
+	"market_context", "regime", "reflection", "tags", "corrected", "voided", "confirmed", "hearsay", "withheld", "token_id", "fingerprint", "change_id")
 
 // In these statements, the range and the order keep a cached plan on the index of positions.
 // This one starts from the latest piece, since a position may have many earlier ones of other strategies.

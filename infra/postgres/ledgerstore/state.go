@@ -58,7 +58,7 @@ func between(at, id string) string {
 }
 
 var entriesBetween = `
-	(SELECT closed_at, id, '', pnl::text, entry_price::text, entry_at, exit_at, position_id, strategy, symbol, direction, confirmed FROM trades
+	(SELECT closed_at, id, '', pnl::text, entry_price::text, entry_at, exit_at, position_id, strategy, symbol, direction, hearsay FROM trades
 	 WHERE ` + postgres.InBook + ` AND provenance = 'live' AND NOT voided AND NOT withheld
 	   AND ` + between("closed_at", "id") + ` ORDER BY closed_at, id)
 	UNION ALL
@@ -76,7 +76,7 @@ func (Store) EachEntry(ctx context.Context, bookID string, after, upTo ledger.Pl
 		t := ledger.Trade{Facts: ledger.Facts{Provenance: ledger.Live}}
 		targets := []any{
 			&e.At, &e.ID, (*string)(&e.Adjustment), &e.Amount, &t.EntryPrice, &t.EntryAt, &t.ExitAt, &t.PositionID, &t.Strategy, &t.Symbol, (*string)(&t.Direction),
-			&t.Confirmed,
+			&t.Hearsay,
 		}
 		_, err := pgx.ForEachRow(rows, targets, func() error {
 			if t.ID, t.RecordedAt, t.PnL = e.ID, e.At, e.Amount; e.Adjustment == "" {
