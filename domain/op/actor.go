@@ -107,9 +107,10 @@ type Request struct {
 	// Address is the caller's IP address, used only to throttle.
 	Address        string
 	IdempotencyKey string
-	// Urgent is set on the way to an operation that is [Definition.Urgent], so that no limit holds up its authentication either.
+	// Urgent is set before authentication if the operation is [Definition.Urgent], so that no limit delays the authentication either.
 	Urgent bool
-	// Throttled is the refusal that was put off on the way to an operation with [Definition.Exits].
+	// Throttled is a rate-limit error that the surface has deferred.
+	// An operation with [Definition.Exits] gets it in [Call.Throttled], and any other fails with it.
 	Throttled error
 }
 

@@ -6,7 +6,7 @@ import (
 	"reflect"
 )
 
-// Admission is a call's place within the limits, and the room for its files.
+// Admission is the slot that a call holds under the limits, together with its share of the memory for files.
 type Admission struct {
 	definition *Definition
 	leaveTeam  func()
@@ -83,7 +83,8 @@ func (h heldReader) Read(p []byte) (int, error) {
 	return n, err
 }
 
-// fill reads the file into the input, or with no reader takes the one that is there, and waits for the memory to parse it.
+// fill reads the file into the input's upload field. If file is nil, it uses the content that the field already has.
+// It then waits until there is enough memory to parse the content.
 func (a *Admission) fill(ctx context.Context, input reflect.Value, file io.Reader) error {
 	upload := a.definition.Upload
 	target := input.FieldByIndex(upload.index)
@@ -103,7 +104,8 @@ func (a *Admission) fill(ctx context.Context, input reflect.Value, file io.Reade
 	return a.room.Parse(ctx, a.files...)
 }
 
-// LoadFile brings a file that is no [Upload], such as one that was stored, and any beside it within the replica's memory for files.
+// LoadFile calls load for a file that is not an [Upload], such as a stored one, and reserves the memory to parse it and
+// the files in beside.
 // It may wait, so it is for a Staged operation outside any transaction. Call leave once the files' work is done.
 func (c *Call) LoadFile(ctx context.Context, load func() ([]byte, error), beside ...Upload) (file []byte, leave func(), err error) {
 	room, err := c.runner.ports.Limits.Room(ctx, c.Actor)

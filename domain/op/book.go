@@ -26,7 +26,8 @@ type Book struct {
 	CreatedAt     time.Time
 	// Catalog has the aliases and terms that people gave its symbols. It is nil if there are none.
 	Catalog *instrument.Catalog
-	// Witnessed means that the book has a live feed, so that its agents' own word gives no room.
+	// Witnessed means that the book has a live broker feed.
+	// What its agents report can then add risk, but cannot reduce it until it is confirmed.
 	Witnessed bool
 	// BarsID changes whenever the team's bars do. It is empty if there are none.
 	BarsID string

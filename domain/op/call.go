@@ -19,7 +19,8 @@ type Call struct {
 	// LocksLate takes it once it holds its book, so that undated writes are in order.
 	Now time.Time
 
-	// Throttled is set if an operation with [Definition.Exits] is over a rate. Its handler must return it unless the call closes a position.
+	// Throttled is set if an operation with [Definition.Exits] is over a rate limit.
+	// Its handler must return this error unless the call closes a position.
 	Throttled error
 
 	runner     *Runner
@@ -27,11 +28,11 @@ type Call struct {
 	input      any
 	bookName   string
 	events     []Event
-	// consequences follow events in the chain.
+	// consequences are the events from RecordConsequence. They are appended to the chain after events.
 	consequences []Event
 	// receipt is set by AppendNow.
 	receipt Receipt
-	// directory is set by OpenDirectory, and form by Repeatable.
+	// directory is set by OpenDirectory. form is set by Repeatable.
 	directory bool
 	form      *sentForm
 }
@@ -64,7 +65,7 @@ func (c *Call) Writes() bool { return c.definition.Effect == Writes }
 // StorageSpent reports whether the team's storage is so full that new risk might go unrecorded.
 func (c *Call) StorageSpent() bool { return c.runner.ports.Limits.Spent(c.Actor.TeamID) }
 
-// LockBook takes the lock that an operation which LocksLate has gone without, and reads the book again.
+// LockBook locks the book and reads it again. It is for an operation with LocksLate, which starts without the lock.
 func (c *Call) LockBook(ctx context.Context) error {
 	book, err := c.runner.ports.Books.BookByName(ctx, c.bookName, true)
 	if err == nil {

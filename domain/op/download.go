@@ -10,7 +10,7 @@ import (
 	"reflect"
 )
 
-// downloadBuffer is held back before the first byte is sent, so that an early failure is still an ordinary error.
+// downloadBuffer is how many bytes are buffered before any is sent, so that an early failure can still be an ordinary error response.
 const downloadBuffer = 64 << 10
 
 // Download is the output of an operation that answers with a file. Its
@@ -74,7 +74,8 @@ func (a *attachment) Write(p []byte) (int, error) {
 	return a.reply.Write(p)
 }
 
-// watch admits the writing of a download as a call of its own, and makes its failures coded and logged.
+// watch wraps a download's Write so that it counts against the limits as a call of its own.
+// It logs a failure of the write, and returns it as an [*Error].
 func (r *Runner) watch(download *Download, actor Actor, definition *Definition) {
 	write := download.Write
 	download.Write = func(ctx context.Context, w io.Writer) error {

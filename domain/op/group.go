@@ -10,9 +10,10 @@ import (
 )
 
 const (
-	// groupTime is how long after locking its book a group takes in more writes. It bounds the wait that a group adds to any call.
+	// groupTime is how long a group accepts more writes after it has locked its book. It bounds the wait that a group adds to any call.
 	groupTime = 25 * time.Millisecond
-	// groupLimit undoes a group that took in a slow write, because meanwhile it holds the chain's head, which a halt needs.
+	// groupLimit is how long the writes that join a group may take before the group is rolled back.
+	// Meanwhile the group holds the lock on the audit chain's head, which a halt needs.
 	groupLimit = 250 * time.Millisecond
 )
 
@@ -61,9 +62,9 @@ func (w *waiters) take(key bookKey, wanted *waiter) *waiter {
 	return taken
 }
 
-// transactInGroup runs a write in the transaction of the one ahead of it, or else in one that takes in those behind it.
-// They run one after another, as they would have apart, and share the locks and the commit. None is answered
-// before that commit. If one of them fails, all end with errUndone, so that only its own caller sees the failure.
+// transactInGroup does a group commit. The write joins the transaction of a write ahead of it, or else starts one that later writes join.
+// The writes run one after another, as they would have apart, and share the locks and the commit.
+// None is answered before that commit. If one of them fails, all end with errUndone, so that only its own caller sees the failure.
 func (r *Runner) transactInGroup(ctx context.Context, key bookKey, write bookWrite) error {
 	inLine, leaveLine := context.WithCancel(ctx)
 	defer leaveLine()
@@ -162,7 +163,8 @@ func (g *group) answer() {
 	}
 }
 
-// follow turns a panic into an error. It will panic again when it runs by itself, in its own caller's goroutine.
+// follow runs the waiter's write in the group's transaction, and turns a panic into an error.
+// The write will panic again when it is retried alone, in its own caller's goroutine.
 func (w *waiter) follow(ctx context.Context, book Book) (err error) {
 	defer func() {
 		if cause := recover(); cause != nil {

@@ -47,7 +47,7 @@ func (unlimited) Parse(context.Context, ...Upload) error { return nil }
 
 func (unlimited) Leave() {}
 
-// Throttle refuses a call that is over the limit which reason names. It takes a moment to do so.
+// Throttle waits for refusalPause, and then returns a RateLimited error. reason names the limit that the call is over.
 func Throttle(ctx context.Context, retryAfter time.Duration, reason string) error {
 	select {
 	case <-ctx.Done():
@@ -56,7 +56,7 @@ func Throttle(ctx context.Context, retryAfter time.Duration, reason string) erro
 	return Throttled(retryAfter, reason)
 }
 
-// Throttled is the refusal of [Throttle], for a call that has taken its time already.
+// Throttled returns the same error as [Throttle] without the pause, for a call that has already waited.
 func Throttled(retryAfter time.Duration, reason string) error {
 	failure := &Error{Code: RateLimited, RetryAfter: retryAfter}
 	failure.Message = fmt.Sprintf("%s: retry in %d s", reason, failure.RetrySeconds())
@@ -70,7 +70,7 @@ func (r *Runner) limits(ctx context.Context) Limits {
 	return r.ports.Limits
 }
 
-// transact waits for its turn in the process, where waiting holds no connection to the database.
+// transact queues in the process before it opens the transaction, so that a waiting call holds no database connection.
 func (r *Runner) transact(ctx context.Context, access Access, lockedBook string, body func(context.Context) error) error {
 	leave, err := r.limits(ctx).Queue(ctx, access.TeamID, lockedBook)
 	if err != nil {

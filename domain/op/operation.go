@@ -72,9 +72,10 @@ type Definition struct {
 	// AllowedWhenFull lets a write go on when the team's storage is full: it is a brake, or it ends or removes something.
 	// Writes that only a person may make go on without it, unless they are heavy.
 	AllowedWhenFull bool
-	// UsesMargin lets a write go on for a margin past full storage, because the brakes are blind without what it records.
+	// UsesMargin lets a write go on until storage is a margin past full, because the brakes depend on what it records.
 	UsesMargin bool
-	// Exits lets a call that is over a rate reach its handler, with [Call.Throttled] set, because closing a position is never refused.
+	// Exits lets a call that is over a rate limit reach its handler, with [Call.Throttled] set, because closing a position is
+	// never refused.
 	Exits bool
 	// Urgent calls count against no rate, wait in no line and are never refused for storage.
 	Urgent bool

@@ -10,7 +10,8 @@ import (
 	"github.com/ballast-desk/ballast/domain/vault"
 )
 
-// formLifetime covers a second press, and a reload after a lost connection. It is short because the answer may be a session.
+// formLifetime is how long a form's answer is kept: enough for a double click, or a reload after a lost connection.
+// It is short because the answer may hold a session.
 const formLifetime = 10 * time.Minute
 
 // FormAnswers keeps the first answers of [Repeatable] operations, outside any team, in the open transaction.
@@ -41,7 +42,7 @@ func Repeatable[In, Out any](handler Handler[In, Out]) Handler[In, Out] {
 		if out, err = handler(ctx, call, in); err == nil {
 			return out, nil
 		}
-		// The first press may have committed meanwhile, and used up what this one needed.
+		// The first submission may have committed meanwhile, and used up the link, code or password that this one needed.
 		if answered, _ := call.findFormAnswer(ctx, &out); answered {
 			return out, nil
 		}

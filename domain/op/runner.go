@@ -240,7 +240,8 @@ func fillEmpty(value reflect.Value) {
 	}
 }
 
-// leftOut reports whether a struct's field is a nil list that its JSON omits, where an empty one would say that there is nothing.
+// leftOut reports whether a struct's field is a nil slice tagged omitzero.
+// Such a field must stay nil, because an empty list in the reply would say that there are no items.
 func leftOut(parent reflect.Value, i int) bool {
 	field := parent.Field(i)
 	return field.Kind() == reflect.Slice && field.IsNil() && strings.HasSuffix(parent.Type().Field(i).Tag.Get("json"), ",omitzero")

@@ -35,7 +35,8 @@ func CheckShape(document []byte, mostValues int) error {
 	return nil
 }
 
-// lenient accepts just what encoding/json does, so that nothing reaches that package uncounted.
+// lenient accepts the same JSON as encoding/json.
+// A stricter decoder would stop early in [CheckShape], and the rest of the document would reach encoding/json uncounted.
 var lenient = jsonv2.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 
 func newDecoder(document []byte) *jsontext.Decoder {

@@ -65,8 +65,8 @@ func ParseTime(field, text string, zone *time.Location) (time.Time, error) {
 	return time.Time{}, Invalid(field, "must be an ISO 8601 time, such as 2026-03-01T14:30:00Z; got %q", clip(text))
 }
 
-// InZone is the instant at which the zone's clocks show the reading, given as a time in UTC.
-// One that a change of the clocks skipped moves forward by the gap, and so stays on its day.
+// InZone returns the instant at which the zone's clocks show the given wall-clock time, which is passed as a time in UTC.
+// A time that a change of the clocks skipped moves forward by the gap, and so stays on its day.
 func InZone(reading time.Time, zone *time.Location) time.Time {
 	t := time.Date(reading.Year(), reading.Month(), reading.Day(), reading.Hour(), reading.Minute(), reading.Second(), reading.Nanosecond(), zone)
 	_, offset := t.Zone()
