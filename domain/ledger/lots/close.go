@@ -21,9 +21,9 @@ type Close struct {
 
 	PositionID string
 	Side       ledger.Direction
-	// Words are those of the first lot. Where it has none, the position's and then the closing fill's stand in.
+	// Words come from the first lot. Blanks are filled from the position, and a blank strategy or token then from the closing fill.
 	Words
-	// Confirmed means that the closing fill and all of its lots are.
+	// Confirmed means that the closing fill and all the lots that it closed are confirmed.
 	Confirmed bool
 
 	EntryAt          time.Time
@@ -35,7 +35,7 @@ type Close struct {
 	Risk decimal.Decimal
 }
 
-// Part is how much a trade closed of the lot with a key.
+// Part is how much of one lot a trade closed. Key is the lot's.
 type Part struct {
 	Key  string
 	Size decimal.Decimal

@@ -128,7 +128,7 @@ func (h *Holdings) hold(held *holding, f *Fill) {
 	}
 }
 
-// confirm takes a listing's word for the claimed lot, or the whole position, that has its size and price.
+// confirm marks as confirmed the whole position, or else one claimed lot, if its size and price match a holding that a statement lists.
 func (p *Position) confirm(listed *Fill) {
 	agrees := func(open Amounts) bool {
 		// A listing says nothing of fees, so it cannot vouch for a rebate.

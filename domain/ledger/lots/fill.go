@@ -101,8 +101,8 @@ type Fill struct {
 
 	// Stop is for the position that the fill leaves open. It is ignored unless it is on the losing side of Price.
 	Stop *decimal.Decimal
-	// Fed means that a feed is the only trusted word on the stop. StopAsked means that Stop is that of an agent's order,
-	// and HeardStop is one that an agent only claims. Neither can take risk off what was already open.
+	// Fed means that a feed is the only trusted source of the stop. StopAsked means that Stop comes from an agent's order.
+	// HeardStop is a stop that only an agent reports. Neither of those stops can reduce the risk of what was already open.
 	Fed, StopAsked bool
 	HeardStop      *decimal.Decimal
 	// Realized is the net P&L that the platform says the fill closed, first in, first out.
@@ -115,7 +115,7 @@ type Fill struct {
 	Since *time.Time
 	Mark  *decimal.Decimal
 
-	// These are the words of whoever traded. An entry's reach the trade that closes it.
+	// These say who traded and why. Those of an opening fill are copied to the trade that closes it.
 	Strategy, Note, Tag, DecisionID, TokenID string
 	// Confirmed means that a statement or a feed tells of the fill.
 	Confirmed bool

@@ -7,8 +7,8 @@ import (
 	"github.com/shopspring/decimal"
 )
 
-// Hearsay is the account of what only an agent says, in a book that has a feed. Its entries pair only with each other.
-// To the other accounts' positions they can add risk, and never take any away.
+// Hearsay is the account for entries that only an agent reports, in a book that has a feed.
+// They pair only with each other. They can add risk to the other accounts' positions, but never reduce it.
 const Hearsay = "?"
 
 // hear pairs an execution that is hearsay. The part that would close another account's position waits for the feed.
@@ -24,7 +24,7 @@ func (h *Holdings) hear(held *holding, f *Fill, rest *Amounts) {
 	}
 }
 
-// HearMark adopts a price that only an agent gives, unless the position has a newer one or it would give room.
+// HearMark adopts a price that only an agent reports, unless the position has a newer one or [Position.EasedBy] is true of it.
 func (p *Position) HearMark(price decimal.Decimal, at time.Time) bool {
 	if at.Before(p.MarkedAt) || p.EasedBy(price) {
 		return false
@@ -43,14 +43,15 @@ func (p *Position) EasedBy(price decimal.Decimal) bool {
 	return cmp.Or(loss(price).Cmp(loss(was)), p.ValueAt(price).Cmp(p.ValueAt(was))) < 0
 }
 
-// widenStop adopts a stop that is in doubt, if it is wider. A first one still says what R is measured by.
+// widenStop adopts an uncertain stop only if it is wider than the present one.
+// It also becomes FirstStop, which R is measured by, if the position has none.
 func (p *Position) widenStop(stop *decimal.Decimal) {
 	if p.FirstStop = cmp.Or(p.FirstStop, stop); p.Stop != nil && Protects(p.Side, *stop, *p.Stop) {
 		p.Stop = stop
 	}
 }
 
-// takeStop adopts a fill's stop, if it protects the position. The fill has just added a size to it, which may be zero.
+// takeStop adopts a fill's stop, if it protects the position. added is the size that the fill has just added to the position, or zero.
 func (p *Position) takeStop(f *Fill, added decimal.Decimal) {
 	switch {
 	case f.Stop == nil || !Protects(p.Side, *f.Stop, f.Price):

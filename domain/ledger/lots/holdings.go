@@ -20,7 +20,7 @@ type Holdings struct {
 	Openings []Opening
 	// Unmatched has what remains of the entries that found no position to close or to charge.
 	Unmatched []Fill
-	// Mixed has the executions of the file that is being read whose multiplier is not that of the recorded position which they met.
+	// Mixed has the executions, from the file being read, whose multiplier differs from that of a position that agents or feeds recorded.
 	Mixed []*Fill
 	// Trace, if set, is told of each position that an entry touches.
 	Trace func(fill *Fill, positionID string)

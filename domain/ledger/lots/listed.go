@@ -48,8 +48,8 @@ func (l *listed) count(f *Fill, size decimal.Decimal) {
 	}
 }
 
-// add counts an entry, unless another of its instant is the later word on its ticket. If the ticket has changed,
-// its lots are taken out of the position, which may be nil, and reopen is how much of them the entry must open again.
+// add counts an entry, unless another entry of the same instant is a later version of its ticket.
+// If the ticket has changed, its lots are removed from p, which may be nil, and reopen is the size that the entry must open again.
 func (l *listed) add(f *Fill, p *Position) (reopen decimal.Decimal, counted bool) {
 	size, t := f.Quantity.Abs(), l.tickets[f.Ref]
 	if t == nil {
@@ -91,7 +91,7 @@ func (p *Position) dropLots(keys []string) {
 	})
 }
 
-// giveStop gives the positions the mean of the listed stops by size, at which they lose what the tickets lose at their own.
+// giveStop sets the positions' stop to the mean of the listed stops, weighted by size, so that the total risk equals that of the tickets.
 // A listing has the stops as they are now, which may have been moved past the entry.
 func (l *listed) giveStop(positions []*Position) {
 	var mean *decimal.Decimal

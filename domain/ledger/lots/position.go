@@ -43,7 +43,7 @@ func (a *Amounts) take(size decimal.Decimal) Amounts {
 	return part
 }
 
-// exactShare loses no digit of an amount that is the whole times a price.
+// exactShare returns amount * part / whole. It is exact if amount is whole times a price, and is otherwise rounded to finePlaces.
 func exactShare(amount, part, whole decimal.Decimal) decimal.Decimal {
 	if price, exact := divide(amount, whole); exact {
 		return price.Mul(part)
@@ -108,7 +108,7 @@ type Position struct {
 	// Mark is the latest price that an entry gave. MarkedAt is zero if there is none.
 	Mark     decimal.Decimal
 	MarkedAt time.Time
-	// MarkHeard means that the mark is only an agent's word, and leaving is how much of the position an agent says is closed.
+	// MarkHeard means that only an agent reports the mark. leaving is how much of the position only an agent reports as closed.
 	MarkHeard bool
 	leaving   decimal.Decimal
 }
@@ -192,7 +192,8 @@ func (p *Position) setStop(stop *decimal.Decimal) {
 	p.Stop, p.FirstStop = stop, cmp.Or(p.FirstStop, stop)
 }
 
-// SetMark adopts a price, unless the position has a newer one. An agent's word does not shut out a worse price that comes late.
+// SetMark adopts a price, unless the position has a newer one.
+// If only an agent reported the newer one, a worse price from after the position opened still replaces it.
 func (p *Position) SetMark(price decimal.Decimal, at time.Time) bool {
 	if at.Before(p.MarkedAt) && (!p.MarkHeard || at.Before(p.OpenedAt) || p.GainAt(price).GreaterThanOrEqual(p.GainAt(p.Mark))) {
 		return false

@@ -13,10 +13,10 @@ const (
 	finePlaces = 2 * sharePlaces
 )
 
-// RoundedPrice is the share by which two sources' prices for one fill may differ.
+// RoundedPrice is the fraction by which two sources' prices for one fill may differ.
 var RoundedPrice = decimal.New(5, -4)
 
-// Share is the part of an amount that goes with part of a whole.
+// Share returns amount * part / whole. It rounds to sharePlaces, unless part is the whole.
 func Share(amount, part, whole decimal.Decimal) decimal.Decimal {
 	if amount.IsZero() || part.Equal(whole) {
 		return amount

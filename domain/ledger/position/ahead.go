@@ -13,7 +13,7 @@ import (
 // The transaction must be given up.
 var ErrOvertaken = errors.New("the fills changed while a file was planned")
 
-// basis is what a plan that is made without the book's lock rests on.
+// basis records the data that a plan was made from without the book's lock, so that [Service.Recheck] can detect a change.
 type basis struct {
 	book        op.Book
 	importID    string
@@ -58,7 +58,7 @@ func (s *Service) Recheck(ctx context.Context, call *op.Call, plan *ImportPlan) 
 	return err
 }
 
-// basisOf must be read before anything that the plan is made from. It covers the instruments that renames connect with the file's.
+// basisOf must be called before the plan reads anything else. The basis covers the file's instruments and those of every rename.
 func (s *Service) basisOf(ctx context.Context, book op.Book, set Set, importID string, rows []*Report) (*basis, error) {
 	renames, err := s.Store.Renames(ctx, set)()
 	if err != nil {

@@ -12,8 +12,8 @@ import (
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
-// joinEntries files each fresh funding, split, assignment and the like under the stored one that another file or a feed
-// tells of, so that it acts once. It returns the other fresh rows. They must all be of one file or one delivery.
+// joinEntries links each new funding, split, assignment or similar entry to a stored report of the same entry from another file or a feed,
+// so that it applies once. It returns the rows that it did not link. All of fresh must come from one file or one delivery.
 func (s *Service) joinEntries(ctx context.Context, book op.Book, set Set, e *edit, fresh []*Report) ([]*Report, error) {
 	var entries []*Report
 	for _, r := range fresh {
@@ -30,7 +30,7 @@ func (s *Service) joinEntries(ctx context.Context, book op.Book, set Set, e *edi
 	if err != nil || len(stored) == 0 {
 		return fresh, err
 	}
-	// An entry that this source has told of is not also another of its rows.
+	// A stored entry that this source has already reported cannot match another of its rows.
 	taken := make(map[string]bool, len(e.added))
 	for _, r := range e.added {
 		taken[r.FillID] = true

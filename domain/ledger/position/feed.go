@@ -41,13 +41,13 @@ type Entry struct {
 	OrderID string
 	// Traded is the size before a fee was taken out of it, or zero if none was.
 	Traded decimal.Decimal
-	// RatedFee is the part of Fee that took a rate, and that an earlier delivery may therefore have left out.
+	// RatedFee is the part of Fee that needed an exchange rate, and that an earlier delivery may therefore have left out.
 	RatedFee decimal.Decimal
 	// Implied marks an entry that follows from another, and is not counted as one more.
 	Implied bool
 }
 
-// Entry is the fill as a feed's.
+// Entry converts the input to a feed's entry.
 func (in FillInput) Entry(call *op.Call, index int) (Entry, error) {
 	c, err := in.claim(call, "", index)
 	if err != nil {
@@ -149,7 +149,7 @@ func (b *batch) chargeLateFees(e *edit) {
 	}
 }
 
-// dropRedelivered leaves out the fills that a feed of another format has told of, under the same id of the broker's.
+// dropRedelivered removes from the batch the fills that another feed has already delivered under the same broker id.
 func (s *Service) dropRedelivered(ctx context.Context, b *batch, feedID string) error {
 	if len(b.fills) == 0 {
 		return nil
@@ -215,7 +215,7 @@ func (s *Service) matchDelivery(ctx context.Context, book op.Book, b *batch, e *
 	}
 	m.amend(e)
 
-	// A fill that already counted has taken the place of its reservation.
+	// A fill whose claim already counted has settled its reservation, and must not do so again.
 	counted := map[string]bool{}
 	for _, r := range m.joined {
 		if !r.isRow() && !r.Hearsay {
@@ -260,7 +260,7 @@ func matchFeeds(book op.Book, fresh, stored []*Report, e *edit) (rest []*Report)
 	return unjoined(fresh)
 }
 
-// separateFed follows the removal of files' rows. A feed's fills that a file had as one, or in parts, are again as they were delivered.
+// separateFed runs after files' rows are removed. It restores, as they were delivered, the feed's fills that a file had merged or split.
 func separateFed(reports []*Report) []*Report {
 	filed, taken := map[string]bool{}, map[string]bool{}
 	for _, r := range reports {

@@ -144,13 +144,13 @@ func (f File) rows(book op.Book) []*Report {
 	return rows
 }
 
-// binding leaves out a feed's reports, which are matched by other rules, and the rows of an agent's file that a person
-// voided, which say nothing against a statement.
+// binding returns the stored reports that the file's rows may duplicate. It leaves out a feed's reports, which are matched by other rules.
+// For a confirmed file it also leaves out voided unconfirmed rows, since voiding an agent's row must not void a statement's.
 func (f File) binding(stored []*Report) []*Report {
 	return slices.DeleteFunc(stored, func(r *Report) bool { return r.isFed() || f.Confirmed && r.Voided && !r.Confirmed })
 }
 
-// joinDuplicates files each row that an earlier file has under that fill, and returns the rest.
+// joinDuplicates links each row that an earlier file also has to the stored fill, and returns the other rows.
 func (p *ImportPlan) joinDuplicates(e *edit, rows, stored []*Report) (fresh []*Report) {
 	keys, inFile := make([]string, len(rows)), make(map[string]bool, len(rows))
 	for i, r := range rows {
@@ -180,7 +180,7 @@ func (p *ImportPlan) joinDuplicates(e *edit, rows, stored []*Report) (fresh []*R
 	return fresh
 }
 
-// joinDuplicate files a row under a stored one's fill, of which readings are the rows.
+// joinDuplicate links the row r to the fill of the stored row was. readings are that fill's stored rows.
 func (p *ImportPlan) joinDuplicate(e *edit, r, was *Report, readings []*Report) {
 	r.FillID, r.Voided, r.Ended = was.FillID, was.Voided, was.Ended
 	e.touch(r.Instrument, was.PairedAt)

@@ -11,14 +11,16 @@ import (
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
-// isHearsay reports whether what the call says of a provenance gives no room until a feed confirms it.
+// isHearsay reports whether the call is an agent's, about live trading, in a book that has a feed.
+// What it reports cannot reduce risk until it is confirmed.
 func isHearsay(call *op.Call, provenance ledger.Provenance) bool {
 	return call.Book.Witnessed && call.Actor.Kind == op.Agent && provenance == ledger.Live
 }
 
 const hearsayNote = "this book has a feed, so exits, gains, tighter stops and better marks count only once the feed tells of them; losses count now"
 
-// doubt marks all that the batch says as hearsay. A mark that would give room is not kept, so that it never replaces a worse one.
+// doubt marks the batch's fills, stops and marks as hearsay.
+// It drops a mark that would lessen a position's loss or exposure, so that such a mark never replaces a worse one.
 func (b *batch) doubt(now *standing) {
 	b.hearsay = true
 	for _, c := range slices.Concat(b.fills, b.stops) {
@@ -32,7 +34,7 @@ func (b *batch) doubt(now *standing) {
 	}
 }
 
-// noteDelivered finds the claims that a feed has already told of, and whose reservations it has therefore taken.
+// noteDelivered marks as settled the claims that a feed has already delivered, since the feed's fills have used up their reservations.
 func (b *batch) noteDelivered(book op.Book, rows []*Report) {
 	fed := slices.DeleteFunc(slices.Clone(rows), func(r *Report) bool { return !r.isFed() })
 	if len(fed) == 0 {
@@ -44,7 +46,7 @@ func (b *batch) noteDelivered(book op.Book, rows []*Report) {
 	}
 }
 
-// withoutHearsay is what a feed's fills may take their terms from.
+// withoutHearsay returns the positions and last reports that are not hearsay. A feed's fills take their terms only from these.
 func (now *standing) withoutHearsay() *standing {
 	trusted := &standing{positions: map[string][]Position{}, last: maps.Clone(now.last)}
 	maps.DeleteFunc(trusted.last, func(_ string, r *Report) bool { return r.Hearsay })

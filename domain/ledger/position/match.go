@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// sameInstant covers two clocks that are both right, and nearby an agent that reports a fill without its time.
+	// sameInstant allows for the difference between two correct clocks. nearby allows for an agent that reports a fill without its time.
 	sameInstant, nearby = 2 * time.Second, 5 * time.Minute
 	// doubtful covers a time that was read in the wrong zone.
 	doubtful = 26 * time.Hour
@@ -25,7 +25,7 @@ const (
 	mostCandidates = 256
 )
 
-// Two prices are the same but for rounding within the first of these shares, and doubtful within the second.
+// Two prices within the fraction roundedPrice differ only by rounding. Within doubtfulPrice, they may still be of one fill.
 var roundedPrice, doubtfulPrice = lots.RoundedPrice, decimal.New(1, -2)
 
 // Doubt is a claim and a statement's fill that may be one fill.
@@ -37,7 +37,7 @@ type matcher struct {
 	// Each list has one report of each fill that is still free, in order of time.
 	claims, confirmed []*Report
 
-	// links gives the FillID that the reports of another join. The older of two ids stays, and with it the trade.
+	// links maps each matched FillID to the one that replaces it. The oldest id is kept, so that its trade is kept too.
 	links map[string]string
 	// joined has every report that was matched.
 	joined []*Report
@@ -91,7 +91,8 @@ func matchSides(book op.Book, claims, confirmed []*Report) *matcher {
 	m.matchParts(nearby)
 	// A resting order may fill over hours.
 	m.matchParts(doubtful)
-	// A feed cannot be asked about a doubt, and its quantity may be less a fee that was paid in the coin.
+	// Nobody can be asked to resolve a doubt during a delivery, so a feed's fills match more loosely.
+	// Their quantity may also be net of a fee that was paid in the coin.
 	m.pass(bySide, bySide, nearby, func(claim, confirmed *Report) bool {
 		return confirmed.isFed() && samePrice(claim.Quantity, confirmed.Quantity, doubtfulPrice) && samePrice(claim.Price, confirmed.Price, doubtfulPrice)
 	}, m.join)
@@ -249,7 +250,8 @@ func aroundParts(reports []*Report) Near {
 	return near
 }
 
-// matchWithParts is [match], with the stored parts that its leftovers may lack. counts says which stored rows may be parts.
+// matchWithParts is [match]. If unmatched reports may be parts of one order, it reads more stored reports and matches again.
+// counts says which of the stored rows may be parts.
 func (s *Service) matchWithParts(ctx context.Context, book op.Book, set Set, fresh, stored []*Report, counts func(row *Report) bool) (*matcher, error) {
 	m := match(book, slices.Concat(fresh, stored))
 	if len(fresh) == 0 || !mayBeInParts(book, m.claims, m.confirmed) {
@@ -299,7 +301,8 @@ func (m *matcher) amend(e *edit) {
 	}
 }
 
-// rematch follows the removal of rows, or a new alias. The claims that lost their row stand alone again, unless another confirms them.
+// rematch matches reports again after rows are removed or an alias changes.
+// A claim that lost its row becomes a fill of its own, unless another row confirms it.
 func rematch(book op.Book, reports []*Report) []*Report {
 	reports = separateFed(reports)
 	confirmedAs, taken := map[string]string{}, map[string]bool{}

@@ -40,7 +40,7 @@ func (s *Service) doubtNamesakes(ctx context.Context, book op.Book, file File, p
 	return nil
 }
 
-// namesakesOf lists the other names that some instruments may have, and gives the ticker of both kinds.
+// namesakesOf lists the other names that some instruments may have. tickers maps both the given names and the others to their tickers.
 // It leaves out those of the added reports, since a source that has both names tells them apart itself.
 func namesakesOf(book op.Book, names []string, added []*Report) (others []string, tickers map[string]string) {
 	own, tickers := map[string]bool{}, map[string]string{}

@@ -28,7 +28,7 @@ func openingsOf(holdings *lots.Holdings, fills []*fill) []ledger.Opening {
 	return openings
 }
 
-// compareOpenings has each position that was not opened as before judged afresh.
+// compareOpenings adds to the plan the positions whose openings have changed, so that they are judged again.
 func (p *Plan) compareOpenings(before, after []ledger.Opening) {
 	was, is := byPosition(before), byPosition(after)
 	for id := range is {

@@ -16,7 +16,7 @@ import (
 // firstLots is how many of a position's oldest lots are read at first. Few fills close more.
 const firstLots = 16
 
-// Plan is all that a change of fills does to a book. It holds while the book's lock does.
+// Plan is all that a change of fills does to a book. It is valid while the book's lock is held.
 type Plan struct {
 	set    Set
 	rows   Rows
@@ -31,12 +31,13 @@ type Plan struct {
 
 	call     *op.Call
 	openings ledger.Openings
-	// current marks the plan of fills as they are reported. Its caller runs judge after its next round trip.
+	// current marks a plan for fills that are being reported now, rather than imported or paired again.
+	// Commit then only sets judge, which the caller runs after its next round trip.
 	current bool
 	judge   func() ([]ledger.Conduct, error)
 }
 
-// Change is what the book's trades must follow.
+// Change returns the change that package source must apply to the book's trades.
 func (p *Plan) Change() source.Change {
 	change := p.change
 	change.Fresh = !p.closesStored
@@ -64,7 +65,7 @@ func (s *Service) Commit(ctx context.Context, plan *Plan) error {
 // edit is a change to the reports of a set.
 type edit struct {
 	added []*Report
-	// links gives the FillID that the reports of another join.
+	// links maps each matched FillID to the one that replaces it.
 	links map[string]string
 	// since has the earliest time at which each instrument's stored fills change. The zero time stands for all of them.
 	since map[string]time.Time

@@ -75,7 +75,7 @@ func (s *Service) extend(ctx context.Context, call *op.Call, plan *Plan, e *edit
 			delete(stored, at)
 		}
 	}
-	// What is left of each has been closed.
+	// The positions still in sources, and the lots still in stored, have been closed.
 	plan.rows.Dropped = slices.AppendSeq(plan.rows.Dropped, maps.Keys(sources))
 	for at, lot := range stored {
 		if _, dropped := sources[at.positionID]; !dropped {
@@ -85,7 +85,8 @@ func (s *Service) extend(ctx context.Context, call *op.Call, plan *Plan, e *edit
 	return nil
 }
 
-// runsOf cuts reports into runs that pair one after another as they would together, so that a large file is never merged whole.
+// runsOf splits reports into runs that give the same result when paired one after another, so that a large file's fills
+// are never all merged in memory at once.
 func runsOf(reports []*Report) (runs [][]*Report) {
 	const least = 1024
 	start := 0

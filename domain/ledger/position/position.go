@@ -16,7 +16,7 @@ const (
 	FromFill MarkSource = "fill"
 	Posted   MarkSource = "posted"
 	FromBar  MarkSource = "bar"
-	// Claimed is an agent's word in a book that has a feed. It marks a position only if that gives no room.
+	// Claimed is a price from an agent, in a book that has a feed. It is used only if it does not lessen the position's loss or exposure.
 	Claimed MarkSource = "claimed"
 )
 

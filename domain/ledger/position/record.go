@@ -26,7 +26,8 @@ type batch struct {
 	// markValues are the marks as the event has them.
 	markValues []markValue
 	duplicates int
-	// hearsay is set by [batch.doubt]. history means that the batch tells of the past, and is judged only by where it ends.
+	// hearsay is set by [batch.doubt].
+	// history means that the batch has fills from before its feed was made, so only the state that results is judged.
 	hearsay, history bool
 }
 
@@ -238,8 +239,8 @@ func (s *Service) confirm(ctx context.Context, book op.Book, b *batch, e *edit, 
 	return err
 }
 
-// anchorStops files each stop under the latest fill of its instrument, so that it keeps its place whatever
-// time a statement later gives that fill. It leaves out a retry of a stop that is already set.
+// anchorStops attaches each move of a stop to the latest fill of its instrument, so that it stays after that fill even if
+// a statement later changes the fill's time. It drops a move that is only a retry.
 func (b *batch) anchorStops(now *standing) {
 	latest, moves := map[string]*Report{}, map[string]bool{}
 	for _, c := range b.fills {

@@ -90,7 +90,7 @@ type ClosedTrade struct {
 type claim struct {
 	*Report
 	path string
-	// implied is as in [Entry]. settled means that another report of the fill has taken the place of its reservation.
+	// implied is as in [Entry]. settled means that another report of the fill has already used up its order's reservation.
 	implied, settled bool
 	// ratedFee is as in [Entry].
 	ratedFee decimal.Decimal

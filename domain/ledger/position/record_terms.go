@@ -13,10 +13,10 @@ import (
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
-// largestValue is the least that no fill may be worth, so that its result is an amount that the ledger can hold.
+// largestValue is the exclusive limit on a fill's value. It keeps the fill's result within the amounts that the ledger can hold.
 var largestValue = decimal.New(1, op.MaxWholeDigits)
 
-// settling starts the hook on a batch.
+// settling calls the BeforeFills hook for a batch of live fills. Without a hook or such fills, the Settle that it returns does nothing.
 func (s *Service) settling(ctx context.Context, call *op.Call, b *batch) Settle {
 	if s.beforeFills == nil || b.set.Provenance != ledger.Live || len(b.fills) == 0 {
 		return func([]*Report) error { return nil }

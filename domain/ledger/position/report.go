@@ -42,7 +42,7 @@ type Filing struct {
 	Instrument string
 	// PairedAt is the time that the fill counts at.
 	PairedAt time.Time
-	// Matched means that the fill has both a claim and a row of a file.
+	// Matched means that the fill has both a claim and a row of a file or a feed.
 	Matched bool
 	// Starts means that the instrument was flat before PairedAt, so pairing can start there.
 	Starts bool
@@ -57,12 +57,12 @@ func newReport(book op.Book, fill *lots.Fill) *Report {
 	return &Report{ID: id, Fill: fill, isNew: true, Filing: Filing{FillID: id, Instrument: book.Instrument(fill.Symbol).Name, PairedAt: fill.At}}
 }
 
-// isRow tells a row of a file from a claim. It is confirmed only if a person imported the file.
+// isRow reports whether r comes from a file or a feed, rather than being a claim. A file's row is confirmed only if a person imported it.
 func (r *Report) isRow() bool { return r.ImportID != "" }
 
 func (r *Report) isFed() bool { return strings.HasPrefix(r.ImportID, FeedKind+"_") }
 
-// trust ranks the rows of one fill. A statement is the broker's last word.
+// trust ranks the rows of one fill. A statement ranks above a feed, since it is the broker's final record.
 func (r *Report) trust() int {
 	switch {
 	case r.isFed():
@@ -76,7 +76,7 @@ func (r *Report) trust() int {
 	}
 }
 
-// Size is how much of its order the fill is.
+// Size is the unsigned quantity that was filled, before any fee was taken out of it.
 func (r *Report) Size() decimal.Decimal { return decimal.Max(r.Traded, r.Quantity.Abs()) }
 
 func (r *Report) isStop() bool { return r.Kind == lots.StopMove }
@@ -86,13 +86,14 @@ func (r *Report) mayPrecede(movedAt time.Time) bool {
 	return r.At.Before(movedAt) && movedAt.Sub(r.At) <= reach
 }
 
-// isEcho marks a copy of a claim's words, for a further part of an order that the broker filled in parts.
+// isEcho reports whether r is a copy of a report with a quantity of zero.
+// When an order was filled in parts, such a copy carries its strategy and notes to each part after the first.
 func (r *Report) isEcho() bool { return r.Kind == lots.Execution && r.Quantity.IsZero() }
 
 // fill is what all the reports of one fill come to. Its Key is their FillID, and its Symbol the instrument's name.
 type fill struct {
 	lots.Fill
-	// base gave its figures. It is nil if the fill does not count, and only its stops do.
+	// base is the report that the figures come from. It is nil if the fill does not count, and only its stops do.
 	base    *Report
 	reports []*Report
 	claimed bool
@@ -120,7 +121,8 @@ func gather(book op.Book, reports []*Report) []*fill {
 	return fills
 }
 
-// merge takes the figures of the first file, the costs of the latest, and the words of the claim.
+// merge combines the fill's reports. The figures come from the row that outranks the others, the costs from the row that
+// [compareCosts] ranks highest, and the strategy and notes from the claim. With no row, the claim gives them all.
 func (f *fill) merge(book op.Book) {
 	var claim, latest, fed *Report
 	counts := true
@@ -208,7 +210,8 @@ func (f *fill) takeClaim(claim *Report) {
 	}
 }
 
-// takeFeed puts the order that a feed's fill took the place of before a claim, which could file a loss under another strategy.
+// takeFeed prefers the strategy, decision and token of the feed's report, which come from the order that it filled, to those of a claim.
+// A claim could otherwise file a loss under another strategy.
 func (f *fill) takeFeed(fed, claim *Report) {
 	f.Strategy, f.Note = cmp.Or(fed.Strategy, f.Strategy), cmp.Or(f.Note, fed.Note)
 	f.DecisionID, f.TokenID = cmp.Or(fed.DecisionID, f.DecisionID), cmp.Or(fed.TokenID, f.TokenID)
@@ -228,7 +231,8 @@ func (r *Report) outranks(earlier *Report, zone *time.Location) bool {
 	return ledger.IsDate(earlier.At, zone) && !ledger.IsDate(r.At, zone)
 }
 
-// compareCosts ranks two files' word on a fill's costs. A platform may post fees days later, so one that has them comes first.
+// compareCosts ranks two rows as the source of a fill's costs: by trust, then by having a fee, and then by the later file.
+// A platform may post fees days later.
 func compareCosts(a, b *Report) int {
 	return cmp.Or(cmp.Compare(a.trust(), b.trust()), cmp.Compare(a.Fee.Abs().Sign(), b.Fee.Abs().Sign()), a.AsOf.Compare(b.AsOf))
 }
@@ -256,7 +260,8 @@ func pair(holdings *lots.Holdings, fills []*fill, lastAt map[string]time.Time) {
 			}
 			f.base.Starts, lastAt[f.Symbol] = first && !holdings.IsFlat(f.Symbol, ""), f.At
 			if f.base.Starts || f.isSplit() {
-				// Pairing may start again here without them, or they are in other units.
+				// Forget the earlier moves.
+				// Pairing that restarts here would not see them, and after a split their prices are in the old units.
 				delete(moved, f.Symbol)
 			}
 		}

@@ -110,7 +110,7 @@ func (s *Service) revise(ctx context.Context, call *op.Call, set Set, e *edit, r
 }
 
 // Recatalog pairs again the fills whose symbols mean something else than under the old catalog. call.Book has the new one.
-// Claims take the new terms, but a multiplier that they stated gives way only to a person's. A file's fills keep the file's.
+// Claims take the new terms, but keep a multiplier that they stated unless a person has set one. A file's fills keep the file's terms.
 // It fails if a claim could no longer be valued.
 // The caller holds the book's lock, and then calls [ledger.Service.Moved].
 func (s *Service) Recatalog(ctx context.Context, call *op.Call, old *instrument.Catalog) error {

@@ -30,10 +30,11 @@ type Service struct {
 func NewService(ports Ports) *Service { return &Service{Ports: ports} }
 
 // Hook is told the instruments of a call's or a feed's live fills, in its transaction and under the book's lock.
-// It queues its reading, which then shares the caller's round trip.
+// It queues its queries, which then share the caller's round trip.
 type Hook func(ctx context.Context, call *op.Call, instruments []string) Settle
 
-// Settle is shown the new executions before they are paired. It may give them what they left out: Stop, Strategy, Note, DecisionID, Multiplier and Rate.
+// Settle is called with the new executions before they are paired. It may fill in what they left out: Stop, Strategy,
+// Note, DecisionID, TokenID, Multiplier and Rate. It may also change the Effect of a feed's fill.
 type Settle func(executions []*Report) error
 
 // BeforeFills sets the hook. Call it before the Service is in use.

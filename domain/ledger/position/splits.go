@@ -38,8 +38,8 @@ func (f *fill) isSplit() bool {
 	return f.base != nil && (f.Kind == lots.Split || f.Kind == lots.Rename && f.NewSymbol == f.Symbol)
 }
 
-// add pairs a fill. Sources give one split as a ratio or as a quantity, and on its eve or its day, so only the position
-// that they both reach shows that it is one. The ratio then holds, since a quantity may cover only a part of the position.
+// add pairs a fill, and applies a split only once. Sources may give the same split as a ratio or a quantity, and date it a day apart, so a
+// duplicate is recognised by the position that both affect. The ratio wins, since a quantity may cover only part of the position.
 func (s *splits) add(holdings *lots.Holdings, f *fill) {
 	var p *lots.Position
 	isRatio := f.From.IsPositive()

@@ -25,7 +25,8 @@ type Store interface {
 	PositionStore
 	// Save writes a plan's rows. It may be sent later: its failure then fails the transaction.
 	Save(ctx context.Context, set Set, rows Rows) error
-	// Stamp changes whenever a rename does, or one of the instruments' reports, positions or marks. It ignores one import's rows.
+	// Stamp returns a value that changes whenever any rename changes, or any of the instruments' reports, positions or marks.
+	// It ignores the rows of the import importID.
 	Stamp(ctx context.Context, set Set, instruments []string, importID string) (string, error)
 	// Accept takes a report's fill out of [ReportStore.OpenClaims]. It may be sent later, as Save may.
 	Accept(ctx context.Context, set Set, report *Report)
@@ -39,13 +40,15 @@ type ReportStore interface {
 	Claims(ctx context.Context, bookID string, keys []string) Pending[[]*Report]
 	// Rows returns the instruments' rows of files whose keys start with one of these, and perhaps others.
 	Rows(ctx context.Context, set Set, instruments, prefixes []string) Pending[[]*Report]
-	// Unmatched returns the standing executions that only files tell of, or only claims.
+	// Unmatched returns the unvoided executions that are not matched: the rows of files and feeds if rows is true, and
+	// otherwise the claims.
 	Unmatched(ctx context.Context, set Set, rows bool, near Near) Pending[[]*Report]
 	// Delivered returns the reports of the book's feeds that have these keys.
 	Delivered(ctx context.Context, bookID string, keys []string) Pending[[]*Report]
-	// Unshared returns the standing executions of feeds that no statement tells of, or those of files that no feed does.
+	// Unshared returns unvoided executions. If feeds is true, they are those of feeds that no statement has.
+	// Otherwise they are those of files that no feed has.
 	Unshared(ctx context.Context, set Set, feeds bool, near Near) Pending[[]*Report]
-	// WithHearsay lists the instruments that have any.
+	// WithHearsay lists the instruments that have a report which is hearsay.
 	WithHearsay(ctx context.Context, set Set) Pending[[]string]
 	// Executions returns the instruments' reports of executions from one time to another, both included.
 	Executions(ctx context.Context, set Set, instruments []string, from, to time.Time) Pending[[]*Report]

@@ -29,7 +29,7 @@ func tradesOf(holdings *lots.Holdings, fills []*fill) []trade {
 	return trades
 }
 
-// closing is what a file is told of a trade, which may outlast the fills that made it.
+// closing is what an import's result needs of a trade. It is a copy, so that it can outlive the fills that made the trade.
 type closing struct {
 	key      string
 	line     int

@@ -27,10 +27,10 @@ func (s *Service) rowsBeside(ctx context.Context, book op.Book, set Set, rows []
 	return slices.DeleteFunc(append(some, more...), func(r *Report) bool { return !r.isRow() }), cmp.Or(err1, err2)
 }
 
-// joinTwins files each fresh execution that another file has under another key, and returns the rest. Keys differ where
-// files have other columns or spellings, and where one is an agent's own account of its fills.
+// joinTwins links each new execution that another file has under a different key to that fill, and returns the rest.
+// Keys differ if the files have different columns or spellings, or if one file is an agent's own record of its fills.
 func (p *ImportPlan) joinTwins(book op.Book, e *edit, fresh, stored []*Report) []*Report {
-	// A fill that the file has by its key is not also another of its rows.
+	// A stored fill that already matched one of the file's rows by key cannot match another.
 	seen := make(map[string]bool, len(e.added))
 	for _, r := range e.added {
 		seen[r.FillID] = true
