@@ -10,7 +10,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
-// manyTrades is enough to mislead the database's planner about the size of a book.
+// manyTrades is how many added trades make the query planner's statistics stale. Adding more runs [Store.Analyze].
 const manyTrades = 500
 
 // Cause is why a plan is applied.
@@ -20,7 +20,7 @@ type Cause struct {
 	BatchID string
 	// ImportID and Code go into the events of the trades that change, and Reason into their records too.
 	ImportID, Code, Reason string
-	// RecordsVoid has trades.voided recorded even if it voids no trade, as the event of an import's void.
+	// RecordsVoid records a trades.voided event even if no trade is voided, since that event also records the void of an import.
 	RecordsVoid bool
 	// Recount sums the tallies afresh, as is needed when they may have been made under other names for the symbols.
 	Recount bool

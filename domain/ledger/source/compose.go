@@ -9,14 +9,14 @@ import (
 	"github.com/ballast-desk/ballast/domain/ledger"
 )
 
-// compose gives the facts of a leader's trade: its own figures, its followers' words, and people's corrections over both.
-// In a witnessed book, a claim cannot move a feed's trade to another strategy, or restate what its order risked.
+// compose returns the facts of a leader's trade: its own figures, its followers' strategy and notes, and then people's corrections.
+// In a book that has a feed, a claim cannot move the feed's trade to another strategy, or change what its order risked.
 func (e *entry) compose(witnessed bool) (*ledger.Facts, error) {
 	if len(e.matches) == 0 {
 		return e.corrected, nil
 	}
 	facts := *e.reported
-	// An agent's file says the least, and a remembered trade the most.
+	// Later ranks overwrite earlier ones, so a remembered trade, which says the most, comes last.
 	for _, rank := range []Rank{ConfirmedFills, ClaimedTrade, ClaimedFills, Remembered} {
 		for _, m := range e.matches {
 			if m.followers[0].rank == rank {

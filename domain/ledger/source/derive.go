@@ -87,7 +87,7 @@ func (e *entry) shareRuling() {
 	}
 }
 
-// lead makes a leader's trade, in the row that it or a twin already has.
+// lead builds a leader's trade. It reuses the stored row of the leader or of a twin, if there is one.
 func (p *Plan) lead(e *entry, owners map[string]*entry) error {
 	facts, err := e.compose(p.set.call.Book.Witnessed)
 	if err != nil {
@@ -145,7 +145,7 @@ func (p *Plan) lead(e *entry, owners map[string]*entry) error {
 	return nil
 }
 
-// add gives rising ids, which keep the trades of one instant in the order of their reports.
+// add appends a new trade to the plan. The ids that it makes increase, so trades of one instant keep the order of their reports.
 func (p *Plan) add(e *entry, trade ledger.Trade) *ledger.Trade {
 	report := e.reports[len(e.reports)-1]
 	if trade.ID = report.WantedID; trade.ID == "" {

@@ -26,7 +26,7 @@ type Doubt struct {
 	claim, witness *entry
 }
 
-// findDoubts pairs the entries that stand alone. It sees one underlying as one instrument.
+// findDoubts pairs unmatched claims with unmatched confirmed trades that look alike. It compares all the instruments of one underlying.
 func findDoubts(book op.Book, entries []*entry) (doubts []Doubt) {
 	var witnesses, claims []*entry
 	for _, e := range entries {

@@ -60,8 +60,9 @@ func (e *entry) put(report *Report) {
 	e.reports[at].Report, e.reports[at].Withdrawn, e.touched = report, false, true
 }
 
-// merge makes one account of the standing reports. The first of the best rank gives the trade, and the last of that
-// rank to state fees gives the money, since a platform may add fees after the day. A claim's words come before a file's.
+// merge combines the reports that are not withdrawn. The first report of the best rank gives the trade. If it is
+// confirmed, the last of that rank to state fees gives the P&L and fees, since a platform may add fees later. A claim's
+// strategy and notes override a statement's.
 func (e *entry) merge() (err error) {
 	var standing []*Report
 	for _, r := range e.reports {

@@ -39,7 +39,7 @@ type likeness struct {
 	taken     bool
 }
 
-// lane holds the entries that may match each other.
+// lane is a grouping key. Only entries in the same lane are matched by their figures or ids.
 type lane struct {
 	instrument string
 	direction  ledger.Direction

@@ -24,7 +24,7 @@ type Change struct {
 	Fresh bool
 	// Imported means that the reports come from a file, which may have been imported and voided before.
 	Imported bool
-	// Doubtful, if set, has the plan look for doubts about the reports, and is the verdict on them.
+	// Doubtful, if set, makes the plan look for doubts about the reports, and is the verdict that it gives to each.
 	Doubtful Verdict
 }
 
@@ -44,7 +44,7 @@ const (
 // Revision is a stored trade and what becomes of it.
 type Revision struct{ Before, After ledger.Trade }
 
-// Plan is all that a change does to a book. It holds only while the book's lock does, unless it is [Plan.Separate].
+// Plan is all that a change does to a book. It is valid only while the book's lock is held, unless it is [Plan.Separate].
 type Plan struct {
 	// Added is in the order of the reports.
 	Added []ledger.Trade
@@ -59,7 +59,7 @@ type Plan struct {
 	rivals []Rank
 	// put has the entry of each report of the change.
 	put []*entry
-	// shown gives the trade of each entry that has one, and cites the decision of each added trade that has one.
+	// shown maps an entry to its trade, if it has one. cites maps an added trade's id to the decision that it cites, if any.
 	shown map[*entry]*ledger.Trade
 	cites map[string]string
 	// lone has the stored trades that will stand alone, with no doubt about them.
@@ -290,7 +290,8 @@ func (p *Plan) Separate() bool {
 // Move is what the plan does to the book's equity, for [ledger.Service.Moved].
 func (p *Plan) Move() ledger.Move { return p.move() }
 
-// move includes trades that the call has already added. A result that only passes from one trade to another is left out.
+// move is Move, but also counts the earlier trades, which the call has already added.
+// An added and a removed trade with the same provenance, P&L and closing time cancel out.
 func (p *Plan) move(earlier ...ledger.Trade) ledger.Move {
 	if len(p.Revised)+len(p.Voided)+len(earlier) == 0 {
 		return ledger.Move{Added: p.Added}

@@ -27,11 +27,11 @@ type Report struct {
 	Key string
 	// Ref is the platform's id for the trade, if that is known. Reports of different accounts never match.
 	Ref, Account string
-	// Claimed means that an agent or a person recorded the trade too. A report that is not confirmed always is.
+	// Claimed means that an agent or a person recorded the trade too. An unconfirmed report is always claimed.
 	Confirmed, Claimed bool
 	// TokenID is the agent whose trade it is. The trades of two agents never match.
 	TokenID string
-	// DecisionID and WantedID are used only if the report adds a trade: it cites the one, and has the other as its id.
+	// DecisionID and WantedID are used only if the report adds a trade. The trade cites DecisionID, and takes WantedID as its id.
 	DecisionID, WantedID string
 	ledger.Facts
 }
@@ -64,7 +64,8 @@ func (r *Report) rank() Rank {
 	}
 }
 
-// rivals reports whether entries of the two ranks may tell of one trade. Fills were merged before they were paired.
+// rivals reports whether entries of the two ranks may be the same trade.
+// Two that were both paired from fills cannot be, since duplicate fills are merged before pairing.
 func rivals(a, b Rank) bool {
 	paired := func(r Rank) bool { return r == ConfirmedFills || r == ClaimedFills }
 	return a != b && (!paired(a) || !paired(b))
@@ -80,7 +81,7 @@ type Stored struct {
 	Ruling Ruling
 }
 
-// Standing is what became of a report. All but the last three are alike for the reports of one entry.
+// Standing is what became of a report. All but its last three fields are the same for every report of one entry.
 type Standing struct {
 	Rank Rank
 	// Traded, From and To let the entry be found by others that may match it. From is no later than its opening.
@@ -90,7 +91,8 @@ type Standing struct {
 	TradeID string
 	// MatchID is shared by entries that were matched with each other.
 	MatchID string
-	// Alone means that the entry is a trade which only a statement, or only claims, tell of. One of its reports has it.
+	// Alone means that the trade is confirmed but not claimed, or claimed but not confirmed.
+	// It is set on only one of the entry's standing reports.
 	Alone bool
 	// Withdrawn means that the report is kept only for its ruling.
 	Withdrawn bool

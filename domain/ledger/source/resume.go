@@ -5,7 +5,7 @@ import (
 	"slices"
 )
 
-// pairedTrade identifies a trade that was paired from fills. Its key cannot, once their file has been voided:
+// pairedTrade identifies a trade that was paired from fills. The trade's key cannot do that once the fills' file has been voided:
 // the key is the closing fill's id, and the fill gets a new one when it is imported again.
 type pairedTrade struct {
 	lane

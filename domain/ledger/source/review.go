@@ -165,7 +165,7 @@ func (s *Service) Paired(ctx context.Context, call *op.Call, tradeIDs []string) 
 	return pairedOf(w.entries), err
 }
 
-// Reject voids claims that nothing confirms. Unlike void_trade, it does not hold against a statement that has them after all.
+// Reject voids claims that nothing confirms. Unlike with void_trade, a trade counts again if a statement later confirms it.
 // It returns those that were paired from fills, which stand until the caller voids their fills.
 func (s *Service) Reject(ctx context.Context, call *op.Call, tradeIDs []string, reason string) ([]Paired, error) {
 	w, entries, err := s.loneEntries(ctx, call, tradeIDs...)

@@ -85,7 +85,7 @@ func (s *Service) CatchUp(ctx context.Context, call *op.Call, plan *Plan) error 
 	if span.To.IsZero() {
 		return nil
 	}
-	// Imports take turns, so nothing with a rank of theirs can have come.
+	// A book's imports run one at a time, so no report of an import's rank can have been added meanwhile.
 	recorded := slices.DeleteFunc(slices.Clone(plan.rivals), func(r Rank) bool { return r == ConfirmedTrade || r == ClaimedTrade })
 	w := s.newWorkset(call, 0)
 	symbols, err := w.load(ctx, Query{Rivals: recorded, Period: span})
@@ -95,7 +95,7 @@ func (s *Service) CatchUp(ctx context.Context, call *op.Call, plan *Plan) error 
 	if symbols, _ = plan.set.related(symbols); len(symbols) == 0 {
 		return nil
 	}
-	// Starting from the latecomers reads only those of the plan's trades that are near them.
+	// Load the reports that were recorded meanwhile, so that only the plan's trades near them have to be read.
 	if _, err := w.load(ctx, Query{Symbols: symbols, Ranks: recorded, Period: span}); err != nil {
 		return err
 	}

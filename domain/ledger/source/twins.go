@@ -90,8 +90,8 @@ func (c clocks) note(r *Report) {
 	}
 }
 
-// findCopies gives the other files' key for each row that they have. unsure has the files
-// whose time on the minute was taken for a later second of it, which is wrong if they give seconds.
+// findCopies maps each row that another file also has to its key in that file. unsure lists the files that matched only
+// because a time on the minute was taken to cover the whole minute, which is wrong if the file gives seconds.
 func (c clocks) findCopies(book op.Book, others, rows []*entry, reportOf map[*entry]*Report) (copies map[*Report]string, unsure []string) {
 	copies = map[*Report]string{}
 	isCopy := func(other, row *likeness, otherGivesSeconds bool) bool {
@@ -112,8 +112,8 @@ func (c clocks) findCopies(book op.Book, others, rows []*entry, reportOf map[*en
 	return copies, unsure
 }
 
-// isCopy reports whether two rows agree in all that both state. Neither has a clock or a rounding of its own, as a claim
-// has, so any difference makes them two trades. Only the result may differ, by fees, where the prices and size are known.
+// isCopy reports whether two files' rows agree in all that both state. Unlike a claim, both have the broker's own times and prices, so any
+// difference makes them two trades. Only the result may differ, by fees, where the prices and size are known.
 func (a *likeness) isCopy(b *likeness, sameMoment func(a, b time.Time) bool) bool {
 	priced := a.priced() && b.priced()
 	switch {
