@@ -23,7 +23,7 @@ type Recorder struct {
 	citations map[string]*Citation
 }
 
-// Recorder freezes the book's state, and its beliefs about some trades' cells, as they now are.
+// Recorder returns a Recorder with a snapshot of the book's present state, and of its beliefs about the trades' cells.
 func (s *Service) Recorder(ctx context.Context, book op.Book, trades []Trade) (*Recorder, error) {
 	sums, readState := emptyTallies(book, trades), s.StateLater(ctx, book)
 	if err := s.readTallies(ctx, book, sums); err != nil {

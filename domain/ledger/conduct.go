@@ -16,7 +16,7 @@ import (
 type Opening struct {
 	// TradeID is empty for a fill.
 	PositionID, TradeID string
-	// TokenID is the agent whose it is, if the report says. OrderID and DecisionID are what it names.
+	// TokenID is the agent that traded, if the report says. OrderID and DecisionID are the order and the decision that the report cites.
 	TokenID, OrderID, DecisionID string
 	Symbol, Strategy             string
 	Side                         Direction
@@ -27,7 +27,7 @@ type Opening struct {
 	Undated, Confirmed bool
 }
 
-// Openings are what one operation tells of how positions were opened.
+// Openings are the changes that one operation makes to the record of how positions were opened.
 type Openings struct {
 	// Added is in order. Dropped names the positions that are gone, or whose openings are all in Added again.
 	Added   []Opening
@@ -38,7 +38,7 @@ type Openings struct {
 	History bool
 }
 
-// Conduct is how a position stands to the decision that came before it.
+// Conduct says whether a position obeyed the decision that came before it.
 type Conduct struct {
 	Class      string `json:"class" enum:"obeyed,oversized,defied,unasked"`
 	Symbol     string `json:"symbol"`
@@ -46,10 +46,10 @@ type Conduct struct {
 	Message    string `json:"message,omitempty"`
 }
 
-// Referee judges openings. Package conduct has it.
+// Referee judges openings. Package conduct implements it.
 type Referee interface {
-	// Judging queues its reading, so that it shares the caller's next round trip. The function
-	// that it returns stores the judgement of each position. The caller holds the book's lock.
+	// Judging queues its queries, so that they share the caller's next round trip.
+	// The function that it returns stores the judgement of each position. The caller holds the book's lock.
 	Judging(ctx context.Context, call *op.Call, openings Openings) func() ([]Conduct, error)
 	// Closed files the trades that fills closed under their positions, which a statement may later give other ids.
 	Closed(ctx context.Context, book op.Book, positionOfTrade map[string]string)
@@ -59,7 +59,8 @@ type Referee interface {
 	Parts(ctx context.Context, book op.Book, tradeIDs []string) ([]Part, error)
 }
 
-// Part is a trade that was judged whole. DecisionID is what excused its position, if anything did.
+// Part is a trade that was judged as a whole trade, not from fills.
+// DecisionID is the decision that its position was judged under, or empty if there was none or the position defied it.
 type Part struct{ TradeID, PositionID, DecisionID string }
 
 // JudgeWith sets the referee. Call it before the Service is in use.
@@ -119,8 +120,8 @@ func (t *Trade) OpensAs(book op.Book, other *Trade) bool {
 		a.Strategy == b.Strategy && t.Voided == other.Voided && t.Provenance == other.Provenance
 }
 
-// JudgeAfresh judges again the positions of stored trades that a person or a broker has changed. A position keeps
-// its id, so that no breach is told of twice. One with no standing trade keeps its class, and gives up its decisions.
+// JudgeAfresh judges again the positions of stored trades that a person or a broker has changed. A position keeps its id, so that no
+// breach is reported twice. A position with no live, unvoided trade left keeps its class, and frees its decisions.
 // The caller holds the book's lock.
 func (s *Service) JudgeAfresh(ctx context.Context, call *op.Call, tradeIDs ...string) error {
 	if len(tradeIDs) == 0 {
@@ -168,7 +169,7 @@ func (s *Service) judgingRemembered(ctx context.Context, call *op.Call, trade Tr
 	judge := s.Referee().Judging(ctx, call, Openings{Added: []Opening{opening}})
 	return func(move Move) (*Conduct, error) {
 		if alone := len(move.Added) == 1 && len(move.Removed) == 0; !alone {
-			// Another source tells of the trade, so its position may have been judged from its fills.
+			// Another source also reports the trade, so its position may already have been judged from its fills.
 			if known, err := s.Referee().OfTrade(ctx, call.Book, trade.ID); err != nil || known != nil {
 				return known, err
 			}

@@ -127,7 +127,7 @@ type ShownEdge struct {
 	StrategyTrades      int             `json:"strategy_trades"`
 }
 
-// NothingRecalled is what a decision has shown before anything is added to it.
+// NothingRecalled returns a Shown whose lists are empty rather than nil.
 func NothingRecalled() Shown {
 	return Shown{Trades: []ShownTrade{}, Beliefs: []ShownBelief{}, Warnings: []ShownTrade{}}
 }

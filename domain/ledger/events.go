@@ -19,7 +19,7 @@ const (
 	RecallAnswered      = "recall.answered"
 )
 
-// RecordsTrades reports whether events of the type are where trades begin, with their decision records.
+// RecordsTrades reports whether events of this type add trades, and so carry the trades' decision records.
 func RecordsTrades(eventType string) bool {
 	return eventType == TradeRecorded || audit.AddsTrades(eventType)
 }
@@ -72,7 +72,7 @@ func (t Trade) Value() TradeValue {
 	}
 }
 
-// DecisionRecord is the value of trade.recorded: the trade, and what was held just before it was recorded.
+// DecisionRecord is the value of trade.recorded: the trade, the belief and state from just before it, and the decision that it cites.
 type DecisionRecord struct {
 	Trade    TradeValue `json:"trade"`
 	Currency string     `json:"currency"`
@@ -104,7 +104,8 @@ func (t Tally) belief() *BeliefValue {
 		return nil
 	}
 	prior := millionths(Prior)
-	// The released wording names the hypothesis that alpha and beta weigh. It is shown as a question, since they say nothing of money.
+	// The proposition's wording is part of the released format.
+	// It is only the hypothesis that alpha and beta weigh, and they do not measure money, so the API shows it as a question.
 	return &BeliefValue{t.Strategy + " is profitable in " + t.Symbol, fromMillionths(prior + t.For), fromMillionths(prior + t.Against), t.Positions}
 }
 

@@ -16,7 +16,7 @@ import (
 // This file is the one definition of a position as evidence: which trades it is made of, and what its result and R are.
 // Money is counted trade by trade. Whatever asks how often a strategy wins, or by how much, counts positions.
 
-// PositionKey is shared by the trades of one position. It is 0 for a trade that can only stand alone.
+// PositionKey is shared by the trades of one position. It is 0 for a trade with neither a position id nor an entry time.
 type PositionKey uint64
 
 // PositionKey names the trade's position: by its position_id or else its entry time, within one provenance,
@@ -47,7 +47,7 @@ type PositionRef struct {
 	Direction Direction
 }
 
-// PositionRef is nil for a trade that can only stand alone.
+// PositionRef returns nil for a trade with neither a position id nor an entry time, which is a position by itself.
 func (f Facts) PositionRef() *PositionRef {
 	if ref, parted := f.positionRef(); parted {
 		return &ref
@@ -63,7 +63,7 @@ func (f Facts) positionRef() (ref PositionRef, parted bool) {
 	return ref, f.PositionID != "" || f.EntryAt != nil
 }
 
-// Piece is the figures that one trade brings to its position. R is NaN if it is unknown, and the others are then 0.
+// Piece is the figures that one trade adds to its position. An unknown R is NaN, and an unknown Size, Risk or Stop is 0.
 type Piece struct{ PnL, R, Size, Risk, Stop float64 }
 
 // Piece is what the trade brings to its position.
@@ -81,14 +81,14 @@ type Position struct {
 	Pieces, Sized, Risked int32
 	// Gross sums the pieces' results without their signs.
 	PnL, Gross, Lots float64
-	// Risk and RiskedLots are of the pieces that show what they risked. Stop is the first that any stated.
+	// Risk and RiskedLots sum only the pieces whose risk is known. Stop is the first stop that any piece stated.
 	Risk, RiskedLots, Stop float64
 	// LoneR is the first piece's R, if HasLoneR.
 	LoneR    float64
 	HasLoneR bool
 }
 
-// leastR is the smallest R that says what was risked. Dividing by a smaller one could overflow.
+// leastR is the smallest R from which a piece's risk is inferred. Dividing by a smaller one could overflow.
 const leastR = 1e-6
 
 // With adds a piece, which must not have closed before the others.
@@ -197,12 +197,13 @@ func Group[T any](trades []T, keyOf func(T) PositionKey) [][]int {
 	return positions
 }
 
-// Observation is a position as far as one of its trades. The zero value is a position before its first.
+// Observation is a position summed up to and including one of its trades. The zero value is a position with no trades yet.
 type Observation struct {
 	Position
 	Key  PositionKey
 	Last Place
-	// Opened and Closed bound the pieces that state both times, in Unix microseconds, if Held.
+	// Opened and Closed are the first entry and last exit, in Unix microseconds, of the pieces that state both.
+	// Held is false if none does.
 	Opened, Closed int64
 	Held           bool
 }

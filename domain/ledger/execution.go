@@ -22,7 +22,8 @@ const longestDay = 26 * time.Hour
 // MayFillReservation reports whether an execution at a time can be of an order that is still reserved.
 func MayFillReservation(at, now time.Time) bool { return now.Sub(at) < longestDay }
 
-// ExecutionsOf lists the entries and exits of the live trades that closed within the last day. An entry with no time has its exit's.
+// ExecutionsOf lists the entries and exits of the live trades that closed within the last day.
+// An entry with no time is given the time of its exit.
 func ExecutionsOf(trades []Trade, decisionID string, now time.Time) (executions []Execution) {
 	for i := range trades {
 		t := &trades[i]

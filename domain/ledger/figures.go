@@ -9,7 +9,7 @@ import (
 // amountPlaces is the precision of an average amount: a satoshi, for books kept in bitcoin.
 const amountPlaces = 8
 
-// Round drops the digits of a statistic that would only cost a model tokens.
+// Round rounds a statistic to six decimal places. More digits would only cost a language model tokens.
 func Round(x float64) float64 {
 	if x = math.Round(x*1e6) / 1e6; x == 0 {
 		return 0 // never -0

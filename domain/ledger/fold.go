@@ -16,10 +16,10 @@ const (
 // A late write reads the entries of a short span or two, the short spans of one long span, and every long span.
 var spanEntries = [levels]int{32, 1024}
 
-// fold is a state on its way through a book's entries, which makes their spans as it goes.
+// fold applies a book's entries to a state in order, and builds their spans as it goes.
 type fold struct {
 	State
-	// growing has the spans that were begun since the fold last passed a stored one of their level. Only the last may not be full.
+	// growing has each level's spans that were begun since the fold last reused a stored span of that level. All but the last are full.
 	growing [levels][]Span
 	made    [levels][]Span
 	// overdrawn means that equity was negative at some point on the way.
@@ -49,7 +49,7 @@ func (s State) openSpans() (open [levels]Span) {
 	return open
 }
 
-// add folds in the entry that follows Last. For a trade, was and is are its position without it and with it.
+// add folds in the entry that follows Last. For a trade, was is its position before the trade, and is the position after it.
 func (f *fold) add(entry Entry, was, is Observation) {
 	if f.unfilled(ShortSpans) == nil {
 		f.growing[ShortSpans] = append(f.growing[ShortSpans], Span{follows: f.seam()})

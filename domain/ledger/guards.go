@@ -10,7 +10,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
-// shift is an amount by which a change has moved the book's equity, from a time on.
+// shift is a change in the book's equity that applies from a given time onwards.
 type shift struct {
 	at     time.Time
 	amount decimal.Decimal

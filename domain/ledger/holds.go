@@ -5,7 +5,7 @@ import "github.com/shopspring/decimal"
 const (
 	// cutEarlyRatio is how much shorter winners must be held to be flagged. A ratio a little under 1 is noise.
 	cutEarlyRatio = 0.5
-	// minHolds on each side keeps one odd trade from being called a habit.
+	// minHolds is the fewest winners, and the fewest losers, that can show a habit. One odd trade is not enough.
 	minHolds = 2
 )
 
@@ -38,7 +38,8 @@ func (h Holds) disposition() *float64 {
 	return quotient(h.WinnerSeconds.Mul(decimalOf(h.Losers)), h.LoserSeconds.Mul(decimalOf(h.Winners)))
 }
 
-// CutsWinnersEarly flags one direction only: letting winners run is no fault.
+// CutsWinnersEarly reports whether winners are held much less long than losers.
+// The reverse is not flagged: letting winners run is no fault.
 func (h Holds) CutsWinnersEarly() bool {
 	if h.Winners < minHolds || h.Losers < minHolds {
 		return false

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// kellyLeastTrades keeps a lucky handful from suggesting an absurd size.
+	// kellyLeastTrades is the smallest sample that gets a suggested size, since a few lucky trades would suggest an absurd one.
 	kellyLeastTrades = 30
 	// kellyShare allows for the edge being only an estimate.
 	kellyShare = 0.25
@@ -19,7 +19,7 @@ const (
 
 	// binBits gives eight bins to each doubling of |R|, so that none is wider than an eighth of its values.
 	binBits = 3
-	// scratchBits puts all under 2^14 millionths, about 0.016R, in one bin for each sign.
+	// scratchBits puts every R smaller than 2^14 millionths, about 0.016, in one bin for each sign.
 	scratchBits = 14
 )
 
@@ -64,7 +64,7 @@ func (h Histogram) count() (n int) {
 	return n
 }
 
-// kelly takes each bin's trades to have its mean R.
+// kelly computes the Kelly fraction as if every position in a bin had the bin's mean R.
 func (h Histogram) kelly() (f float64, ok bool) {
 	outcomes := make([]stats.Outcome, len(h.bins))
 	for i, b := range h.bins {

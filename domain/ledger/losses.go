@@ -10,13 +10,13 @@ import (
 // LosingRun is the latest run of losing positions, as the brakes count it.
 type LosingRun struct {
 	Losses int
-	// Last is when a trade last left one of them at a loss.
+	// Last is when the most recent of those positions closed its latest trade.
 	Last time.Time
 }
 
 const (
-	// The search for a run starts with firstLookBack, so that a busy book reads little. It grows
-	// by lookBackGrowth, so that a quiet one needs few round trips, and past longestLookBack reads everything.
+	// The search for a run first looks back by firstLookBack, so that a busy book reads little. Each further try multiplies
+	// that by lookBackGrowth, so that a quiet book needs few round trips. Past longestLookBack, it reads the whole history.
 	firstLookBack   = time.Minute
 	lookBackGrowth  = 16
 	longestLookBack = 365 * 24 * time.Hour

@@ -28,7 +28,7 @@ func EndOfDate(date time.Time, zone *time.Location) time.Time {
 // SettledBefore is a time such that any trade dated before it had certainly closed by the moment.
 func SettledBefore(moment time.Time) time.Time { return moment.Add(-longestDay) }
 
-// Precision is the stretch that a time may stand for, since one file gives days, another minutes and a third seconds.
+// Precision guesses the resolution of a time from its value: a day, a minute, a second or a microsecond. Files differ in which they give.
 func Precision(t time.Time, zone *time.Location) time.Duration {
 	switch {
 	case IsDate(t, zone):

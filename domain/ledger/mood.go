@@ -11,11 +11,12 @@ const (
 	startingConfidence = 0.5
 	// confidenceWeight is the newest outcome's share of the moving average.
 	confidenceWeight = 0.3
-	// recentOutcomes is how many outcomes can be taken back. An older one has under 0.001% of the confidence.
+	// recentOutcomes is how many of the latest outcomes are kept, so that they can be retracted.
+	// An older one has a weight of under 0.001% in the confidence.
 	recentOutcomes = 32
 )
 
-// Mood is what the order of a book's wins and losses makes. Flat positions leave it alone.
+// Mood is the confidence and the streaks that follow from the order of a book's wins and losses. Flat positions do not change it.
 type Mood struct {
 	Confidence                         float64
 	ConsecutiveWins, ConsecutiveLosses int
@@ -31,13 +32,13 @@ func (m *Mood) add(o outcome) {
 	}
 }
 
-// run sums n outcomes as the mood that they make of the zero Mood.
+// run summarises n consecutive outcomes as the Mood that results from applying them to the zero Mood.
 type run struct {
 	Mood
 	n int
 }
 
-// after is the mood once a run has followed.
+// after returns the mood that results from applying a run's outcomes to m.
 func (m Mood) after(r run) Mood {
 	next := r.Mood
 	next.Confidence += m.Confidence * math.Pow(1-confidenceWeight, float64(r.n))
@@ -50,7 +51,7 @@ func (m Mood) after(r run) Mood {
 	return next
 }
 
-// outcome is a win or a loss in its lowest bit, under 31 bits of its position's key.
+// outcome packs a position's result: the lowest bit is 1 for a win, and the other 31 bits come from the position's key.
 type outcome uint32
 
 func outcomeOf(o Observation) outcome {
@@ -84,10 +85,10 @@ func (r *Recent) mood() Mood {
 	return mood
 }
 
-// Observe replaces what a live position was with what its next trade has made it.
+// Observe updates the mood and holds when a live position gains a trade. It replaces was, the position before the trade, with is.
 func (s *State) Observe(was, is Observation) { s.observe(was, is, new(run)) }
 
-// observe is Observe, and adds to settled an outcome that is no longer recent.
+// observe is Observe. It also adds to settled any outcome that drops out of the recent window.
 func (s *State) observe(was, is Observation, settled *run) {
 	s.Holds.count(was, -1)
 	s.Holds.count(is, 1)

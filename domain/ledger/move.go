@@ -13,17 +13,17 @@ type Move struct {
 	// Added and Removed are the trades that now count and those that no longer do. A trade that changed is in both.
 	// Those that are not live, or are withheld, are ignored.
 	Added, Removed []Trade
-	// Executions are the live ones that the book now first hears of from a whole trade or a file.
+	// Executions are the live executions that the book learns of for the first time, from a whole trade or a file.
 	Executions []Execution
-	// Restated marks a person's word on the past: an import, a correction, a void, cash or the book's settings.
-	// It is judged only by where it ends, and may leave Added and Removed out.
+	// Restated marks a change to the past: an import, a correction, a void, cash or the book's settings.
+	// Only the state that results is judged, so Added and Removed may be left out.
 	Restated bool
 	// PeakReset marks a reset of the peak, and Reason is why it was made.
 	PeakReset bool
 	Reason    string
 }
 
-// Watcher hears of each move, in its transaction and under the book's lock.
+// Watcher is called for each move, in the move's transaction and under the book's lock.
 type Watcher func(ctx context.Context, call *op.Call, move Move) error
 
 // Watch sets the watcher. Call it before the Service is in use.

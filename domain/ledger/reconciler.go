@@ -12,7 +12,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
-// Reconciler makes a trade count once when other sources tell of it too. Package source has it.
+// Reconciler makes a trade count once when other sources report it too. Package source implements it.
 type Reconciler interface {
 	// Remembering is called before a remembered trade is stored, so that its query shares that round trip. ref is the
 	// caller's own id for the trade, if any. The function is called once the trade and its event are recorded, and returns what it did to the book.

@@ -149,7 +149,7 @@ func (s *Service) apply(ctx context.Context, book op.Book, added []Trade, sums t
 	return s.save(ctx, book, fold, [levels][]Place{})
 }
 
-// recallPositions tells the observer of the positions that some new trades continue, as they were without them.
+// recallPositions loads into the observer the earlier trades of the positions that the added trades continue.
 func (s *Service) recallPositions(ctx context.Context, positions observer, added []*Trade, sums tallySet) error {
 	wanted, ids := map[PositionRef]int{}, map[string]bool{}
 	sought := map[PositionKey]bool{}
@@ -177,7 +177,8 @@ func (s *Service) recallPositions(ctx context.Context, positions observer, added
 	})
 }
 
-// reorder sums again the positions that a piece came late to, since it may hold their first stop. Each is given by one of its trades.
+// reorder sums again each position that received a trade out of order, since that trade may have the position's first stop.
+// disordered has one trade of each such position.
 func (s *Service) reorder(ctx context.Context, summed observer, disordered map[PositionKey]*Trade, sums tallySet) error {
 	if len(disordered) == 0 {
 		return nil

@@ -72,7 +72,7 @@ func (s *Service) remember(ctx context.Context, call *op.Call, in RememberTradeI
 	if out.Conduct, err = judge(move); err != nil {
 		return RememberTradeOutput{}, err
 	}
-	// If another source has told of the trade, that has already taken its order's place.
+	// If another source has already reported the trade, that report has settled the order's reservation.
 	if len(move.Added) == 1 && len(move.Removed) == 0 && move.Added[0].ID == trade.ID {
 		move.Executions = ExecutionsOf(move.Added, in.DecisionID, call.Now)
 	}
@@ -150,7 +150,7 @@ func (s *Service) firstAnswer(ctx context.Context, book op.Book, retry Trade) (R
 	return out, err
 }
 
-// citation is nil if the decision is. It is inferred if the trade did not name the decision.
+// citation returns nil for a nil decision. inferred means that the trade did not name the decision.
 func (d *Decision) citation(inferred bool) *Citation {
 	if d == nil {
 		return nil

@@ -11,7 +11,7 @@ import (
 // endOfTime is after every entry.
 var endOfTime = Place{At: time.Date(9999, time.January, 1, 0, 0, 0, 0, time.UTC)}
 
-// stretch is the part of a book's history from one place to another, with both.
+// stretch is the part of a book's history from one place to another, inclusive.
 type stretch struct{ from, to Place }
 
 // nowhere is the stretch that holds no place.
@@ -44,7 +44,7 @@ func (s *Service) StateLater(ctx context.Context, book op.Book) func() (State, e
 	}
 }
 
-// Rederive gives the call's book new settings, and has what depends on them follow. The caller holds the book's lock.
+// Rederive gives the call's book new settings, and recomputes what depends on them. The caller holds the book's lock.
 func (s *Service) Rederive(ctx context.Context, call *op.Call, book op.Book) error {
 	if !book.StartingEquity.Equal(call.Book.StartingEquity) {
 		if err := s.restart(ctx, book); err != nil {

@@ -218,7 +218,7 @@ func (s *Service) StateFor(ctx context.Context, call *op.Call) (StateOutput, err
 // Halts says why the caller may take no new risk at all in the call's book. It is blank if the caller may.
 type Halts func(ctx context.Context, call *op.Call) (reason string, err error)
 
-// Honour has get_agent_state report halts. Call it before the Service is in use.
+// Honour sets the function that get_agent_state uses to look for a halt. Call it before the Service is in use.
 func (s *Service) Honour(halts Halts) { s.halts = halts }
 
 // Halted is the state under a halt for this reason. With none, it is unchanged.

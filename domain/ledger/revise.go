@@ -7,7 +7,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
-// mostRevised is the most trades whose positions are read one by one. More are as quickly summed afresh.
+// mostRevised is the most changed trades that Revise handles position by position. For more, a full Refresh is as fast.
 const mostRevised = 500
 
 // Revise is [Service.Refresh] for stored trades that have changed, where the tallies count each as it was before.
@@ -44,7 +44,7 @@ func (s *Service) Revise(ctx context.Context, book op.Book, before, after []Trad
 	return s.refoldTrades(ctx, book, changed)
 }
 
-// counted keeps the trades that a tally has.
+// counted returns the trades that tallies count: those that are neither voided nor withheld.
 func counted(trades []Trade) []Trade {
 	return slices.DeleteFunc(slices.Clone(trades), func(t Trade) bool { return t.Voided || t.Withheld })
 }

@@ -8,17 +8,17 @@ import (
 	"github.com/shopspring/decimal"
 )
 
-// Span sums up consecutive entries, so that a state can pass them in one step. It does not depend on the equity or
-// the peak before it, so it outlasts a change to earlier entries. Spans are only a cache: entries that have none are read.
+// Span summarises consecutive entries, so that they can be applied to a state in one step. It does not depend on the equity or the peak
+// before it, so it can stay valid when earlier entries change. Spans are only a cache: entries with no span are read one by one.
 type Span struct {
 	// follows is the [State.seam] of the states that the span can be applied to.
 	follows         uint64
 	last            Place
 	entries, trades int
 	legs            []leg
-	// holds is what the span adds to a state's.
+	// holds is what the span adds to [State.Holds].
 	holds Holds
-	// settled sums the outcomes that left the recent ones during the span, and recent has those at its end.
+	// settled summarises the outcomes that dropped out of the recent window during the span. recent is that window at the span's end.
 	settled run
 	recent  window
 }
@@ -33,7 +33,7 @@ type leg struct {
 // Last is the place of the span's last entry.
 func (s Span) Last() Place { return s.last }
 
-// seam digests all that a span depends on: the entry before it, and the outcomes that its positions may take back.
+// seam hashes the parts of the state that the next span depends on: the last entry, and the recent outcomes that the span may retract.
 func (s *State) seam() uint64 {
 	data := binary.BigEndian.AppendUint64(make([]byte, 0, 320), uint64(s.Last.At.UnixMicro()))
 	before := s.Recent.before

@@ -47,7 +47,7 @@ func appendAmounts(data []byte, amounts ...decimal.Decimal) []byte {
 	return data
 }
 
-// spanReader reads zeros once it has met something that no span holds.
+// spanReader decodes spans. Once it meets invalid data it sets damaged, and every later read returns zero.
 type spanReader struct {
 	data    []byte
 	damaged bool

@@ -11,7 +11,7 @@ import (
 // maxR is the largest R that a trade may have, whether stated or worked out.
 const maxR = 10_000
 
-// costShare is the most of a trade's risk that fees are taken to be when it does not state them.
+// costShare is the largest share of a trade's risk that its fees are assumed to be, if it does not state them.
 var costShare = decimal.New(1, -1)
 
 // SetRisk records the money that was at risk to the first stop, and the R that follows from it.

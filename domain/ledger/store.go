@@ -33,7 +33,8 @@ type TradeStore interface {
 	SumTrades(ctx context.Context, bookID string, filter TradeFilter, of Provenance) (int, decimal.Decimal, error)
 	// EachTrade visits the matches by closing time and then id.
 	EachTrade(ctx context.Context, bookID string, filter TradeFilter, visit func(Trade)) error
-	// EachPiece visits, by closing time and then id, the standing trades of each reference that has more of them than the count.
+	// EachPiece visits, by closing time and then id, the standing trades of each reference in known.
+	// It skips a reference that has no more trades than its count in known.
 	// It fills in only what [Observation.With] and [Facts.PositionKey] read.
 	EachPiece(ctx context.Context, bookID string, known map[PositionRef]int, visit func(Trade)) error
 	// AllBooks lists the team's books.
@@ -49,7 +50,7 @@ type Precedent struct {
 	// Tally is that of the trade's cell.
 	Tally *Tally
 	State *State
-	// Parted means that another trade may be of the same position.
+	// Parted means that another stored trade may belong to the same position.
 	Parted bool
 }
 
@@ -89,7 +90,7 @@ type StateStore interface {
 	// place that share a reference with one of the entries, as from [TradeStore.EachPiece].
 	EachEntry(ctx context.Context, bookID string, after, upTo Place, earlier func(Trade), visit func(Entry, *Trade)) error
 
-	// State queues its reading. The state is nil until one has been saved.
+	// State queues its query, and returns a function that waits for the result. The state is nil until one has been saved.
 	State(ctx context.Context, bookID string) func() (*State, error)
 	SaveState(ctx context.Context, bookID string, state State) error
 	// Spans returns in order the level's spans that end after one place and up to another.

@@ -15,7 +15,7 @@ const (
 	Prior = 1.0
 	// maxEvidence keeps one outsized trade from making a belief.
 	maxEvidence = 2.0
-	// mostParted allows for a long and a short position in each of two accounts.
+	// mostParted is the most positions in [Tally.Parted]. It allows for a long and a short position in each of two accounts.
 	mostParted = 4
 )
 
@@ -56,7 +56,7 @@ func (c Cell) Proposition(net decimal.Decimal, positions int) string {
 // Tally sums a cell's trades. Every sum is exact, so the order of adding never shows.
 type Tally struct {
 	Cell
-	// Results count trades, and all that follows counts positions.
+	// Results counts trades. The fields after it count positions.
 	Results
 	Positions int
 	Holds     Holds
@@ -70,7 +70,8 @@ type Tally struct {
 	// Multiples holds the positions that have an R.
 	Multiples Histogram
 
-	// Parted has the positions that last gained a further piece, so that one which is never flat need not be read again for each.
+	// Parted caches the latest positions to gain a second or later trade, so that a position which is never flat need not be
+	// read again for each new trade.
 	Parted []Observation
 }
 
@@ -117,7 +118,7 @@ func (t *Tally) add(trade Trade) {
 	t.merge(one)
 }
 
-// observe replaces what a position was with what its next trade has made it.
+// observe updates the sums when a position gains a trade. It replaces was, the position before the trade, with is.
 func (t *Tally) observe(was, is Observation) {
 	t.count(is, 1)
 	if was.Pieces == 0 {

@@ -92,7 +92,7 @@ func (t Trade) ClosedBy(zone *time.Location) time.Time {
 // Hold is how long the position was open, in seconds, or nil if either end is unknown.
 func (f Facts) Hold() *decimal.Decimal { return HoldBetween(f.EntryAt, f.ExitAt) }
 
-// HoldBetween is the seconds from entry to exit, or nil if either is.
+// HoldBetween is the seconds from entry to exit, or nil if either time is nil.
 func HoldBetween(entry, exit *time.Time) *decimal.Decimal {
 	if entry == nil || exit == nil {
 		return nil

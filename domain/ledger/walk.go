@@ -7,15 +7,15 @@ import (
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
-// walk takes a fold through a book from its start. It passes each stored span that still holds, and reads the entries of the others.
+// walk folds a book's history from its start. It reuses each stored span that is still valid, and reads the entries of the others.
 type walk struct {
 	fold
 	store   StateStore
 	book    op.Book
 	changed stretch
-	// outdated has the last place of each stored span that did not hold.
+	// outdated has the last place of each stored span that was no longer valid.
 	outdated [levels][]Place
-	// read counts the entries that were read, and unread those of the outdated spans since.
+	// read counts the entries that have been read. unread counts those of the outdated spans that were passed since the last read.
 	read, unread int
 	// knownAt, unless it is nil, makes a read skip the trades that may have closed after it.
 	knownAt *time.Time
@@ -93,7 +93,8 @@ func (w *walk) crossShort(ctx context.Context, after, upTo Place) error {
 			continue
 		}
 		w.outdated[ShortSpans] = append(w.outdated[ShortSpans], span.last)
-		// One read covers the change. Spans after it fit again once it has left the recent outcomes, and doubling keeps the reads until then few.
+		// Read once, at the end of the change. Later spans fit again only when the change has left the recent outcomes, so each
+		// further read grows with the total so far, which keeps the reads few.
 		if w.unread += span.entries; span.last.Compare(w.changed.to) >= 0 && 2*w.unread >= w.read {
 			err = w.readUpTo(ctx, span.last)
 			w.close(ShortSpans) // so that a late entry stays in its span, and does not push another into the next

@@ -12,7 +12,7 @@ import (
 const (
 	// windowTrades is how many live trades the usual risk is measured over, so that the report does not slow as a book grows.
 	windowTrades = 5000
-	// leastR keeps trades that all came out flat from being divided by.
+	// leastR is the smallest sum of R that is used as a divisor. The sum is about zero if all the trades were flat.
 	leastR = 1e-6
 )
 
@@ -35,7 +35,8 @@ type result struct {
 
 func newWindow(book op.Book) *window { return &window{book: book, cells: map[ledger.Cell]int{}} }
 
-// Apply gives up on a trade that has changed, since one that it has dropped may then belong in the window again.
+// Apply returns false if a trade has changed after the first load, since a trade that was dropped from the window may then
+// belong in it again.
 func (w *window) Apply(trades iter.Seq[ledger.Trade]) bool {
 	for t := range trades {
 		if w.loaded && (t.Corrected || t.Revised || t.Voided) {

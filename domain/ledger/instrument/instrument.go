@@ -48,7 +48,7 @@ type Instrument struct {
 	Currency string
 	// InLots marks currencies and commodities. Their quantity is taken as units, though many platforms count lots.
 	InLots bool
-	// Root is what the months of a future share, such as ES.
+	// Root is the product code that all the months of a future share, such as ES.
 	Root string
 
 	// Expiry is an option's last day, as midnight in UTC. It is zero if the symbol gives none.
@@ -115,7 +115,7 @@ var (
 	memoSize atomic.Int64
 )
 
-// settle reads a symbol, and keeps the reading only if its name reads the same. Otherwise the symbol is too odd to trust.
+// settle parses a symbol, and checks that the resulting name parses to the same name and kind. If not, the instrument is unknown.
 func settle(symbol string) Instrument {
 	found := read(symbol)
 	if found.Name == symbol {

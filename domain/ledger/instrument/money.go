@@ -6,7 +6,7 @@ import (
 	"github.com/shopspring/decimal"
 )
 
-// Places is the precision of an amount that took a division. All other amounts are exact.
+// Places is the precision of an amount whose calculation needs a division. All other amounts are exact.
 const Places = 12
 
 // SameMoney reports whether two currencies count as one. The dollar's stablecoins count as dollars.

@@ -39,7 +39,7 @@ var (
 	// coinVenues list only coins and contracts on them, so their name says nothing more of what follows it.
 	coinVenues = set(`CRYPTO BINANCE BINANCEUS COINBASE KRAKEN BYBIT OKX KUCOIN BITSTAMP BITFINEX BITGET GEMINI GATE GATEIO MEXC HTX
 		UPBIT BITVAVO CRYPTOCOM HYPERLIQUID`)
-	// brokersOwn are the indices and commodities that each broker sells in a size of its own.
+	// brokersOwn are the indices and commodities whose contract size differs from broker to broker.
 	brokersOwn = set(`US30 US100 US500 US2000 NAS100 USTEC SPX500 SP500 DJ30 WS30 GER30 GER40 DE30 DE40 UK100 FRA40 EU50 JP225 JPN225
 		AUS200 HK50 USOIL UKOIL NATGAS BRENT GOLD SILVER`)
 	// accountTypes are what brokers join to such a name, as in US30CASH. Many add one letter instead, as in USOILM.

@@ -10,21 +10,22 @@ import (
 )
 
 const (
-	// WorthStoring trades take about 10 ms to read. A fold is stored when it is that many ahead of its stored copy.
+	// WorthStoring is the fewest trades by which a fold must be ahead of its stored copy to be stored again automatically.
+	// That many take about 10 ms to read.
 	WorthStoring = 1000
 	// storedPerTrade bounds the bytes that are written for each trade, so that a large fold is stored less often.
 	storedPerTrade = 4096
 )
 
-// Fold is a projection that is small enough to store, and that can go back. The stored copy is only a cache. It is used only
-// by the build that made it, with the same settings and bars, and while its cursor is in the log.
+// Fold is a projection that is small enough to store, and that can be rewound. The stored copy is only a cache.
+// It is used only by the build that made it, with the same settings and bars, and while its cursor is in the log.
 type Fold interface {
 	Projection
 	// Save returns what Restore needs to make an empty projection into this one.
 	Save() []byte
 	Restore(saved []byte) error
-	// Rewind follows an Apply that gave up, which must have gone through all its trades, as must any further one. It drops what they
-	// changed, and the next Apply brings all the trades that closed at or after the time that it returns.
+	// Rewind is called after Apply returns false. That Apply, and any other before Rewind, must still have read all of its trades.
+	// Rewind drops what those trades changed, and returns a time. The next Apply brings all the trades that closed at or after that time.
 	Rewind() time.Time
 }
 

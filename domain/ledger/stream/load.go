@@ -12,7 +12,8 @@ import (
 )
 
 const (
-	// loadsAtOnce keeps one team's loads, each of which holds a connection, from taking the pool.
+	// loadsAtOnce is the most loads that run at once in a [queue].
+	// Each holds a database connection, and one team must not exhaust the pool.
 	loadsAtOnce = 2
 	// LongLoad is the most trades that an [Impatient] reader waits for. They take about a tenth of a second.
 	LongLoad = 10_000
@@ -33,7 +34,8 @@ func Impatient(ctx context.Context) context.Context {
 	return context.WithValue(ctx, impatience{}, true)
 }
 
-// queue is the loads that take turns. Those of folds are mostly brief, and so never wait behind the others.
+// queue identifies a group of loads that share a semaphore.
+// A team's folds have their own, so that their mostly brief loads never wait behind the others.
 type queue struct {
 	teamID string
 	folds  bool
@@ -61,7 +63,7 @@ func (l *load) isLong() bool {
 	}
 }
 
-// measure finds whether the trades after a cursor make a load long. That of a fold is always waited for.
+// measure closes l.long if more than LongLoad trades follow the cursor. A fold's load is never marked long, so readers always wait for it.
 func (v *view) measure(ctx context.Context, l *load, bookID string, after Cursor) error {
 	if v.name != "" || l.isLong() {
 		return nil

@@ -49,7 +49,7 @@ const (
 	Figures Fields = 1 << iota
 	// Texts are the market context, reflection and tags.
 	Texts
-	// Prices add that of the exit to that of the entry, which Figures has. They come only with Figures alone.
+	// Prices adds the exit price to the entry price, which Figures already has. It is valid only as Figures | Prices.
 	Prices
 )
 
@@ -57,7 +57,7 @@ const (
 type Cursor struct {
 	// Revision counts the book's changes.
 	Revision int64
-	// ChangeID tells the change from any other that has had its revision in another copy of the database.
+	// ChangeID distinguishes this change from one with the same revision in another copy of the database, as after a restore.
 	ChangeID int64
 }
 

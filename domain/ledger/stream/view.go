@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// fewTrades take about as long to read in the caller's transaction as it takes to start a load.
+	// fewTrades is the most trades that are applied in the caller's transaction. Reading that many takes about as long as starting a load.
 	fewTrades = 100
 	// entryBytes estimates an entry with its key and its place in the cache.
 	entryBytes = 600
@@ -157,7 +157,7 @@ func (v *view) read(ctx context.Context, k key, book source, body func(Projectio
 		trades = append(trades, t)
 		return true
 	})
-	// The cursor may only be newer than the caller's snapshot. A load has a fresh one, and so can tell.
+	// An unknown cursor may simply be newer than the caller's snapshot. A load takes a fresh snapshot, and so can tell.
 	if errors.Is(err, ErrUnknownCursor) || len(trades) > fewTrades {
 		return v.startLoad(ctx, k, book, e)
 	}

@@ -51,7 +51,7 @@ func field(v reflect.Value, i int) reflect.Value {
 	return reflect.NewAt(f.Type(), f.Addr().UnsafePointer()).Elem()
 }
 
-// memoryOf lets millions of words be copied at once.
+// memoryOf returns the bytes of a []uint64 without copying them, so that a large slice is written or read with one copy.
 func memoryOf(words reflect.Value) []byte {
 	return unsafe.Slice((*byte)(words.UnsafePointer()), 8*words.Len())
 }
