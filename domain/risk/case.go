@@ -38,14 +38,14 @@ type Account struct {
 	Equity, Realized decimal.Decimal
 	// OpenRisk is what every position and reserved order would lose at its stop, or at its mark if that is worse.
 	OpenRisk decimal.Decimal
-	// Exposure is their value, long plus short, and SymbolExposure that of those with the order's underlying.
+	// Exposure is the value of all positions and reserved orders, long plus short. SymbolExposure is the part in the order's underlying.
 	Exposure, SymbolExposure decimal.Decimal
 	// Unvalued counts the positions that those sums leave out, because their terms are not known.
 	Unvalued int
 	// NextFloors are where the Floors would lie tomorrow if nothing more were realised today.
 	Floors, NextFloors Floors
 
-	// Closable is the position on the order's other side, and Closing how much other orders are reserved to close of it.
+	// Closable is the size of the position that the order would reduce. Closing is how much of it other reserved orders will close.
 	Closable, Closing decimal.Decimal
 	// Opposite are the positions that make up Closable.
 	Opposite []Holding

@@ -62,7 +62,8 @@ func (s Settings) habitRules() (rules []HabitRule) {
 	return rules
 }
 
-// Against says whether the policy is already as strict as the rule. If it is not, rival is any rule that holds its place.
+// Against reports whether the policy is already as strict as the rule. If it is not, rival is the
+// policy's conflicting rule of the same kind, or nil.
 func (r HabitRule) Against(s Settings) (covered bool, rival *HabitRule) {
 	if r.Setting == BlockedHours {
 		return slices.Contains(s.BlockedHours, *r.Hour), nil

@@ -160,9 +160,10 @@ type judgement struct {
 	// unitValue and unitRisk are for a quantity of 1. They are zero if unknown, and unvalued may then say why.
 	unitValue, unitRisk decimal.Decimal
 	unvalued            error
-	// unitRoom is the room that a quantity of 1 takes. It is above unitRisk if the position may end up with a wider stop than the order's.
+	// unitRoom is how much of the room under the loss limits a quantity of 1 uses. It is above unitRisk if
+	// the position may end up with a wider stop than the order's.
 	unitRoom decimal.Decimal
-	// widening is what the position and its reserved orders would lose besides, if the order's stop became theirs.
+	// widening is the extra loss of the existing position and its reserved orders, if the order's stop became theirs.
 	widening decimal.Decimal
 	stack    Stack
 	// gap is what closing the opposite position at the order's price would lose beyond its open risk.
@@ -214,7 +215,8 @@ func (j *judgement) value() error {
 	}
 	j.unitRisk = loss(many, order.Price, j.worstExit()).Shift(-instrument.Places)
 	if order.Stop == nil {
-		// Where the price is also the rate, a short loses less at the assumed stop than its position will be counted for.
+		// If the price is also the exchange rate, a short's loss at the assumed stop is less than the open
+		// risk that its position will be given. Use the larger of the two.
 		j.unitRisk = decimal.Max(j.unitRisk, j.limits.Assumed(j.unitValue))
 	}
 	part := func(h Holding) Part {
@@ -241,10 +243,11 @@ func (j *judgement) value() error {
 	return err
 }
 
-// roundingError is more than two workings of one loss can differ by, and less than any currency's smallest unit.
+// roundingError is larger than the difference between two ways of computing one loss, and less than any currency's smallest unit.
 var roundingError = decimal.New(1, -9)
 
-// beyond is how much of a loss the open risk does not count yet. A rounding error would cost an order its last whole contract.
+// beyond returns how far loss exceeds counted, or zero. It ignores a rounding error, which could
+// otherwise cut an order's maximum by a whole contract.
 func beyond(loss, counted decimal.Decimal) decimal.Decimal {
 	if more := loss.Sub(counted).Round(instrument.Places); more.GreaterThan(roundingError) {
 		return more

@@ -38,7 +38,8 @@ func (p Policy) view() PolicyView {
 type PolicyStore interface {
 	// AddPolicy needs the book's lock.
 	AddPolicy(ctx context.Context, bookID string, policy Policy) error
-	// Policies lists the newest first, from before the version if there is one. It queues its reading, and the function that it returns waits for it.
+	// Policies lists the newest first. If before is set, it lists only lower versions. It queues the
+	// query, and returns a function that waits for the result.
 	Policies(ctx context.Context, bookID string, before *int, limit int) func() ([]Policy, error)
 }
 
@@ -47,7 +48,7 @@ type Policies struct {
 	Store PolicyStore
 	// DemoCooldown, if set, is what the server uses in place of [CooldownLength].
 	DemoCooldown time.Duration
-	// Changed, if set, hears of each new version in its transaction, so that the book's floors follow it.
+	// Changed, if set, is called in the transaction that stores a new version, so that the book's floors are updated with it.
 	Changed func(ctx context.Context, call *op.Call, limits Limits) error
 }
 
@@ -77,7 +78,8 @@ func (s Policies) Current(ctx context.Context, book op.Book) (Policy, error) {
 	return s.CurrentLater(ctx, book)()
 }
 
-// CurrentLater is [Policies.Current] with no round trip of its own, if another is made before the function that it returns is called.
+// CurrentLater queues the query of [Policies.Current], and returns a function that waits for the
+// result. The query shares the round trip of any other that is made in between.
 func (s Policies) CurrentLater(ctx context.Context, book op.Book) func() (Policy, error) {
 	read := s.versions(ctx, book, nil, 1)
 	return func() (Policy, error) {

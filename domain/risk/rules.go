@@ -230,7 +230,7 @@ func (j *judgement) roundUp(amount decimal.Decimal) decimal.Decimal {
 	return amount.RoundCeil(j.moneyPlaces())
 }
 
-// atStop does not let an assumed risk pass for a known one.
+// atStop words the stop for a message. It says when the stop is only assumed, so that the risk is not taken for a known one.
 func (j *judgement) atStop() string {
 	if j.Order.Stop == nil {
 		return " at an assumed stop of " + j.limits.AssumedStopPct.String() + "%"

@@ -10,7 +10,7 @@ import (
 // Each fill gives the whole position its order's stop, and the orders may fill in any sequence.
 type Stack struct {
 	Sell bool
-	// Fed is set in a book that has a feed. There a fill with no stop takes the position's away, and no order gives it one again.
+	// Fed is set if the book has a feed. In such a book, a fill with no stop removes the position's stop, and no later order restores it.
 	Fed           bool
 	Held, Pending []Part
 }
@@ -61,12 +61,12 @@ func (s Stack) worstLoss() func(Part) decimal.Decimal {
 	}
 }
 
-// Uncounted is how much more the worst sequence of fills loses than the parts are counted for.
+// Uncounted returns the loss in the worst sequence of fills, less the sum of the parts' Risk. It is never negative.
 func (s Stack) Uncounted() decimal.Decimal {
 	var lost, counted decimal.Decimal
 	worst := s.worstLoss()
 	for _, part := range s.Held {
-		// A position may be stopped out before any order fills, so a tighter stop to come saves it nothing.
+		// A position may be stopped out before any order fills, so a pending order's tighter stop does not lower its risk.
 		lost, counted = lost.Add(decimal.Max(worst(part), part.Risk)), counted.Add(part.Risk)
 	}
 	for _, part := range s.Pending {

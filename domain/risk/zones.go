@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// zones spares each order the reading of a file. It holds only names that exist, of which there are a few hundred.
+// zones caches time zones, so that an order need not read a zone file. It holds only valid names, of which there are a few hundred.
 var zones sync.Map // name -> *time.Location
 
 // loadZone finds an IANA time zone. It refuses a blank name and Local, which would differ between replicas.

@@ -14,7 +14,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
-// Class is how a position stands to its decision.
+// Class says whether a position complied with the decision that came before it.
 type Class string
 
 // The classes. Their values are part of the audit format.

@@ -13,9 +13,9 @@ import (
 )
 
 const (
-	// lifetime is how long a verdict bears on what its agent opens.
+	// lifetime is how long a verdict applies to the positions that its agent opens.
 	lifetime = 24 * time.Hour
-	// longestHold is how far before its exit a trade that gives no entry time may have been allowed.
+	// longestHold is how far before its exit to search for the decision behind a trade that gives no entry time.
 	longestHold = 30 * 24 * time.Hour
 	// Promptly is how soon one step of a decision follows another.
 	Promptly = 15 * time.Minute
@@ -26,7 +26,7 @@ const (
 // Decision is an answer of check_order, or the verdict of a check or brief.
 type Decision struct {
 	ID, TokenID, ClientOrderID string
-	// A check may leave Instrument and Side empty. An order leaves Strategy empty, since it binds whatever the fill is called.
+	// A check may leave Instrument and Side empty. An order leaves Strategy empty, since it applies whatever strategy the fill names.
 	Instrument, Strategy string
 	Side                 ledger.Direction
 	At                   time.Time
@@ -39,7 +39,7 @@ type Decision struct {
 	ReservedAt, EndedAt *time.Time
 	ExpiresAt           time.Time
 	Rejected            bool
-	// UsedBy is the position that it has excused, if any.
+	// UsedBy is the id of the position that has used up this decision, if any.
 	UsedBy string
 }
 
@@ -96,7 +96,7 @@ func (d *Decision) bearsOn(e entry) bool {
 	case d.Instrument == "" && !sameStrategy, d.Strategy != "" && e.Strategy != "" && !sameStrategy:
 		return false
 	case d.Asked != nil && d.Asked.IsZero() && d.Verdict != string(Denied):
-		// An order that only closes matters if its own fill went further.
+		// An order that only closes is relevant only if the entry names it, which means that its fill opened a position after all.
 		return e.names(d)
 	case d.refusal(e) != "":
 		return e.names(d) || e.At.Sub(d.At) <= lifetime || e.At.Before(d.ExpiresAt)
@@ -111,7 +111,7 @@ func (d *Decision) bearsOn(e entry) bool {
 
 func (d *Decision) endedBefore(e entry) bool { return d.EndedAt != nil && d.EndedAt.Before(e.At) }
 
-// approves reports whether a person's approval stood when the entry was made. One with no time is taken to have been made in time.
+// approves reports whether a person's approval was valid when the entry was made. For an undated entry, the approval's expiry is ignored.
 func (d *Decision) approves(e entry) bool {
 	return slices.ContainsFunc(d.Approvals, func(at time.Time) bool {
 		if e.Undated {
@@ -135,7 +135,7 @@ func (d *Decision) refusal(e entry) Cause {
 	}
 }
 
-// reserves reports whether the decision held room for the entry. Later answers, which are about other orders, do not take that back.
+// reserves reports whether the decision held a reservation for the entry. Later answers are about other orders, and do not cancel it.
 func (d *Decision) reserves(e entry) bool {
 	return d.ReservedAt != nil && d.refusal(e) == "" && (!e.Undated || d.EndedAt == nil && e.At.Before(d.ExpiresAt))
 }

@@ -127,7 +127,7 @@ func (h *hearing) hear(facts Facts) {
 // place adds an entry to its agent's position, and returns that. It is nil if the entry is not one that is judged.
 func (h *hearing) place(positions map[owned]*Position, e entry, searched, named []*Decision) *Position {
 	if known := positions[owned{e.PositionID, e.TokenID}]; known != nil && e.TradeID != "" && e.Undated {
-		// A further part of a position was opened with the rest, whatever has been decided since.
+		// Another undated trade of a known position is judged at the time that the position opened, whatever has been decided since.
 		e.At, e.by, e.Undated = known.OpenedAt, known.OpenedAt, false
 	}
 	decisions := before(searched, named, e)
@@ -136,7 +136,7 @@ func (h *hearing) place(positions map[owned]*Position, e entry, searched, named 
 		if order != nil {
 			e.TokenID = order.TokenID
 		}
-		// What a person types in, and a file's rows that match no order, are nobody's conduct.
+		// Unless they match an agent's order, entries that a person typed or a file imported are not judged.
 		if _, seen := h.was[owned{e.PositionID, ""}]; e.TokenID == "" && !seen && (!e.Confirmed || h.openings.History) {
 			return nil
 		}

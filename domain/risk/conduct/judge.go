@@ -39,11 +39,12 @@ func byAge(a, b *Decision) int {
 	if !a.At.Equal(b.At) {
 		return a.At.Compare(b.At)
 	}
-	// What follows an id's kind sorts by age.
+	// The part of an id after its prefix sorts by creation time.
 	return cmp.Compare(a.ID[strings.IndexByte(a.ID, '_')+1:], b.ID[strings.IndexByte(b.ID, '_')+1:])
 }
 
-// matchOrder finds the order that an entry of no agent came from: the one that it names, else one that holds room for it, else one just answered.
+// matchOrder finds the order behind an entry that has no agent. It prefers the order that the entry names,
+// then one with a reservation for it, and then one that was answered just before it.
 func matchOrder(decisions []*Decision, e entry, positionID string) *Decision {
 	free := func(d *Decision) bool { return d.UsedBy == "" || d.UsedBy == positionID }
 	for _, fits := range []func(*Decision) bool{
@@ -83,7 +84,7 @@ func (j *judge) add(p *Position, e entry, decisions []*Decision) {
 	}
 }
 
-// lower reports whether the class is worse than the position's was.
+// lower gives the position the class if that is worse than its current one, and reports whether it did.
 func (j *judge) lower(p *Position, class Class) bool {
 	if !class.worseThan(p.Class) {
 		return false
@@ -98,7 +99,7 @@ func (p *Position) covered() bool {
 	return p.Allowed != nil && p.Allowed.IsPositive() && p.needs().LessThanOrEqual(p.Allowed.Mul(tolerance))
 }
 
-// consult gives the position the decisions that it needs, and returns the one that refused the entry, if any did.
+// consult assigns decisions to the position to cover its size. It returns the decision that refused the entry, or nil.
 func (j *judge) consult(p *Position, e entry, decisions []*Decision) (refused *Decision) {
 	if i := slices.IndexFunc(decisions, e.names); i >= 0 {
 		if d := orderAfter(decisions[i], e, decisions); d.refusal(e) != "" && d.Strategy == "" {
@@ -127,7 +128,8 @@ func (j *judge) consult(p *Position, e entry, decisions []*Decision) (refused *D
 	if p.covered() {
 		return nil
 	}
-	// Advice adds nothing to an order that was asked for on the strength of it, and a check with no size does not undo one that had a size.
+	// A check's allowance is not added to that of an order which followed from it, and a check with no
+	// size does not override one that had a size.
 	if latest.UsedBy == "" && (latest.Allowed != nil || p.DecisionID == "") {
 		if i := slices.IndexFunc(decisions, func(d *Decision) bool { return d.Allowed != nil }); i >= 0 && latest.Allowed == nil {
 			if d := decisions[i]; d.UsedBy == "" && d.refusal(e) == "" && latest.At.Sub(d.At) <= Promptly {
@@ -139,15 +141,16 @@ func (j *judge) consult(p *Position, e entry, decisions []*Decision) (refused *D
 	return nil
 }
 
-// outranksRefusal reports whether an entry that is within its position's allowance stands whatever has been refused since.
-// A fill needs a reservation that still holds room. A remembered or undated entry may have been made when it was allowed.
+// outranksRefusal reports whether an entry within its position's allowance is permitted despite a later refusal. A fill is permitted only
+// if a reservation still holds room for it. A whole trade or an undated entry always is, since it may have been made before the refusal.
 func outranksRefusal(p *Position, e entry, decisions []*Decision) bool {
 	return e.TradeID != "" || e.Undated || slices.ContainsFunc(decisions, func(d *Decision) bool {
 		return d.reserves(e) && (d.UsedBy == p.ID || d.UsedBy == "" && e.Quantity.LessThanOrEqual(d.Allowed.Mul(tolerance)))
 	})
 }
 
-// orderAfter is the order that was asked for on the strength of some advice, which citing the advice cannot get round. With none, it is the cited decision.
+// orderAfter returns the order that was asked for just after the check that an undated entry cites, so that
+// citing the check cannot bypass that order's answer. In any other case it returns cited.
 func orderAfter(cited *Decision, e entry, decisions []*Decision) *Decision {
 	if !cited.advises() || !e.Undated {
 		return cited
@@ -165,9 +168,10 @@ func orderAfter(cited *Decision, e entry, decisions []*Decision) *Decision {
 	return cmp.Or(latest, cited)
 }
 
-// lastWord is the latest decision, unless that could not take back an earlier one. Advice undoes neither an order's refusal
-// nor the size that one was just given, nor by leaving out the instrument a skip that was just given for it.
-// Nothing stands in for a person's approval but a later order, as large as the held one, that was let through.
+// lastWord returns the decision that governs the entry. That is the latest one, with three exceptions:
+//   - A check with no instrument does not override a skip that was just given for the instrument.
+//   - A check does not override an order's refusal, or the size that an order was just allowed.
+//   - A hold for approval is overridden only by a later order that was allowed, and is as large as the held one.
 func lastWord(p *Position, e entry, decisions []*Decision) *Decision {
 	last := decisions[0]
 	if i := slices.IndexFunc(decisions, func(d *Decision) bool { return d.Instrument != "" }); i >= 0 && last.advises() {
@@ -216,7 +220,7 @@ func (p *Position) refusedBy(d *Decision) *Decision {
 	return d
 }
 
-// note adds a decision's sizes to the position's. One that has been defied keeps the decision that shows it.
+// note adds a decision's sizes to the position's. A position that is already Defied keeps the id and verdict that it has.
 func (p *Position) note(d *Decision, allowed *decimal.Decimal) {
 	sum := func(total, more *decimal.Decimal) *decimal.Decimal {
 		switch {
@@ -233,7 +237,8 @@ func (p *Position) note(d *Decision, allowed *decimal.Decimal) {
 	}
 }
 
-// haltOver finds a halt that bound the entry. One with no time is taken to have been made when it was allowed, if it was.
+// haltOver returns a halt that applied when the entry was made, or nil. An undated entry is taken to have
+// been made at the time of the decision that its position used, if there is one.
 func (j *judge) haltOver(p *Position, e entry, decisions []*Decision) *halt.Halt {
 	at := e.At
 	if i := slices.IndexFunc(decisions, func(d *Decision) bool { return d.UsedBy == p.ID }); i >= 0 && e.Undated {

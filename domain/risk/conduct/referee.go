@@ -41,7 +41,7 @@ func (s *Service) Judging(ctx context.Context, call *op.Call, openings ledger.Op
 	}
 }
 
-// haltDefiant halts each of the agents that has now defied as many orders as the policy bears.
+// haltDefiant halts each of the agents whose count of defied positions has reached the policy's HaltAfterDefied.
 func (s *Service) haltDefiant(ctx context.Context, call *op.Call, tokenIDs []string) error {
 	if len(tokenIDs) == 0 {
 		return nil

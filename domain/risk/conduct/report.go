@@ -28,7 +28,7 @@ type ReportInput struct {
 	Recent bool   `json:"recent,omitempty" doc:"Go back no further than the book's latest 2,000 positions. A report that goes further is a heavy call."`
 }
 
-// recentPositions are summed in a few hundredths of a second.
+// recentPositions is how many positions a report may cover without being a heavy call. Summing them takes a few hundredths of a second.
 const recentPositions = 2000
 
 // Report is the output of [GetReport].

@@ -23,9 +23,10 @@ type Store interface {
 	OfTrade(ctx context.Context, bookID, tradeID string) (*Position, error)
 	// Parts is as [ledger.Referee] has it.
 	Parts(ctx context.Context, bookID string, tradeIDs []string) ([]ledger.Part, error)
-	// DefiedSinceHalt counts an agent's defied positions, but for voided ones, since a halt for those was last lifted. It is 0 while one is in force.
+	// DefiedSinceHalt counts an agent's defied positions since its last halt for defiance was lifted,
+	// leaving out voided ones. It returns 0 while such a halt is in force.
 	DefiedSinceHalt(ctx context.Context, bookID, tokenID string) (int, error)
-	// OpenedBefore is when the position opened that has so many after it, or nil if there are no more than those.
+	// OpenedBefore returns the opening time of the position at offset later, counting from the newest, or nil if there is none.
 	OpenedBefore(ctx context.Context, bookID string, later int) (*time.Time, error)
 	Outcomes
 }
@@ -56,8 +57,8 @@ type Subject struct {
 	Side                          ledger.Direction
 }
 
-// Search asks for the decisions on a subject from From to To, and the latest of each kind between Since and From.
-// Kinds are counted apart, so that a decision gives way only to later ones that would take its place in any case.
+// Search asks for the decisions on a subject from From to To, and the latest of each kind between Since and From. Each kind is
+// searched separately, so that a decision is left out only for later ones that would supersede it anyway.
 type Search struct {
 	Subject
 	Since, From, To time.Time
@@ -71,7 +72,7 @@ type Facts struct {
 	Named     map[string][]Decision
 	Positions []Position
 	Halts     []halt.Halt
-	// Voided names those of the remembered positions of whose earlier trades none stands.
+	// Voided lists the positions of [Query.Remembered] whose earlier trades have all been voided.
 	Voided []string
 }
 

@@ -79,7 +79,7 @@ func (w Watermarks) floorsAt(book op.Book, at time.Time) (floors, next Floors) {
 	return w.floors(day), w.floors(w.Rules.day(book, day.End))
 }
 
-// floors takes the higher of each watermark by the order of learning and by the trades' dates.
+// floors returns the floors of a day. The best day's end is the higher of those on the Learnt and Dated paths.
 func (w Watermarks) floors(day Day) Floors {
 	w.Learnt.roll(day)
 	w.Dated.roll(day)
@@ -91,7 +91,7 @@ func (w Watermarks) floors(day Day) Floors {
 	}
 	if most := w.Rules.MaxLoss; most != nil {
 		if w.Rules.Basis == risk.Static || w.Rules.StopsAtStart {
-			// These floors let profit pile up as room, so profit that is paid out must take its room with it.
+			// With these floors, profit adds room. Withdrawing that profit must therefore remove the room again.
 			start = start.Add(w.paidOut(start))
 		}
 		floor := start.Sub(*most)

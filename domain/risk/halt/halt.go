@@ -110,7 +110,7 @@ func (h Halt) Message() string {
 	return fmt.Sprintf("Trading is halted for %s until %s: %s.", h.What(), until, strings.TrimRight(op.Clip(h.Reason, briefReason), "."))
 }
 
-// mayLift lets an agent's member answer for the halts that the agent raised.
+// mayLift reports whether the actor may lift the halt. An admin may lift any, and a member one that they or their agent raised.
 func (h Halt) mayLift(actor op.Actor) bool {
 	return Lift.Permits(actor) == nil && (actor.Role.AtLeast(op.Admin) || h.Limit == "" && h.MemberID == actor.MemberID)
 }

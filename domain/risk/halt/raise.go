@@ -9,7 +9,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
-// maxNamedHalts bounds one author's halts of strategies and symbols. No rate limits them, and every order reads them.
+// maxNamedHalts bounds one author's halts of strategies and symbols, since raising a halt has no rate limit and every order reads them.
 const maxNamedHalts = 100
 
 func (s *Service) raise(ctx context.Context, call *op.Call, in RaiseInput) (Result, error) {
@@ -49,7 +49,7 @@ func (s *Service) HaltDefiant(ctx context.Context, call *op.Call, tokenID, reaso
 	call.RecordConsequence(h.raised(nil))
 }
 
-// aim finds the halt's book and target, and keeps an agent to its own book.
+// aim sets the halt's book and target. It refuses an agent's halt outside that agent's own book.
 func (s *Service) aim(ctx context.Context, actor op.Actor, h *Halt, target, book string) error {
 	switch h.Scope {
 	case Team:
@@ -114,7 +114,7 @@ func (s *Service) lift(ctx context.Context, call *op.Call, in LiftInput) (Result
 	if h == nil {
 		return Result{}, op.Errorf(op.NotFound, "this team has no halt %q", in.HaltID)
 	}
-	// A reset of the peak lifts a limit's halt under the book's lock, which comes before the lock on halts.
+	// A reset of the peak also lifts a limit's halt, under the book's lock. Take that lock too, and before the lock on halts.
 	if h.Limit != "" {
 		if _, err := s.Books.BookByName(ctx, h.BookName, true); err != nil {
 			return Result{}, err

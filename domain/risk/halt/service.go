@@ -14,7 +14,7 @@ import (
 
 // Store holds the halts and watermarks of the open transaction's team.
 type Store interface {
-	// Lock waits for the transactions that have judged an order by the halts, and holds off new ones until the commit.
+	// Lock waits for the transactions that have read the halts to judge an order, and blocks new ones until the commit.
 	Lock(ctx context.Context) error
 	// InForce lists the halts that bind a book, or with no book all of the team's, oldest first.
 	InForce(ctx context.Context, bookID string, now time.Time) ([]Halt, error)
@@ -25,7 +25,7 @@ type Store interface {
 	// AgentByID is nil if the team has no such token.
 	AgentByID(ctx context.Context, tokenID string) (*AgentToken, error)
 
-	// Load reads all that is stored about a book in one round trip. With hold, Lock waits for this transaction to end.
+	// Load reads all that is stored about a book in one round trip. If hold is set, any call of Lock waits for this transaction to end.
 	Load(ctx context.Context, book op.Book, now time.Time, hold bool) (Stored, error)
 	// BooksBehindBars names the books with a live position whose mark is older than the team's newest real bar.
 	BooksBehindBars(ctx context.Context) ([]string, error)
@@ -71,7 +71,7 @@ func (s *Service) Register(runner *op.Runner) {
 	op.Handle(runner, Lift, s.lift)
 }
 
-// Standing is what stops a book now, and what would.
+// Standing is a book's halts in force, and the floors at which further halts would be raised.
 type Standing struct {
 	// Halts are all that are in force in the book, whatever their scope.
 	Halts []Halt

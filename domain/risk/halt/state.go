@@ -7,7 +7,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
-// Stopping words the halts that bind the caller whatever it trades. It is blank if there is none.
+// Stopping returns the messages of the halts that apply to the caller whatever it trades, or "" if there is none.
 func (s Standing) Stopping(call *op.Call) string {
 	var reasons []string
 	for _, h := range s.Binding(call.Book, Subject{TokenID: call.Actor.TokenID}) {

@@ -58,7 +58,8 @@ func (s *Service) follow(ctx context.Context, call *op.Call, move ledger.Move, r
 	added := liveResults(move.Added)
 	onlyAdds := len(move.Removed) == 0 && total(added).Equal(stored.profit(book).Sub(w.Learnt.Profit)) && (len(added) > 0 || !move.Restated)
 
-	// A static floor needs the best profit only for payouts, which is not worth a reading of the book for an agent's late trade.
+	// Rereading the whole book is costly. A static floor uses the best profit only for withdrawals, so an
+	// agent's late trade does not cause a full read for it.
 	dated, whole := w.Dated, w.Rules.MaxLoss != nil && (w.Rules.Basis != risk.Static || move.Restated || rules != nil)
 	if rules == nil && onlyAdds && w.continues(book, added, move.Restated) {
 		step := w.Rules.byDates(book, now, &dated)
@@ -111,8 +112,8 @@ func total(entries []ledger.Entry) (sum decimal.Decimal) {
 	return sum
 }
 
-// continues reports whether new results can be stepped onto the dated path. Agents that
-// report side by side are often a little out of order, which within one day moves no day's end.
+// continues reports whether new results can be appended to the Dated path without recomputing it. Unless exactly is set, they may be out
+// of order within its last day. That is common with concurrent agents, and changes no day's closing profit.
 func (w Watermarks) continues(book op.Book, added []ledger.Entry, exactly bool) bool {
 	if len(added) == 0 || !added[0].At.Before(w.Dated.At) {
 		return true
@@ -134,7 +135,8 @@ func (r Rules) byDates(book op.Book, now time.Time, path *Path) func(ledger.Entr
 	}
 }
 
-// refold finds the dated path again, from the whole book or from today's trades alone. Those say nothing of the best profit.
+// refold recomputes the Dated path, from the whole book if whole is set and otherwise from today's trades.
+// Today's trades cannot give the best profit, so the old value is kept if max_loss is set.
 func (s *Service) refold(ctx context.Context, book op.Book, now time.Time, w Watermarks, profit decimal.Decimal, whole bool) (Path, error) {
 	var path Path
 	if !whole {

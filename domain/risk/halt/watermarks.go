@@ -34,8 +34,9 @@ func (p *Path) step(day Day, at time.Time, amount decimal.Decimal) {
 	p.Best = decimal.Max(p.Best, p.Profit)
 }
 
-// Watermarks are the highs that a book's floors hang from. They follow the order in which Ballast learnt things, and
-// rise further where the trades' dates say more. So a date can raise a floor, but only a person's word lowers one.
+// Watermarks are the highs from which a book's floors are computed. They follow the order in which results
+// were recorded, and are raised further if the order of the trades' dates gives a higher value. So a trade's
+// date can raise a floor, but only a person's change lowers one.
 type Watermarks struct {
 	Rules         Rules
 	DrawdownLimit decimal.Decimal
@@ -43,7 +44,8 @@ type Watermarks struct {
 	Equity, OpenLoss decimal.Decimal
 	// Peak is never under DatedPeak, which is the peak of the book's state.
 	Peak, DatedPeak decimal.Decimal
-	// Dated keeps its two bests only while max_loss is set, since finding them again reads the whole book.
+	// Learnt is the path in the order of recording, and Dated in the order of the trades' dates. Dated keeps Best and
+	// BestDayEnd only while max_loss is set, since recomputing them reads the whole book.
 	Learnt, Dated Path
 	// opening is the book's starting equity. It is not stored with the rest.
 	opening decimal.Decimal
@@ -74,8 +76,9 @@ func (w *Watermarks) learn(day Day, now time.Time, amount decimal.Decimal) {
 	w.Peak = decimal.Max(w.Peak, w.Equity)
 }
 
-// restate follows a person's word on the past. It lowers each watermark by what the book lost in it, or by what
-// the dates now take from that watermark. What agents' dates had hidden from the ledger's own state is kept.
+// restate applies a person's change to the past, such as an import, a correction or a void. It lowers each
+// watermark by the profit that the change removed or by the fall in its value by date, whichever is larger. A
+// high that agents' dates had hidden from the ledger's own state is kept.
 func (w *Watermarks) restate(book op.Book, day Day, to Stored, dated Path, onlyAdds bool) {
 	w.Learnt.roll(day)
 	was := w.Dated

@@ -26,7 +26,7 @@ const idPrefix = "order"
 // notionalPlaces is the precision of a quantity that follows from a value: a satoshi, for bitcoin.
 const notionalPlaces = 8
 
-// maxWaiting keeps one agent from burying the Inbox.
+// maxWaiting bounds one asker's held orders, so that an agent cannot flood the Inbox.
 const maxWaiting = 20
 
 // ApprovalDrift is how far the mark may raise the value of an order that has no price, before a person must look again.
@@ -198,7 +198,7 @@ func (a *asking) judge(ctx context.Context) (Reply, error) {
 	}
 	verdict := a.policy.Judge(a.Case)
 	if before := a.order; before.ID != "" && a.Order.Quantity.IsZero() && verdict.MaxQuantity.GreaterThan(before.quantity()) {
-		// A person is shown one quantity, and more room does not add to it.
+		// The approver was shown one quantity, so the order must not grow when more room becomes free.
 		a.Order.Quantity = before.quantity()
 		verdict = a.policy.Judge(a.Case)
 		verdict.MaxQuantity = before.quantity()
@@ -218,8 +218,9 @@ func (a *asking) judge(ctx context.Context) (Reply, error) {
 	return reply, a.store(ctx, verdict, reply)
 }
 
-// weighExits sums what other orders are reserved to close of the position, and returns the last of them. The asker's own exit is
-// replaced instead if its position is gone, if this order takes its name, or if neither has a name and the position is too small for both.
+// weighExits adds to Closing what other reserved orders will close of the position, and returns the id of the last of
+// them. The asker's own earlier exit is replaced instead if its position is gone, if this order has the same client
+// id, or if neither has a client id and the position is too small for both.
 func (a *asking) weighExits() (rival string) {
 	for _, exit := range a.Exits {
 		closes := exit.Reservation().Closes
@@ -233,7 +234,8 @@ func (a *asking) weighExits() (rival string) {
 	return rival
 }
 
-// loadRecord does not make an exit wait for the strategy's record. Its answer then offers no more than the exit.
+// loadRecord adds the strategy's record to the case. An order that only reduces a position does not wait for a
+// record that is still loading. Its max_quantity is then only what it can close.
 func (a *asking) loadRecord(ctx context.Context) error {
 	err := a.addRecord(ctx, a.call, a.state, a.policy.Limits, &a.Standing, a.Order)
 	_, loading := errors.AsType[*op.NotReady](err)

@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	// FreshMark is how long a mark may stand in for an order's price, or be held against it.
+	// FreshMark is how long a mark may be used in place of an order's price, or to check that price against the price band.
 	FreshMark = 15 * time.Minute
 	// maxClockGap is well over the time that a call may wait for a lock, and well under what would move a day's end by much.
 	maxClockGap = 2 * time.Minute
@@ -102,7 +102,8 @@ func readInstrument(ctx context.Context, call *op.Call, held *position.Service, 
 		f.raiseMultiplier(multiplier)
 		f.addPositions(o, positions)
 		if latest != nil && latest.Price.IsPositive() && call.Now.Sub(latest.At) <= FreshMark {
-			// An asker could state any price itself, but a guard must not size an order by what its agent says.
+			// In a book with a feed, a mark that another token claimed does not price the order. An asker may state any price itself,
+			// but an order that package guard asks about must not be sized by the guarded agent's claim.
 			others := call.Book.Witnessed && latest.Source == position.Claimed && latest.TokenID != call.Actor.TokenID
 			if f.Mark = &latest.Price; f.Order.Price.IsZero() && !others {
 				f.Order.Price = latest.Price
@@ -119,7 +120,8 @@ func (f *facts) raiseMultiplier(multiplier decimal.Decimal) {
 	}
 }
 
-// question lets a stated multiplier or rate only raise a known one, since a smaller one would shrink the order's risk.
+// question converts the terms to the order that is judged. A stated multiplier or rate may only raise
+// a known one, since a smaller one would understate the order's risk.
 func (t Terms) question(book op.Book) risk.Order {
 	asked := book.Instrument(t.Symbol)
 	asked.InLots = asked.InLots && t.Multiplier.IsZero()
@@ -161,7 +163,7 @@ func (f *facts) addPositions(o Order, positions []position.Position) {
 	}
 }
 
-// faults are the ways in which the server cannot vouch for the room.
+// faults returns an obstacle for each server problem that makes the room unreliable: full storage, or a clock that is wrong.
 func (s *Service) faults(call *op.Call, databaseClock time.Time) (obstacles []risk.Obstacle) {
 	if call.StorageSpent() {
 		obstacles = append(obstacles, risk.Obstacle{

@@ -67,8 +67,8 @@ func (l Live) addRecord(ctx context.Context, call *op.Call, state ledger.State, 
 	return l.addLosses(ctx, call, state, limits, standing)
 }
 
-// addLosses adds the latest run of losses, if the policy has a rule for one. The
-// state's own streak will not do, since a gain on part of an open position ends that.
+// addLosses adds the latest run of losses, if the policy has a rule for one. It cannot use the state's
+// ConsecutiveLosses alone, since a gain on part of an open position resets that.
 func (l Live) addLosses(ctx context.Context, call *op.Call, state ledger.State, limits risk.Limits, standing *risk.Standing) error {
 	enough := max(limits.PauseAfterLosses.Losses, limits.MaxSizeAfterLosses.Losses)
 	if enough == 0 || state.Trades == 0 {

@@ -107,8 +107,8 @@ type Order struct {
 	Closes, Opens, Value, Risk decimal.Decimal
 	// Filled is how much of that quantity fills have taken the place of.
 	Filled decimal.Decimal
-	// In a book that has a feed, Claimed is how much an agent says has filled, and ReleasedAt when one gave the order up.
-	// It stays reserved until the feed bears them out.
+	// In a book that has a feed, Claimed is how much an agent says has filled, and ReleasedAt is when an agent
+	// asked to release the order. The order stays reserved until the feed confirms either.
 	Claimed    decimal.Decimal
 	ReleasedAt *time.Time
 

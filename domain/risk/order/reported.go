@@ -13,8 +13,8 @@ import (
 // slippage is how far from an order's price an execution that does not name it may be. Beyond that it is taken to be another order's.
 var slippage = decimal.New(1, -2)
 
-// Settling returns a watcher that also has whole trades and imported fills take the place of their orders' reservations.
-// In a book that has a feed, only the feed does that. Its reading shares the other watcher's round trip.
+// Settling wraps a watcher, so that whole trades and imported fills also use up their orders' reservations. In a book that
+// has a feed, only the feed's fills do that. Its query shares the wrapped watcher's round trip.
 func (s *Service) Settling(watcher ledger.Watcher) ledger.Watcher {
 	return func(ctx context.Context, call *op.Call, move ledger.Move) error {
 		if len(move.Executions) == 0 || call.Book.Witnessed {
@@ -49,8 +49,8 @@ func (s *Service) Settling(watcher ledger.Watcher) ledger.Watcher {
 	}
 }
 
-// toldBy ties an execution to the order that it cites or, if it cites none, to one that it could have come from.
-// As with fills, no agent frees the room of another's order.
+// toldBy reports whether an execution belongs to the order: it cites the order, or it cites none and could have come from
+// this one. As with fills, an agent's report never frees the room of another asker's order.
 func (o *Order) toldBy(e ledger.Execution, reporter op.Actor) bool {
 	switch {
 	case o.Stage != Reserved || e.Side != o.Terms.Side.opens() || reporter.Kind != op.Person && o.Asker() != Asker(reporter):
@@ -62,7 +62,8 @@ func (o *Order) toldBy(e ledger.Execution, reporter op.Actor) bool {
 	}
 }
 
-// absorb fills the order with a quantity, and returns what is left of that. One that is unknown fills all of it.
+// absorb fills the order with a quantity, and returns the part that is left over. A quantity of zero
+// means unknown, and fills the whole order.
 func (o *Order) absorb(quantity decimal.Decimal) (left decimal.Decimal) {
 	if quantity.IsZero() {
 		quantity = o.quantity().Sub(o.Filled)

@@ -106,7 +106,7 @@ func (f facts) outlook(strategy string, quantity decimal.Decimal, multiplier flo
 	}
 	valued := order.Price.IsPositive() && order.Instrument.Check(instrument.Money{Currency: f.Book.Currency, Rate: order.Rate}) == nil
 	if !valued {
-		// The least order of anything at a price of 1 fails only the rules that every order would.
+		// Judge the smallest order of a placeholder instrument at a price of 1. It fails only the rules that every order would fail.
 		one := decimal.NewFromInt(1)
 		order.Instrument = instrument.Instrument{Underlying: order.Instrument.Underlying, Multiplier: one}
 		order.Price, order.Quantity, order.Stop, f.Mark = one, decimal.Zero, nil, nil

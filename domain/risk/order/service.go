@@ -26,7 +26,8 @@ type Store interface {
 	Reserved(ctx context.Context, bookID string, instruments []string, after time.Time) func() ([]Order, error)
 	// Released lists the released orders that have one of the names as their id or client id, and had been reserved until after a time, newest first.
 	Released(ctx context.Context, bookID string, names []string, after time.Time) ([]Order, error)
-	// Awaiting lists the orders that hold room, and that an agent has claimed more fills of than the feed or has released.
+	// Awaiting lists the reserved orders that wait for the feed: an agent has claimed more fills than the
+	// feed has reported, or has asked to release them.
 	Awaiting(ctx context.Context, bookID string, now time.Time) ([]Order, error)
 	// Commitments queues its reading, and the function that it returns waits for it.
 	Commitments(ctx context.Context, bookID string, about Order, dayStart time.Time, perMinute int) func() (Commitments, error)
@@ -51,14 +52,14 @@ type Commitments struct {
 	Risk, Value, SymbolValue decimal.Decimal
 	// Today counts the book's allowed orders, less those that were released unfilled. Allowed counts all of the asker's, and Waiting its held ones.
 	Today, Allowed, Waiting int
-	// AtRate is set if the asker has been allowed as many within a minute as it may be.
+	// AtRate is set if the asker has reached its limit of orders a minute.
 	AtRate bool
 	// Exits are reserved to close the position that the new order would close.
 	Exits []Order
 	// Entries are those of the new order's instrument, and the mixed ones of any other.
 	Entries []Entry
-	// Earlier are the asker's orders that the new one may repeat, newest first: the last with its
-	// client id or, if it has none, those without one that are before a person or have been decided by one.
+	// Earlier are the asker's orders that the new one may repeat, newest first. With a client id, that is the last order with the same id.
+	// Without one, it is the orders with no client id that wait for a person, or that a person has decided.
 	Earlier []Order
 	// Clock is the database's time.
 	Clock time.Time

@@ -53,8 +53,8 @@ func (s *Service) releasedNamedBy(ctx context.Context, call *op.Call, fills []*p
 	return s.Store.Released(ctx, call.Book.ID, names, call.Now.Add(-lateFills))
 }
 
-// settle has new live fills take the place of the reservations that they fill, in the fills' own transaction.
-// A fill takes from its order whatever it leaves unsaid, above all the stop by which the order's risk was reserved.
+// settle applies new live fills to the reservations that they fill, in the fills' own transaction. A fill inherits from its
+// order the fields that it omits, above all the stop at which the order's risk was reserved.
 func (s *Service) settle(ctx context.Context, call *op.Call, reserved []Order, fills []*position.Report) {
 	waiting, touched := map[string][]*Order{}, map[*Order]bool{}
 	ended := map[string][]*Order{}
@@ -105,7 +105,7 @@ func reservedAt(book op.Book, at time.Time, ended, waiting []*Order) (orders []*
 	return orders
 }
 
-// namedFirst keeps an older order with no name from taking a fill that names another.
+// namedFirst moves the orders that the fill names to the front, so that an older order with no client id cannot take the fill.
 func namedFirst(orders []*Order, fill *position.Report) []*Order {
 	var named, others []*Order
 	for _, o := range orders {
@@ -153,7 +153,8 @@ func (o *Order) filledBy(fill *position.Report, reporter op.Actor, now time.Time
 	}
 }
 
-// take fills as much of the order as it can with a quantity, and returns how much that was. Hearsay frees none of its room.
+// take fills as much of the order as it can with a quantity, and returns how much that was. With hearsay, which is an
+// agent's report in a book that has a feed, it only adds to Claimed and frees no room.
 func (o *Order) take(quantity decimal.Decimal, hearsay bool) decimal.Decimal {
 	if hearsay {
 		taken := decimal.Min(quantity, o.quantity().Sub(o.Claimed))
@@ -173,7 +174,7 @@ func (o *Order) describe(book op.Book, fill *position.Report) {
 		fill.Stop = cmp.Or(fill.Stop, o.Terms.Stop)
 	}
 	if fill.Confirmed {
-		// A feed's money never rests on an asker's terms.
+		// A feed's fill never takes its multiplier or rate from the order, since the asker supplied those.
 		if fill.TokenID = cmp.Or(fill.TokenID, o.TokenID); o.Opens.IsPositive() && fill.Effect == lots.Closes {
 			// The order was judged as a short, so its room must not come back with no position to show for it.
 			fill.Effect = lots.Either

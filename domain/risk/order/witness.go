@@ -18,14 +18,15 @@ import (
 // Blind says why the book's feeds may have missed fills. It is blank if nothing is wrong with them.
 type Blind func(ctx context.Context, call *op.Call) (string, error)
 
-// testimony is what a witnessed book adds to the facts.
+// testimony holds the extra facts of a book that has a feed.
 type testimony struct {
 	obstacles []risk.Obstacle
 	// closable is how much the order may close of positions that only agents tell of.
 	closable decimal.Decimal
 }
 
-// witness counts once an entry that is both reserved and claimed, at the larger of its two risks.
+// witness gathers the extra facts of a book that has a feed. An entry that is both reserved and claimed by an agent
+// is in f twice, so witness corrects f to count it once, at the larger of its two risks.
 func (s *Service) witness(ctx context.Context, call *op.Call, o Order, f *facts) (t testimony, err error) {
 	if !call.Book.Witnessed {
 		return t, nil
@@ -47,7 +48,8 @@ func (s *Service) witness(ctx context.Context, call *op.Call, o Order, f *facts)
 		if p.Underlying == o.Underlying {
 			f.SymbolValue = f.SymbolValue.Sub(value)
 		}
-		// An invented position must not make an exit of an order that opens the other side.
+		// A claimed position is closable only as far as reserved orders account for it. Otherwise an agent could
+		// invent a position, and pass off an order that opens the other side as an exit.
 		if p.Symbol == o.Instrument && o.Terms.closes(p.Side) {
 			t.closable = decimal.Min(size, p.Size)
 		}
@@ -76,7 +78,7 @@ func (t Terms) closes(side ledger.Direction) bool {
 // awaitsFeed reports whether an agent has told of more fills of the order than the feed has.
 func (o Order) awaitsFeed() bool { return o.Claimed.GreaterThan(o.Filled) }
 
-// askRelease keeps the room of an order that may have filled, until the feed has spoken.
+// askRelease records an agent's request to release an order. The order may have filled, so it keeps its room until the feed next reports.
 func (s *Service) askRelease(ctx context.Context, call *op.Call, o Order, reason string) StepResult {
 	if o.ReleasedAt == nil {
 		o.ReleasedAt, o.Note = &call.Now, reason

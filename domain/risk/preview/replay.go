@@ -15,7 +15,8 @@ import (
 
 var (
 	whole = decimal.NewFromInt(1)
-	// trifle stands for a risk or value that is not known, so that only a rule which refuses every size binds it.
+	// trifle is a tiny amount that is used for an unknown risk or value, so that only a rule which refuses
+	// every size can limit the position.
 	trifle = decimal.New(1, -9)
 )
 
