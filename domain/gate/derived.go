@@ -35,7 +35,7 @@ func tellDerived(d stream.Derived) string {
 	return fmt.Sprintf("Derived from the %s bars: %s.", d.Bars, strings.Join(values, " and "))
 }
 
-// asStated leaves derived values out of the question, so that the chain never holds one as the caller's word.
+// asStated removes the values that were derived from bars, so that the audit chain never records them as the caller's input.
 func (a answer) asStated() answer {
 	if d := a.advice.Derived; d != nil {
 		if d.Regime != "" {

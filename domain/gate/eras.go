@@ -10,23 +10,23 @@ import (
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
-// eraGrowth is how many times as many positions an era may have as all that came after it.
-// So a book has a dozen eras at most, and a change costs at most four times the positions that follow it.
+// eraGrowth bounds an era's size, as a multiple of the number of positions after it. So a book has a dozen eras
+// at most, and a change refolds at most four times the positions that follow it.
 const eraGrowth = 3
 
-// era is a run of positions that are folded for good. It never changes.
+// era is an immutable run of consecutive positions, with a checkpoint of the record at its end.
 type era struct {
 	// record is the fold of its positions and all earlier ones.
 	record    *record
 	positions int
-	// first is when its earliest piece closed, and last is where its last position counts.
+	// first is when its earliest trade closed, and last is its last position's place in closing order.
 	first time.Time
 	last  ledger.Place
 	// marks has the keys of its positions and the marks of its trades, sorted.
 	marks []uint64
 }
 
-// markOf stands for a trade's id. It is even, and so never a position's key.
+// markOf hashes a trade's id. The hash is even, so it never equals a position's key.
 func markOf(tradeID string) uint64 { return xxhash.Sum64String(tradeID) &^ 1 }
 
 // eras are a book's settled positions, the oldest first. A change undoes only the era that it falls in, and the later ones.
@@ -77,7 +77,7 @@ func (e era) join(next era) era {
 	return era{next.record, e.positions + next.positions, op.Earlier(e.first, next.first), next.last, append(append(marks, a...), b...)}
 }
 
-// before counts the eras before the first that has a mark. That is all of them if none has.
+// before returns the index of the first era that holds the mark, or len(es) if none does.
 func (es eras) before(mark uint64) int {
 	for i := range es {
 		if _, found := slices.BinarySearch(es[i].marks, mark); found {

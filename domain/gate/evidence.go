@@ -22,8 +22,8 @@ const (
 	// A strategy that has traded broadSymbols symbols is taken to choose them
 	// freely, so a new symbol is nothing unusual for it.
 	broadSymbols = 5
-	// R is the agent's word, so full size also needs profits of leastProfitFactor times the losses.
-	// That is well under 1, so that a strategy which has recovered need not first win everything back.
+	// R is self-reported, so full size also needs profits of leastProfitFactor times the losses. That is well
+	// under 1, so that a strategy which has recovered need not first win everything back.
 	leastProfitFactor = 0.5
 )
 

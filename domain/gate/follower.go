@@ -15,7 +15,8 @@ const (
 	// The latest positions may gain a piece, or be reordered, corrected or voided, without any trade being read again. There are
 	// at least leastRecent of them, or twice as many as have ever closed between two pieces of one position, up to mostRecent.
 	leastRecent, mostRecent = 512, 20_000
-	// nearPositions is how far back the usual change reaches.
+	// nearPositions is how many of the latest positions the near fold leaves out. Most changes are within
+	// these, so only they are refolded.
 	nearPositions = 16
 )
 
@@ -26,12 +27,12 @@ type follower struct {
 	followed
 	byKey   map[ledger.PositionKey]*observation
 	byTrade map[string]*observation
-	// current has all of recent, and near all but the last few.
+	// current is the fold of all of recent, and near of all but the last nearPositions.
 	near, current fold
 
 	// following is false until the trades after the settled ones have been read.
 	following bool
-	// undone is nil unless a change has undone some eras. It is then when their earliest piece closed.
+	// undone is when the earliest trade of the dropped eras closed, or nil if no change has dropped an era.
 	undone *time.Time
 }
 
@@ -57,7 +58,7 @@ func followerAfter(book op.Book, settled eras, keep int) *follower {
 	}
 }
 
-// Apply gives up if a trade changes an era. It then still goes through the rest, to find the earliest that changes.
+// Apply returns false if a trade changes an era. It still reads the remaining trades, to find the earliest era that changes.
 func (f *follower) Apply(trades iter.Seq[ledger.Trade]) bool {
 	if f.following {
 		for trade := range trades {
@@ -209,7 +210,7 @@ func (f *follower) take(key ledger.PositionKey, trade ledger.Trade) {
 	f.place(f.add(key, trade))
 }
 
-// add gives a trade to its position, which must be out of the order.
+// add adds a trade to its position, which must not be in recent at the time.
 func (f *follower) add(key ledger.PositionKey, trade ledger.Trade) *observation {
 	p := f.byKey[key]
 	if p == nil {
@@ -222,7 +223,7 @@ func (f *follower) add(key ledger.PositionKey, trade ledger.Trade) *observation 
 	return p
 }
 
-// lift takes a position out of the order, and place puts it in.
+// lift removes a position from recent, and place inserts it in closing order.
 func (f *follower) lift(p *observation) {
 	i := f.disturb(p.last())
 	f.recent = slices.Delete(f.recent, i, i+1)
@@ -249,7 +250,7 @@ func (f *follower) dropFoldsPast(n int) {
 	}
 }
 
-// settle makes eras of the oldest recent positions, for as long as that leaves so many.
+// settle moves the oldest recent positions into eras, leaving at least leave of them in recent.
 func (f *follower) settle(leave int) {
 	for len(f.recent) >= leave+leastRecent {
 		// Each era copies the record, which must cost little beside folding its positions.

@@ -63,7 +63,7 @@ func newObservation(book op.Book, key ledger.PositionKey, t ledger.Trade) *obser
 	return &observation{key: key, names: namesOf(book, t.Strategy, t.Symbol), spelling: t.Strategy, live: live, short: t.Direction == ledger.Short}
 }
 
-// last is where the position counts.
+// last is the position's place in closing order, which is that of its last trade.
 func (p *observation) last() ledger.Place { return p.pieces[len(p.pieces)-1].Place }
 
 func (p *observation) add(t ledger.Trade) {
@@ -114,5 +114,5 @@ type result struct {
 	moved              worth
 }
 
-// worth is some money, and the points times lots that made it.
+// worth is an amount of money, and the price move times size that produced it. Their ratio is the value of one point for one lot.
 type worth struct{ money, points float64 }

@@ -21,7 +21,8 @@ func (ex explanation) wouldChange() string {
 	return strings.Join(slices.Compact(sentences), " ")
 }
 
-// detached can be used once the book's record is no longer locked. Its verdict may then gain only restrictions.
+// detached returns a copy that needs no record, so that it can be used after the record's lock is
+// released. Only restrictions may then be added to its verdict.
 func (ex explanation) detached() explanation {
 	remedies := map[Finding]string{}
 	for _, finding := range ex.verdict.Deciding() {

@@ -111,7 +111,7 @@ func (o occasion) asOf() *time.Time {
 // lastKnown is the latest close that a replay sees. A trade that closed at the very time may really have closed after it.
 func (o occasion) lastKnown() time.Time { return o.Now.Add(-time.Microsecond) }
 
-// mark keeps a replay's advice from being taken for today's, and a derived market for a stated one.
+// mark labels advice that comes from a replay, or that uses a regime or ATR derived from bars, so that the reader can tell.
 func (o occasion) mark(advice Advice) Advice {
 	if advice.Derived = o.derived; o.derived != nil {
 		advice.Reasons = append(advice.Reasons, tellDerived(*o.derived))

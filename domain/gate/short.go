@@ -18,9 +18,9 @@ import (
 const (
 	// shortBytes bounds a short brief's JSON, at about 600 tokens. keptBytes of them are kept for decision_id and left_out, which come last.
 	shortBytes, keptBytes = 2500, 190
-	// shortMemories is how many trades a short brief tells of. One place is for a loss that the words did not find.
+	// shortMemories is how many trades a short brief describes. One place is kept for a loss that does not match the market_context text.
 	shortMemories = 5
-	// plainMemories is how many it tells of when the words find none.
+	// plainMemories is how many it describes when none matches that text.
 	plainMemories = 3
 	// A sentence of Ballast's is cut at sentenceLength characters, and a user's text at quoteLength.
 	sentenceLength, quoteLength = 400, 140
@@ -105,8 +105,8 @@ func isTrade(id string) func(recall.Memory) bool {
 	return func(m recall.Memory) bool { return m.MemoryID == id }
 }
 
-// worthTelling starts with the trades that bear on the words, the first warning first, and one for each topic before a second.
-// The worst similar losses follow, and then the best memory.
+// worthTelling chooses the trades for a short brief. Those that match the market_context text come first, starting with the first warning,
+// and with one for each topic before a second. The worst similar losses follow, and then the best other memories.
 func worthTelling(r recall.RecallOutput) (chosen []recall.Memory) {
 	take := func(from []recall.Memory, bearing bool, upTo int) {
 		for _, m := range from {

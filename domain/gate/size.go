@@ -22,7 +22,8 @@ const (
 	extremeTimes = 2 * largeTimes
 	// kellyShare allows for the edge being only an estimate.
 	kellyShare = 0.25
-	// sameWorth is how far what trades made of a point may lie from an instrument's terms, through fees and rates, and still bear them out.
+	// sameWorth is the factor by which fees and rates may move the lot size that trades imply. Within that
+	// factor of a power of ten, the lot size is taken to be that power.
 	sameWorth = 1.25
 )
 
@@ -130,8 +131,8 @@ func (j judge) sizing(p Proposal, v Verdict) sizing {
 	return s
 }
 
-// lotWorth is what a move of 1 in the price is worth for one lot, and how many of the instrument's units that lot is. Either is 0 if unknown.
-// An agent may count in lots or in units, so what its trades made of a point is believed before the instrument's terms.
+// lotWorth returns what a move of 1 in the price is worth for one lot, and how many of the instrument's units that lot is. Either is 0 if
+// unknown. An agent may count in lots or in units, so the value that its past trades imply is preferred to the instrument's terms.
 func (j judge) lotWorth(p Proposal, n names) (perPoint, units float64) {
 	traded := j.book.Instrument(p.Symbol)
 	perUnit := j.unitWorth(traded, p)

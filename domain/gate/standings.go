@@ -52,7 +52,7 @@ type Standing struct {
 	Evidence           Evidence  `json:"evidence"`
 }
 
-// listStandings judges a copy of the record, so that it holds neither the book's checks nor a connection meanwhile.
+// listStandings works on a copy of the record, so that it neither blocks the book's checks nor holds a database connection meanwhile.
 func (s *Service) listStandings(ctx context.Context, call *op.Call, in StandingsInput) (Standings, error) {
 	var copied judge
 	symbol := ledger.NormalSymbol(in.Symbol)
