@@ -15,9 +15,10 @@ import (
 )
 
 const (
-	// patience leaves time for an answer within the 3 seconds after which TradingView hangs up.
+	// patience is how long a TradingView delivery waits to be recorded before it is answered as queued.
+	// TradingView hangs up after 3 seconds.
 	patience = 2 * time.Second
-	// longestDelivery bounds the work on one, which goes on when its sender leaves.
+	// longestDelivery is the timeout for recording one delivery. The work continues if the sender disconnects.
 	longestDelivery = time.Minute
 )
 
@@ -61,7 +62,7 @@ func (s *Service) Receive(ctx context.Context, secret string, from io.Reader) (A
 	}
 }
 
-// kindOf is the kind of a delivery that has failed. Only one that may hold a fill can stop new risk.
+// kindOf classifies a failed delivery: withFills if its body may hold a fill, and otherwise Stray, which does not stop new risk.
 func kindOf(k Kept, withFills Kind) Kind {
 	if format.MayHoldFills(k.Body) {
 		return withFills
@@ -69,7 +70,7 @@ func kindOf(k Kept, withFills Kind) Kind {
 	return Stray
 }
 
-// admit counts a delivery against its address, and finds its feed.
+// admit applies the rate limit of a secret address, and returns its feed.
 func (s *Service) admit(ctx context.Context, secret string) (Feed, error) {
 	hashed := digest([]byte(secret))
 	if s.Rate > 0 {
@@ -126,7 +127,7 @@ func (s *Service) hurry(ctx context.Context, f Feed, k Kept) (Answer, error) {
 	}
 }
 
-// attempt records a delivery, or keeps it. fresh is false for a replay, which says nothing of the present.
+// attempt records a delivery, or keeps it if that fails. fresh is false for a replay, which does not show that the feed is working now.
 func (s *Service) attempt(ctx context.Context, f Feed, k Kept, fresh bool) (Answer, error) {
 	bounded, cancel := context.WithTimeout(ctx, longestDelivery)
 	defer cancel()
@@ -153,7 +154,7 @@ type delivery struct {
 	kept Kept
 	// address is the digest of the secret that the feed had when the delivery was taken up.
 	address []byte
-	// read may move the feed on.
+	// read parses the delivery. A poll's also updates the feed's progress.
 	read func(format.Reader, *Feed) (format.Reading, error)
 }
 
@@ -165,7 +166,7 @@ func (s *Service) deliver(ctx context.Context, call *op.Call, in delivery) (Answ
 		return Answer{}, err
 	}
 	if f.lapsed() {
-		// As a conflict it is kept, since it may be the broker's, and some senders never try again.
+		// Returning Conflict keeps the delivery. It may really be from the broker, and some senders never retry.
 		return Answer{}, op.Errorf(op.Conflict, "it came to an address whose member has left or may no longer trade: an admin must rotate the feed, "+
 			"and replay its kept deliveries only if the broker sent them all")
 	}

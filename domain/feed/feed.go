@@ -51,7 +51,7 @@ type Feed struct {
 
 func (f Feed) witnesses() bool { return f.RevokedAt == nil && f.Provenance == ledger.Live }
 
-// lapsed means that its secret is known to someone who may no longer add fills. A feed that is polled has no secret.
+// lapsed reports whether the feed's secret is known to a member who may no longer add fills. A feed that is polled has no secret.
 func (f Feed) lapsed() bool {
 	return f.Format != format.Hyperliquid && !f.MemberRole.AtLeast(op.Trader)
 }
@@ -143,7 +143,7 @@ type Service struct {
 	runner *op.Runner
 }
 
-// Register attaches the operations, and has the judge of orders ask after the feeds.
+// Register attaches the operations, and gives the order service its check of the feeds' health.
 func (s *Service) Register(r *op.Runner) {
 	op.Handle(r, Create, s.create)
 	op.Handle(r, List, s.list)

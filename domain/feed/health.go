@@ -36,7 +36,7 @@ func (f Feed) trouble(kept []Kept, now time.Time) string {
 		case k.Kind == Readdressed:
 			return "has not reported at its new address"
 		case k.Kind == Garbled && f.HeardAt != nil && !k.LastAt.After(*f.HeardAt):
-			// A later good delivery shows that a sender of garbage has been mended.
+			// A later good delivery shows that the sender has been fixed.
 		default:
 			return "has fills that could not be recorded"
 		}
@@ -47,7 +47,7 @@ func (f Feed) trouble(kept []Kept, now time.Time) string {
 	return ""
 }
 
-// blind is the judge's [order.Blind].
+// blind implements [order.Blind].
 func (s *Service) blind(ctx context.Context, call *op.Call) (string, error) {
 	feeds, err := s.Store.Feeds(ctx, call.Book.ID)
 	if err != nil {

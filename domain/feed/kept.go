@@ -18,7 +18,7 @@ type keeping struct {
 	kept Kept
 }
 
-// keep locks no book and waits in no line, since what it keeps may have failed for just that.
+// keep takes no book's lock and waits in no queue, since the delivery may have failed while waiting for one of those.
 var keep = op.Define[keeping, op.None](op.Definition{Name: "keep_delivery", Effect: op.Writes, Urgent: true})
 
 // refuse keeps a delivery with the cause of its failure. The Runner logs any failure to do so.
@@ -41,7 +41,7 @@ func (s *Service) keepWithin(ctx context.Context, call *op.Call, f Feed, k Kept)
 	return fresh, err
 }
 
-// file follows the recording of a delivery. It is no longer kept, unless some of its fees still wait for a rate.
+// file runs after a delivery is recorded. It deletes the kept copy, unless some of the delivery's fees still need a rate.
 func (s *Service) file(ctx context.Context, call *op.Call, f Feed, in delivery, unpriced string, answer *Answer) error {
 	if unpriced == "" {
 		return s.Store.Forget(ctx, f.ID, in.kept.Digest)
@@ -53,7 +53,7 @@ func (s *Service) file(ctx context.Context, call *op.Call, f Feed, in delivery, 
 	}
 	kept, err := s.keepWithin(ctx, call, f, k)
 	if err == nil && !kept && answer.Recorded > 0 {
-		// So many fees now wait that the feed is down.
+		// Too many unpriced deliveries are kept already. Keep this one as refused, which marks the feed as down.
 		k.Kind = Refused
 		_, err = s.keepWithin(ctx, call, f, k)
 	}
@@ -62,7 +62,7 @@ func (s *Service) file(ctx context.Context, call *op.Call, f Feed, in delivery, 
 
 // forgetMended drops the refused deliveries whose sender has now sent all of their fills again.
 func (s *Service) forgetMended(ctx context.Context, f Feed, recorded []byte) error {
-	// A larger one is cut short, and waits for a person.
+	// A larger body is truncated, so it never matches, and a person must deal with it.
 	const mostBytes = 16 << 10
 	kept, err := s.Store.Kept(ctx, f.BookID, mostBytes)
 	var mended [][]byte
@@ -110,7 +110,7 @@ func (s *Service) replay(ctx context.Context, call *op.Call, in Ref) (out Replay
 	if err := call.Transact(ctx, find); err != nil {
 		return out, err
 	}
-	// The key is the person's, and not that of each delivery.
+	// The idempotency key belongs to the person's request, and must not be reused for each delivery.
 	request := op.RequestFrom(ctx)
 	request.IdempotencyKey = ""
 	asFeed := op.WithRequest(ctx, request)

@@ -99,7 +99,7 @@ func (s *Service) save(ctx context.Context, call *op.Call, f Feed, eventType str
 	return s.viewOf(ctx, call, f)
 }
 
-// mayRotate keeps a trader from cutting off the sender of another member's feed, and speaking in its place.
+// mayRotate allows only the feed's own member or an admin. Otherwise a trader could cut off another member's sender and impersonate it.
 func mayRotate(actor op.Actor, memberID string) bool {
 	return actor.MemberID == memberID || actor.Role.AtLeast(op.Admin)
 }
@@ -157,7 +157,8 @@ func (s *Service) revoke(ctx context.Context, call *op.Call, in Ref) (View, erro
 	return view, s.witness(ctx, call, feeds)
 }
 
-// witness makes the book witnessed just while one of its feeds is live. When it ceases to be, what was held back counts.
+// witness sets the book's Witnessed flag to whether it has a live feed. When the flag is cleared, the
+// agents' reports that were withheld start to count.
 func (s *Service) witness(ctx context.Context, call *op.Call, feeds []Feed) error {
 	witnessed := slices.ContainsFunc(feeds, Feed.witnesses)
 	if witnessed == call.Book.Witnessed {

@@ -20,7 +20,8 @@ const (
 	pollEvery, longestBackOff = 30 * time.Second, 4 * time.Minute
 	// Hyperliquid keeps an account's last 10,000 fills, in pages of 2,000. Funding may lag, and catches up over several polls.
 	fillPages, fundingPages = 20, 10
-	// markEvery spares the chain an event for each poll, and keeps marks fresh enough for orders.
+	// markEvery is how often a poll with no entries records marks. That avoids an audit event for each
+	// poll, and keeps marks fresh enough for orders.
 	markEvery = 2 * time.Minute
 )
 
@@ -75,7 +76,7 @@ func (s *Service) poll(ctx context.Context, f Feed) (recorded int, err error) {
 	return 0, errors.Join(err, s.Transactor.Transact(ctx, op.Access{TeamID: f.TeamID}, func(ctx context.Context) error { return s.Store.SavePoll(ctx, f) }))
 }
 
-// readPoll reads an account that was fetched from the feed's progress, and moves the stored feed on.
+// readPoll returns a function that parses an account, which was fetched from f's progress, and advances the stored feed's progress.
 func (f Feed) readPoll(account format.Account) func(format.Reader, *Feed) (format.Reading, error) {
 	return func(r format.Reader, stored *Feed) (format.Reading, error) {
 		if stored.Progress.Fills != f.Progress.Fills || stored.Progress.Funding != f.Progress.Funding {
@@ -113,8 +114,8 @@ func (s *Service) fetch(ctx context.Context, f Feed) (account format.Account, wh
 
 func timeOf(item gjson.Result) int64 { return item.Get("time").Int() }
 
-// pages reads on from a millisecond, and reports whether it reached the end. A page may end within a
-// millisecond, so its last one is left for the next page, unless there is no other.
+// pages fetches up to most pages from a millisecond on, and reports whether it reached the end. A page may end within a millisecond, so
+// the items of its last millisecond are fetched again with the next page, unless the page has no others.
 func pages(ctx context.Context, page func(context.Context, string, int64) ([]gjson.Result, error), address string, from int64, most int) (all []gjson.Result, whole bool, err error) {
 	for range most {
 		items, err := page(ctx, address, from)

@@ -17,7 +17,7 @@ const AlpacaActivities = "FILL,CFEE,OPEXP,OPASN,OPEXC,OPTRD"
 
 var (
 	optionEnds = map[string]lots.Kind{"OPEXP": lots.Expiry, "OPASN": lots.Assignment, "OPEXC": lots.Exercise, "OPXRC": lots.Exercise}
-	// reshaping change what is held, and do not say enough to follow.
+	// reshaping lists the activities that change a holding, such as splits, with too little detail for the feed to apply them.
 	reshaping = []string{"SPLIT", "SSP", "SPIN", "SSO", "SC", "NC", "MA", "REORG", "ACATS", "JNLS", "OPCA"}
 )
 

@@ -51,10 +51,10 @@ type Polled struct {
 	Progress Progress
 }
 
-// perpetual is a fill of one.
+// perpetual is a fill of a perpetual contract.
 type perpetual struct {
 	position.Entry
-	// before is the position that it found, and closed the result that Hyperliquid gives it.
+	// before is the position's size before the fill, and closed is the realised result that Hyperliquid reports for it.
 	before, closed decimal.Decimal
 }
 
@@ -95,7 +95,8 @@ func StartOf(fills []gjson.Result, polledAt time.Time) int64 {
 	return fills[0].Get("time").Int()
 }
 
-// before is some milliseconds before the history. Earlier positions are opened there, and then paid their earlier funding.
+// before returns the time that is millis before the history starts. Positions that predate the
+// history, and their earlier funding, are dated with it.
 func (p *Polled) before(millis int64) time.Time {
 	return time.UnixMilli(p.Progress.Start - millis).UTC()
 }
@@ -171,8 +172,8 @@ func (r Reader) listPositions(account Account, byCoin map[string][]perpetual, ou
 	return entryPrices, nil
 }
 
-// follow adds a coin's fills, after the position that they found if the coin is new. cut means that the
-// history begins within their first millisecond, so that some of its fills may be missing.
+// follow adds a coin's fills. For a new coin, it first adds the position that was held before them. cut means that the history
+// begins within the fills' first millisecond, so that some fills of that millisecond may be missing.
 func (p *Polled) follow(coin string, fills []perpetual, cut bool, entryPrice decimal.Decimal) {
 	steps := make(imports.Steps, len(fills))
 	for i, f := range fills {
