@@ -70,7 +70,7 @@ type Alert struct {
 	Figures json.RawMessage
 }
 
-// stableID gives the same id to every reading of the same fact.
+// stableID derives an alert's id from its parts, so that the same fact always gets the same id.
 func stableID(parts ...string) string {
 	sum := sha256.Sum256([]byte(strings.Join(parts, "\n")))
 	return "alert_" + hex.EncodeToString(sum[:13])

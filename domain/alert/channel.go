@@ -35,14 +35,14 @@ type Channel struct {
 	// Cursor is the last event of the chain that was read for it, and ScannedAt when every condition was last looked at.
 	Cursor    int64
 	ScannedAt time.Time
-	// Told has, for each condition that stands, the occasion that the channel was told of.
+	// Told maps each active condition to the occasion that the channel was last alerted to.
 	Told map[string]string
 	// Numbered is the number of its last delivery.
 	Numbered int64
 
 	// No attempt starts before NextAt, nor before BusyUntil, which is the lease of the attempt in flight.
 	NextAt, BusyUntil time.Time
-	// QueuedUntil is how long a job that was queued for it may take to start, before it gets another.
+	// QueuedUntil is the deadline for its queued delivery job to start. After that, another job is queued.
 	QueuedUntil time.Time
 	// RestedAt is when it may send a full burst again.
 	RestedAt time.Time

@@ -18,7 +18,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/risk/order"
 )
 
-// A limit is told of at nearPct, and again only after it has fallen under clearPct, so that a price which wavers is one occasion.
+// A limit raises an alert at nearPct, and another only after its use has fallen under clearPct, so that a wavering price alerts once.
 const nearPct, clearPct = 80, 70
 
 // reading has all the conditions that stand in one family, such as a book's limits.
@@ -27,14 +27,14 @@ type reading struct {
 	conditions []condition
 }
 
-// condition is a state that no event records. A channel is told of it again only if it ended meanwhile, or its occasion is another.
+// condition is a state that no event records. A channel is alerted again only if the condition ended in between, or its occasion changed.
 type condition struct {
 	name, occasion string
-	// alert is nil if the condition has not ended, and yet is too slight to tell of.
+	// alert is nil if the condition is still active, but below the threshold for an alert.
 	alert *Alert
 }
 
-// hear notes a reading, and returns the alerts that are news to the channel.
+// hear updates Told from a reading, and returns the alerts that are new to the channel.
 func (c *Channel) hear(r reading) (news []Alert) {
 	prefix, standing := r.family+"/", map[string]bool{}
 	for _, condition := range r.conditions {

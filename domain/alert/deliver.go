@@ -38,7 +38,7 @@ func (k Kind) timeout() time.Duration {
 	return 10 * time.Second
 }
 
-// pace is how fast a channel sends: a burst at once, and then one message in each interval, which folds up to so many alerts.
+// pace is a channel's rate limit: burst messages at once, and then one in each interval. One message combines at most folds alerts.
 type pace struct {
 	burst    int
 	interval time.Duration
@@ -166,7 +166,7 @@ func (s *Service) claim(ctx context.Context, teamID, channelID string) (a attemp
 	return a, err
 }
 
-// save gives the state of a message's first delivery to them all.
+// save copies the state of a message's first delivery to all of its deliveries.
 func (s *Service) save(ctx context.Context, message []Delivery) {
 	s.Store.SaveDeliveries(ctx, message[0], message[len(message)-1].Number)
 }
@@ -184,7 +184,7 @@ func (s *Service) send(ctx context.Context, c Channel, m Message) error {
 	return s.Sender.Send(ctx, c.Kind, target, m)
 }
 
-// settle stores the outcome of an attempt. Once its lease has passed to another, only a success still counts.
+// settle stores the outcome of an attempt. If another attempt has taken over the lease, only a success is stored.
 func (s *Service) settle(ctx context.Context, teamID string, a attempt, failure error) error {
 	return s.write(ctx, teamID, func(ctx context.Context) error {
 		c, err := s.Store.Channel(ctx, a.channel.ID, true)

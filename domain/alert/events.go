@@ -141,7 +141,7 @@ type intentValue struct {
 	Intent paperOrder `json:"intent"`
 }
 
-// tellPaperHold is silent about an order that is held only for repeating another, which has been told of.
+// tellPaperHold returns no alert for an order that is held only for repeating another, since the first order already raised one.
 func tellPaperHold(e source, v intentValue) *Alert {
 	o, agent := v.Intent, e.agentName(e.Actor.TokenID)
 	if slices.Equal(o.HeldFor, []string{risk.RestatedOrder}) {

@@ -18,7 +18,7 @@ const (
 	maxChannels = 20
 	// DefaultSilentMinutes lets an agent that works on 15-minute bars miss one.
 	DefaultSilentMinutes = 30
-	// failingAfter keeps a single lost request from needing a person.
+	// failingAfter is how many failed attempts in a row mark a channel as failing, so that one lost request does not.
 	failingAfter = 3
 	// secretBytes is within the 24 to 64 that Standard Webhooks allows.
 	secretBytes = 32
@@ -44,7 +44,7 @@ func (c *Channel) apply(in Settings) {
 	}
 }
 
-// checkedAddress takes the address from either argument, and blames the one that held it.
+// checkedAddress validates the address in either url or address. An error names the argument that was used.
 func (s *Service) checkedAddress(kind Kind, in Settings) (string, error) {
 	field, address := "url", in.URL
 	if in.URL == "" && (in.Address != "" || kind == Email) {

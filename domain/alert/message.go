@@ -39,7 +39,7 @@ func (s *Service) single(slug string, a Alert) Message {
 	return m
 }
 
-// stormLine keeps a line for each type within the shortest limit of any service.
+// stormLine is the length of each type's line in a combined message. It keeps that message within the smallest size limit of any service.
 const stormLine = 160
 
 // message folds several deliveries into one that counts them. It quotes the last of each type, so that a flood of one cannot hide another.

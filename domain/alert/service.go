@@ -22,7 +22,8 @@ type Store interface {
 
 	// AddDelivery does nothing if the channel has had the alert.
 	AddDelivery(ctx context.Context, d Delivery)
-	// SaveDeliveries gives the message, status, attempts, error and time of first to the waiting deliveries from its number to last.
+	// SaveDeliveries copies first's message id, status, attempts, error and time to the waiting deliveries
+	// numbered from first.Number to last.
 	SaveDeliveries(ctx context.Context, first Delivery, last int64)
 	// Waiting lists the start of a channel's queue.
 	Waiting(ctx context.Context, channelID string, limit int) ([]Delivery, error)
@@ -32,7 +33,7 @@ type Store interface {
 	Deliveries(ctx context.Context, channelID string, before *int64, limit int) ([]Delivery, error)
 	DropDeliveries(ctx context.Context, before time.Time)
 
-	// Links returns, in order, the events of those types in a span of the chain that includes last and not after.
+	// Links returns, in order, the events of those types with a sequence number above after, up to and including last.
 	Links(ctx context.Context, after, last int64, types []string) ([]audit.Link, error)
 	// BooksTouched lists the ids of the books that have any event in such a span.
 	BooksTouched(ctx context.Context, after, last int64) ([]string, error)

@@ -48,7 +48,7 @@ func (s *Service) Watch(ctx context.Context) error {
 	return teams.Wait()
 }
 
-// round is one look at a team. It reads without locks, and then writes to each channel that no other round has moved meanwhile.
+// round is one pass over a team. It reads without locks, and then advances each channel that no other round has advanced meanwhile.
 type round struct {
 	*Service
 	teamID string
