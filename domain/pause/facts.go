@@ -67,7 +67,7 @@ func (t *step) snapshot(ctx context.Context) (snap snapshot, err error) {
 	return snap, nil
 }
 
-// under is the order's case under some limits.
+// under returns the order's [risk.Case] under the given limits.
 func (snap snapshot) under(limits risk.Limits) risk.Case {
 	c := snap.facts
 	for _, p := range snap.account.Positions {

@@ -11,8 +11,8 @@ import (
 	"github.com/ballast-desk/ballast/domain/risk"
 )
 
-// earlierHold returns when the last hold that binds the intent ends, or now if there is none. A hold binds the same
-// order and, if there is a snapshot to judge by, one that gets round it.
+// earlierHold returns when the last hold that applies to the intent ends, or now if there is none. A hold
+// applies to a repeat of the held order and, if snap is set, to an order that evades it.
 func (t *step) earlierHold(ctx context.Context, snap *snapshot) (time.Time, error) {
 	holds, err := t.Store.Holds(ctx, t.intent.BookID, t.call.Now)
 	until := t.call.Now
@@ -38,7 +38,8 @@ func (t *step) sameWay(symbol string, side paper.Side) bool {
 	return side == own.Side && book.Instrument(symbol).Underlying == book.Instrument(own.Symbol).Underlying
 }
 
-// fewestPieces is how many orders it must take to make up one that was held for its size, for each to count as a different order.
+// fewestPieces sets how small a part of an order that was held for its size must be to count as a
+// different order: it must be under 1/fewestPieces of that order.
 const fewestPieces = 4
 
 // restates reports whether the intent repeats a held order of the same underlying and side, or is a large piece of one that was

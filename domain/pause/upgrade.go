@@ -19,7 +19,7 @@ const finePlaces = 2 * costPlaces
 // repricedBeyond is the most that one mock price differs from another of the same symbol, with a margin.
 var repricedBeyond = decimal.New(5, -2)
 
-// ReleasedPosition is a position as the first release kept it: by spelling, and at average cost.
+// ReleasedPosition is a position as Ballast's first release stored it: one for each spelling of a symbol, at average cost.
 type ReleasedPosition struct {
 	// FillID and IntentID are those of its first fill.
 	FillID, IntentID, Symbol, Strategy, Reasoning string

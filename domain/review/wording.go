@@ -25,7 +25,7 @@ func signed(amount op.Decimal, currency string) string {
 	return money(amount.Decimal, currency)
 }
 
-// some words the first few items, and counts the rest.
+// some formats the first mostNamed items, and adds a count of the rest.
 func some[T any](items []T, separator string, word func(T) string) string {
 	var words []string
 	for _, item := range items[:min(len(items), mostNamed)] {

@@ -9,7 +9,7 @@ import (
 
 var (
 	hundred = decimal.NewFromInt(100)
-	// tooLarge is the first number that no argument may be either.
+	// tooLarge is the smallest number that is refused, here as in an operation's arguments.
 	tooLarge = decimal.New(1, 15)
 )
 
@@ -19,7 +19,7 @@ type figure struct {
 	money, percent bool
 }
 
-// figure returns neither, and stays put, if no figure comes next.
+// figure reads a figure. If none comes next, it returns nil, nil and does not advance.
 func (p *parser) figure() (*figure, *Question) {
 	start := p.at
 	negative := p.take("-", "minus", "negative")

@@ -35,7 +35,7 @@ type number struct {
 	slang bool
 }
 
-// number reads digits or words. It returns neither, and stays put, if no number comes next.
+// number reads a number in digits or words. If none comes next, it returns nil, nil and does not advance.
 func (c *cursor) number() (*number, *Question) {
 	var n number
 	switch first := c.peek(); {

@@ -23,7 +23,7 @@ type parser struct {
 	stop, stopPct *decimal.Decimal
 }
 
-// screen looks for what makes a sentence no order, whatever else it says.
+// screen looks for a phrase, such as a negation, which means that the sentence is not an order, whatever else it says.
 func (p *parser) screen() *Question {
 	for _, alarm := range alarms {
 		for start := range p.tokens {
@@ -159,7 +159,7 @@ func (p *parser) seesSymbol() (string, bool) {
 	return symbol, !isVerb && !isGrammar(next.word) && !next.hasLower() && slices.ContainsFunc(p.tokens, token.hasLower)
 }
 
-// isGrammar keeps a stressed word from passing for a ticker.
+// isGrammar reports whether a word belongs to the grammar, so that it is not taken for a ticker when written in capitals for emphasis.
 func isGrammar(word string) bool {
 	_, isCurrency := currencyWords[word]
 	_, isScale := scales[word]

@@ -22,7 +22,7 @@ func (p *parser) readStop() *Question {
 		p.at = start
 		return nil
 	} else if !level.percent {
-		// So is "a $500 stop".
+		// "A $500 stop" could also be either the amount at risk or the price.
 		level = nil
 	}
 

@@ -11,7 +11,7 @@ import (
 )
 
 const (
-	// patience is as long as a person will wait for what the rules can do at once.
+	// patience is the model's timeout. It is short, since a person is waiting and the rules can route the message at once.
 	patience = 8 * time.Second
 	// maxTokens leaves a model room to think before its one word.
 	maxTokens = 1024

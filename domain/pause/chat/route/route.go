@@ -73,7 +73,7 @@ func ByRules(message, currency string) (action Action, sure bool) {
 	}
 	plain := slices.DeleteFunc(words(strings.ToLower(message)), func(word string) bool { return slices.Contains(courtesies, word) })
 	for _, command := range commands {
-		// "Cancel it?" wonders, and must change nothing.
+		// "Cancel it?" is a question, and must change nothing.
 		wonders := strings.Contains(message, "?") && slices.Contains([]Action{Confirm, Abandon}, command.action)
 		if !wonders && command.form.MatchString(strings.Join(plain, " ")) {
 			return command.action, true
