@@ -50,7 +50,7 @@ func (s *Statement) AssignKeys() {
 }
 
 type keyMaker struct {
-	// zone is the one that was assumed, if any.
+	// zone is the time zone that the file's times were read in, or nil if they gave their own.
 	zone    *time.Location
 	content []byte
 	seen    map[string]int
@@ -98,7 +98,8 @@ func hashOfMark(mark string) string {
 	return hex.EncodeToString(sum[:keyBytes/2])
 }
 
-// run keeps apart the backtests of two strategies, which may well make the same trade.
+// run returns the strategy for a backtest, and otherwise "". It goes into the key because backtests of two
+// strategies may make the same trade.
 func run(strategy string, provenance ledger.Provenance) string {
 	if provenance == ledger.Backtest {
 		return strategy
@@ -139,7 +140,7 @@ func (k *keyMaker) time(times ...*time.Time) {
 	}
 }
 
-// numbered makes a key of the content so far and the marks. It ends with a count if rows before it had the same.
+// numbered makes a key from the content so far and the marks. If earlier rows had the same key, it appends a repeat count.
 func (k *keyMaker) numbered(marks string) string {
 	sum := k.sum()
 	key := hex.EncodeToString(sum[:]) + marks

@@ -83,7 +83,7 @@ func Match(keys, stored []string) []int {
 	return matches
 }
 
-// agreeing lists the stored values of a mark that do not contradict a row's, the closest first.
+// agreeing lists the stored values that match a row's account or serial, the best match first. A blank on either side matches anything.
 func agreeing(mark string) []string {
 	if mark == "" {
 		return []string{anyMark}

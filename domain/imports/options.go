@@ -118,7 +118,7 @@ type Options struct {
 	// Multipliers and Rates have keys in upper case.
 	Multipliers, Rates map[string]decimal.Decimal
 	Mapping            map[Role]string
-	// Kinds has the answer Rows, by the word as it was typed.
+	// Kinds is [Answers.Rows] parsed. Its keys are the words as the caller typed them.
 	Kinds map[string]RowKind
 }
 

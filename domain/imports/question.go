@@ -45,7 +45,7 @@ type Questions []Question
 func Ask(questions ...Question) error { return Questions(questions) }
 
 func (q Questions) Error() string {
-	// A message is for reading. The rest are asked once these are answered.
+	// The message shows only the first few questions, to stay readable. The rest appear once these are answered.
 	const most = 5
 	var texts []string
 	for _, question := range q[:min(len(q), most)] {
@@ -58,14 +58,16 @@ func (q Questions) Unwrap() error {
 	return &op.Error{Code: op.InvalidArgument, Field: string(q[0].Parameter), Message: q.Error(), Questions: q}
 }
 
-// Doubt is a question about some sales, which the book's earlier fills may answer. Until then the sales only close.
+// Doubt is a question about sales of something that the file never bought. It need not be asked if the book's
+// earlier fills have the purchase. Until it is answered, those sales may close a position but not open a short.
 type Doubt struct {
 	Question Question
 	// Sales has the keys of those fills.
 	Sales map[string]bool
 }
 
-// Ask returns the question as an error if one of the sales is among the fills that found nothing to close. A nil Doubt has none.
+// Ask returns the question as an error if one of the sales is among the fills that found nothing to close.
+// On a nil Doubt it returns nil.
 func (d *Doubt) Ask(unmatched []Fill) error {
 	for i := range unmatched {
 		if d != nil && d.Sales[unmatched[i].Key] {

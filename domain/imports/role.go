@@ -72,7 +72,8 @@ var Roles = []Role{
 	RoleKind, RoleExpiry, RoleStrike, RoleRight, RoleID, RoleStrategy, RoleNotes, RoleTags,
 }
 
-// NoColumn says, as an empty answer does, that no column has a role. A form cannot tell a blank answer from none.
+// NoColumn is the answer that no column has a role. An empty answer means the same, but a form cannot tell
+// that from an unanswered field.
 const NoColumn = "#0"
 
 // RowKind is what a row of a plain table records.

@@ -38,7 +38,8 @@ func (o Outcome) Reconciled() bool {
 // realizedCheck names the check of the results that a broker states for its own pairing.
 const realizedCheck = "the broker's realised P&L"
 
-// AskOfResults asks before trades are imported against those results. They can be compared only once the book's earlier fills have been paired.
+// AskOfResults returns a question if the trades disagree with the realised P&L that the broker states, unless the
+// caller chose to ignore totals. The two can be compared only after pairing with the book's earlier fills.
 func (o Outcome) AskOfResults(answers Answers) error {
 	for _, check := range o.Checks {
 		if check.Name == realizedCheck && !check.Agrees() && answers.Totals != Ignore {
@@ -106,7 +107,7 @@ func (s *Statement) addPairing(after Pairing, outcome *Outcome) {
 		trades = append(outcome.Trades, trades...)
 	}
 	outcome.Trades = trades
-	// Results that agree prove nothing of a file whose other results found no trade.
+	// A passing check is left out if some fill with a stated result found nothing to close, since it would cover only part of the file.
 	unpaired := slices.ContainsFunc(after.Unmatched, func(f Fill) bool { return f.Realized != nil && !f.Realized.IsZero() })
 	if realized.Tolerance = Rounding(stated); stated > 0 && (!unpaired || !realized.Agrees()) {
 		outcome.Checks = append(outcome.Checks, realized)

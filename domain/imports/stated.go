@@ -37,7 +37,7 @@ func (s Steps) Net() (net decimal.Decimal) {
 	return net
 }
 
-// Start is the position before the steps of one instant: the first that none of them led to.
+// Start returns the position before the steps of one instant, which may be in any order. It is the first Before that no step ends at.
 func (s Steps) Start() decimal.Decimal {
 	ends := map[string]bool{}
 	for _, step := range s {
@@ -46,7 +46,8 @@ func (s Steps) Start() decimal.Decimal {
 	return s[max(0, slices.IndexFunc(s, func(step Step) bool { return !ends[step.Before.String()] }))].Before
 }
 
-// Held is the position before the first step. cut means that the history begins within its instant, so that some steps may be missing.
+// Held returns the position before the first step. cut means that the history may begin part way through the first
+// instant, so that some of that instant's steps are missing.
 func (s Steps) Held(cut bool) decimal.Decimal {
 	instants := s.Instants()
 	if cut && len(instants) > 1 {
@@ -55,11 +56,12 @@ func (s Steps) Held(cut bool) decimal.Decimal {
 	return instants[0].Start()
 }
 
-// Cost works out the price of what was held. If the position has been flat since, it is the price at which the steps up to then
-// come to their stated results, and agreed counts those steps. listed is the exchange's present mean entry price, or 0.
+// Cost works out the entry price of held, the position before the first step. If the position later goes flat, it solves for the
+// price at which the steps up to then give their stated results, and agreed counts those steps. Otherwise, or if that price is
+// over 5% from the estimate of firstCost, it returns the estimate and 0. listed is the exchange's current mean entry price, or 0.
 func (s Steps) Cost(held, listed decimal.Decimal) (price decimal.Decimal, agreed int) {
 	first := s.firstCost(held, listed)
-	// A small holding must not take up all the rounding of a long history.
+	// The solved price must be within 5% of the estimate. Otherwise a small holding could absorb all the rounding of a long history.
 	price, slack, size, paid := first, first.Mul(decimal.New(5, -2)), held, decimal.Zero
 	for i, step := range s {
 		if size, paid = size.Add(step.Quantity), paid.Add(step.Quantity.Mul(step.Price)).Add(step.Result); size.IsZero() {
@@ -71,8 +73,8 @@ func (s Steps) Cost(held, listed decimal.Decimal) (price decimal.Decimal, agreed
 	return price, agreed
 }
 
-// firstCost goes by the exchange's mean entry price, which the result of the first closing step gives away, or else
-// its listing. The steps that added to the position are then taken out again.
+// firstCost estimates the entry price of held from the exchange's mean entry price. It derives the mean from the
+// result of the first closing step, or else uses listed. It then takes out the steps that had added to the position.
 func (s Steps) firstCost(held, listed decimal.Decimal) decimal.Decimal {
 	size, added, mean := held, decimal.Zero, listed
 	for _, step := range s {
@@ -86,6 +88,6 @@ func (s Steps) firstCost(held, listed decimal.Decimal) decimal.Decimal {
 	if price := mean.Mul(size).Sub(added).DivRound(held, instrument.Places); mean.IsPositive() && price.IsPositive() {
 		return price
 	}
-	// With neither, its result counts from its first step.
+	// There is no usable mean price, so the holding's result is counted from the first step's price.
 	return s[0].Price
 }

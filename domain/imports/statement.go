@@ -26,7 +26,7 @@ type Statement struct {
 	Provenance ledger.Provenance
 	Zone       ZoneUsed
 
-	// CountsRows means that the serials start at 0 or 1, as the numbers of rows do in each export.
+	// CountsRows means that the serials start at 0 or 1, so they are taken for row numbers, which change between exports.
 	CountsRows bool
 	// ListsExpiries means that the platform writes a row when an option ends.
 	ListsExpiries bool

@@ -16,10 +16,11 @@ import (
 )
 
 const (
-	// openingReason marks the entry that takes a book from its starting equity to a statement's opening balance.
-	// It is an entry, and no change to the book's settings, so that voiding the import undoes it. Books keep these words.
+	// openingReason marks the entry that takes a book from its starting equity to a statement's opening balance. It is
+	// an entry, not a change to the book's settings, so that voiding the import undoes it. Stored entries are
+	// recognised by this text, so it must not change.
 	openingReason = "To the statement's opening balance"
-	// sameMovement is how far a person's record of a movement may be from the statement's: a bare date, in another zone.
+	// sameMovement is how far apart in time two records of one movement may be. It allows for a date with no time, in another zone.
 	sameMovement = 36 * time.Hour
 
 	noCash = "No cash is recorded: that takes a statement of a live account, in the book's currency, with a balance or deposits."
@@ -49,9 +50,9 @@ type cashDraft struct {
 	// from, to and opening are kept with the import. They are nil unless it records cash.
 	from, to *time.Time
 	opening  *decimal.Decimal
-	// shared has the entries of other imports that stand for the statement's movements.
+	// shared has the ids of other imports' entries that already record some of the statement's movements.
 	shared []string
-	// stores means that there are entries to record, or to support.
+	// stores means that the import must be saved: it has entries to record, or becomes a further source of shared ones.
 	stores bool
 }
 
@@ -82,7 +83,8 @@ func (b bookCash) opener() *Import {
 	return nil
 }
 
-// supported finds the imported entries that a standing statement has, as it first recorded them or as they were corrected.
+// supported reports, by entry id, whether an import that is not voided added the entry or shares it. An import
+// that shares an entry also supports that entry's corrections.
 func (b bookCash) supported() map[string]bool {
 	stands, supported, replaces := map[string]bool{}, map[string]bool{}, map[string]string{}
 	for _, entry := range b.entries {
@@ -106,8 +108,8 @@ func (b bookCash) supported() map[string]bool {
 	return supported
 }
 
-// accounted lists the entries that stand for a statement's movements. A person's void of an imported
-// entry is among them while a statement that has it stands, so that a later file does not bring it back.
+// accounted lists the entries that a statement's movements may duplicate. That includes an imported entry which a
+// person voided, for as long as some import supports it, so that a later file does not add it again.
 func (b bookCash) accounted() []ledger.Adjustment {
 	supported, corrected := b.supported(), map[string]bool{}
 	for _, entry := range b.entries {
@@ -225,9 +227,9 @@ func (c *cashDraft) netBy(end time.Time) (sum decimal.Decimal) {
 	return sum
 }
 
-// newCash leaves out each movement that an entry of the book stands for. An imported entry is known by its reason, which has the
-// platform's id and outlives a correction or another zone. Any other is known by its amount and, roughly, its time.
-// It also returns those of the entries that were imported, and the statement's start, moved back to any that a person dated before it.
+// newCash returns, as fresh, the movements that the book has no entry for. An imported entry is matched by its reason, which holds the
+// platform's id and so survives a correction or a change of zone. Any other is matched by its amount and, roughly, its time. shared
+// has the ids of the matched entries that were imported. The time is start, moved back to the earliest entry matched by amount.
 func newCash(movements []imports.Movement, held []ledger.Adjustment, start time.Time) (fresh []ledger.CashEntry, shared []string, _ time.Time) {
 	byReason, byAmount := map[string][]ledger.Adjustment{}, map[string][]ledger.Adjustment{}
 	for _, entry := range held {
@@ -287,8 +289,8 @@ func (s *Service) storeCash(ctx context.Context, call *op.Call, added Import, ca
 	return err
 }
 
-// voidCash voids and counts the entries that only this import supported, after its trades. If the import gave the book
-// its opening balance, the earliest remaining statement gives it instead.
+// voidCash voids and counts the entries that only this import supported. It runs after the import's trades are
+// withdrawn. If the import gave the book its opening balance, the earliest remaining statement gives it instead.
 func (s *Service) voidCash(ctx context.Context, call *op.Call, voided Import) (int, error) {
 	held, err := s.bookCash(ctx, call.Book)
 	if err != nil {

@@ -19,9 +19,9 @@ type draft struct {
 	// added is the import, without its counts. readFor is the book whose settings the file was read with.
 	added   Import
 	readFor op.Book
-	// locked means that the book is. separate means that the rows are written before it is.
+	// locked means that the book's lock is held. separate means that the rows are written before that lock is taken.
 	locked, separate bool
-	// overtaken means that an earlier attempt planned the fills without the lock, in vain.
+	// overtaken means that this is a retry: the first attempt planned the fills without the lock, and another writer changed them.
 	overtaken bool
 
 	result Result
@@ -93,7 +93,7 @@ func (s *Service) fill(ctx context.Context, call *op.Call, d *draft) error {
 	}
 	r := &d.result
 	r.Stores = len(d.replaces)+r.New+r.Matched+r.NewFills+r.MatchedFills+r.NewPlans > 0 || d.cash.stores ||
-		// A file that adds nothing is still a source of what it has, and keeps that when another is voided.
+		// A file that adds nothing is still stored as a source of its rows, so that they stay if another import is voided.
 		d.rows != nil && d.rows.count > 0 && lacksRows(earlier)
 	if r.Stores && !d.request.DryRun && d.rows != nil && len(earlier) > len(d.replaces) {
 		// The rows were planned as replacing the earlier ones, only to compare the two.
@@ -102,8 +102,9 @@ func (s *Service) fill(ctx context.Context, call *op.Call, d *draft) error {
 	return err
 }
 
-// lighten lets go of what the trades' plan does not need, which for a large file is hundreds of megabytes.
-// A file that the book has may yet be paired again, or not be stored.
+// lighten frees what planning the trades does not need, which for a large file is hundreds of megabytes, and
+// writes the fills early if it can. known means that the book already has the file. Its fills are then kept in
+// memory and not written, since they may be paired again or not stored at all.
 func (s *Service) lighten(ctx context.Context, d *draft, known bool) error {
 	rows := d.rows
 	if rows.closes, rows.outcome = len(rows.outcome.Trades), (imports.Outcome{}); known || rows.fills == nil {
@@ -141,7 +142,7 @@ func (d *draft) previewForeign(book op.Book) error {
 	return d.statement.Unbought.Ask(outcome.Unmatched)
 }
 
-// countRows says what the file's trades and fills are to the book.
+// countRows counts the file's trades and fills as new, matched, duplicate, updated or replaced, and adds the warnings that follow.
 func (d *draft) countRows() {
 	r, plan := &d.result, d.rows.trades
 	voided := 0
@@ -234,7 +235,7 @@ var DoubtChoices = []op.Choice{
 	{Value: string(source.Later), Label: "Count both until I decide on each"},
 }
 
-// aliasAdvice says how to join the first doubtful fills that are of two instruments. It is empty if none are.
+// aliasAdvice suggests an alias for the first doubtful pair of fills whose instruments differ. It returns "" if there is no such pair.
 func aliasAdvice(book op.Book, doubts []FillDoubt) string {
 	for _, d := range doubts {
 		if stored, filed := book.Instrument(d.Claimed.Symbol).Name, book.Instrument(d.Confirmed.Symbol).Name; stored != filed {

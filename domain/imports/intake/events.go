@@ -41,7 +41,7 @@ type importedValue struct {
 	Replaces []string `json:"replaces,omitzero"`
 }
 
-// value has the commitment of an empty batch, and no plans.
+// value builds the event's value. Its commitment is that of an empty batch and it has no plans: store fills in both later.
 func (d *draft) value(book op.Book) importedValue {
 	r := &d.result
 	return importedValue{
@@ -53,7 +53,7 @@ func (d *draft) value(book op.Book) importedValue {
 	}
 }
 
-// answersValue is what else it takes to read the same records from the file again.
+// answersValue holds the caller's other answers, which are needed to read the same records from the file again.
 type answersValue struct {
 	DateOrder   imports.DateOrder   `json:"date_order,omitempty"`
 	DecimalMark imports.DecimalMark `json:"decimal_mark,omitempty"`

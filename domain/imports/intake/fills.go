@@ -56,7 +56,8 @@ func periodOfFills(fills []imports.Fill) (span source.Period) {
 	return span
 }
 
-// disputedFills lists the open claims that a statement of fills lacks. One of closed trades disputes only those that it has as closed.
+// disputedFills lists the claimed fills that are still open and that a statement of fills for their period lacks.
+// A statement of closed trades disputes a claimed fill only if it shows that fill as closed.
 func (s *Service) disputedFills(ctx context.Context, book op.Book, statements []Import) (disputed []position.FillView, err error) {
 	ofFills := coverageOf(slices.DeleteFunc(slices.Clone(statements), func(i Import) bool { return i.Fills == 0 }), book.Zone)
 	for _, provenance := range []ledger.Provenance{ledger.Live, ledger.Paper} {
@@ -107,7 +108,7 @@ func (s *Service) disputedTrades(ctx context.Context, call *op.Call, claims []le
 	return slices.DeleteFunc(claims, func(t ledger.Trade) bool { return agreed[t.ID] }), nil
 }
 
-// compareClaimedFills lists the open claims that a statement of fills lacks, and those that it may have.
+// compareClaimedFills lists the open claimed fills that a statement of fills lacks, and those that only resemble one of its rows.
 func (s *Service) compareClaimedFills(ctx context.Context, call *op.Call, d *draft, covered source.Coverage) error {
 	plan, r := d.rows.fills, &d.result
 	if plan == nil || d.rows.count == len(d.statement.Trades) {

@@ -17,7 +17,8 @@ func (s *Service) importUpload(ctx context.Context, call *op.Call, in ImportInpu
 	return s.importFile(ctx, call, in.Request, in.File)
 }
 
-// importFile leaves the book to its other writers for as long as it can. If one of them then changes the fills that it built on, it starts again.
+// importFile takes the book's lock as late as it can, so that other writers are not held up. If one of them meanwhile
+// changes the fills that the plan was based on, it tries once more, and takes the lock before it plans the fills.
 func (s *Service) importFile(ctx context.Context, call *op.Call, in Request, file []byte) (Result, error) {
 	result, err := s.attempt(ctx, call, in, file, false)
 	if errors.Is(err, position.ErrOvertaken) {
@@ -89,7 +90,8 @@ func (in Request) permits(actor op.Actor) error {
 	return nil
 }
 
-// check refuses a draft that its caller has not seen, has not answered, or may not store.
+// check refuses a draft if its question about doubtful rows is unanswered, if its figures differ from the caller's
+// preview, or if it rewrites results and the caller is not a person.
 func (d *draft) check(actor op.Actor) error {
 	if i := slices.IndexFunc(d.result.Questions, func(q op.Question) bool { return q.Parameter == AskDoubtful }); i >= 0 {
 		return imports.Ask(d.result.Questions[i])

@@ -10,13 +10,14 @@ import (
 )
 
 const (
-	// fileLifetime is time enough to look a multiplier up. A statement names its owner, so it is kept no longer.
+	// fileLifetime gives a person time to answer questions, such as by looking up a multiplier. It is short
+	// because a statement names its owner.
 	fileLifetime = time.Hour
 	// maxKeptFiles allows a few tabs, and bounds what one member can store.
 	maxKeptFiles = 3
 )
 
-// KeepFile holds a file for [ImportKeptFile]. It is no event: the file is not yet part of the team's record.
+// KeepFile holds a file for [ImportKeptFile]. It records no audit event, since the file is not yet part of the team's record.
 var KeepFile = op.Define[Upload, KeptFile](op.Definition{
 	Name: "keep_import_file", Title: "Keep a file to import",
 	Description: "Hold a file for an hour, so that it can be previewed and imported without being sent again. A member's last three are held, for that member alone.",

@@ -11,7 +11,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/plan"
 )
 
-// maxPlans keeps an import's event, which holds them whole, within what a verifier reads.
+// maxPlans bounds the plans of one import. Its audit event holds them in full, and must stay small enough for a verifier to read.
 const maxPlans = 200
 
 type keyedPlan struct {
@@ -87,7 +87,8 @@ func (s *Service) addPlans(ctx context.Context, call *op.Call, by Import, plans 
 	return values, nil
 }
 
-// disarmPlans cancels an import's armed plans, so that the file would add them anew. The rest are history, and stay.
+// disarmPlans cancels an import's armed plans and releases their keys, so that importing the file again adds them
+// anew. Plans that are no longer armed stay as they are.
 func (s *Service) disarmPlans(ctx context.Context, call *op.Call, of Import) (count int, err error) {
 	held, err := s.Store.HeldPlans(ctx, of.BookID, of.ID)
 	if err != nil {

@@ -126,7 +126,8 @@ func (i Import) coverage(zone *time.Location) source.Coverage {
 	return source.Coverage{Provenance: i.Provenance, Period: period}
 }
 
-// coverageOf joins the periods that overlap or touch, and puts the latest first. The statements are by provenance, and then by their starts.
+// coverageOf joins the periods that overlap or touch, and puts the latest first. The statements must be sorted by
+// provenance, and then by start.
 func coverageOf(statements []Import, zone *time.Location) (covered []source.Coverage) {
 	for _, statement := range statements {
 		next := statement.coverage(zone)

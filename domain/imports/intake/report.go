@@ -50,7 +50,8 @@ func sampleOf(f *ledger.Facts, closed time.Time) SampleTrade {
 	}
 }
 
-// leaveOutFuture asks before it skips what remember_trade would refuse. Such a trade would stay the book's latest, whatever came after it.
+// leaveOutFuture removes the rows dated in the future, which remember_trade would refuse too. It asks first, unless
+// the caller chose to skip unreadable rows. Such a trade would stay the book's latest, whatever was recorded after it.
 func leaveOutFuture(s *imports.Statement, now time.Time, unreadable imports.Ruling) error {
 	trades, fills := len(s.Trades), len(s.Fills)
 	future := func(line int, at time.Time) bool {

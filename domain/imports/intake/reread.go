@@ -47,8 +47,8 @@ type Difference struct {
 	Changes []ledger.Change `json:"changes"`
 }
 
-// sameFile returns the imports that have the draft's rows as they were read before. A person's import is new if only an
-// agent made it before, and so is another sheet of the same file, a backtest under another name, or a copy under another provenance.
+// sameFile returns the earlier imports of the same file that the draft reads again. An import does not count if it was an agent's
+// and the draft is a person's, or if it was of another part or symbol, a backtest under another strategy, or another provenance.
 func (s *Service) sameFile(ctx context.Context, d *draft) (same []Import, err error) {
 	candidates, err := s.Store.ImportsOfFile(ctx, d.added)
 	if err != nil {
@@ -64,7 +64,7 @@ func (s *Service) sameFile(ctx context.Context, d *draft) (same []Import, err er
 			return nil, op.Errorf(op.Conflict, "the event of the import %s is missing or unreadable: verify the audit chain to see where it is broken", earlier.ID)
 		}
 		was, is := event.Value.Answers, d.request.Answers
-		// A simulation that was taken for live is the same file, since the file itself now says otherwise.
+		// An import that was read as live still counts if the new provenance comes from the file itself and not from the caller.
 		if earlier.Provenance != d.added.Provenance && (earlier.Provenance != ledger.Live || is.Provenance != "") {
 			continue
 		}
@@ -75,7 +75,8 @@ func (s *Service) sameFile(ctx context.Context, d *draft) (same []Import, err er
 	return same, nil
 }
 
-// compareReadings says how the rows differ from those of earlier imports of the file. It leaves them alone unless a person accepts that.
+// compareReadings reports how the rows differ from those of earlier imports of the file. If they differ, the draft
+// drops its rows, unless a person accepts the changes.
 func (d *draft) compareReadings(earlier []Import) {
 	plan, r := d.rows.trades, &d.result
 	reread := &Reread{ImportID: earlier[0].ID, Accepted: d.request.AcceptChanges, Removed: len(plan.Voided), Added: len(plan.Added), Gain: op.Dec(plan.Gain())}
@@ -98,7 +99,7 @@ func (d *draft) compareReadings(earlier []Import) {
 			note("changed", revision.After, changes)
 		}
 	}
-	// Rows that an earlier release left out are no new reading.
+	// Rows that an earlier release left out as overlapping do not count as a change of reading.
 	addsRows := reread.Added+r.NewFills > 0 && !lacksRows(earlier)
 	if reread.Changed+reread.Removed == 0 && !addsRows && !d.rows.fillsDiffer(earlier) {
 		return
@@ -156,7 +157,7 @@ func (h *Holding) add(p position.Position) {
 	h.Quantity, h.Cost = op.Dec(h.Quantity.Add(p.Quantity())), op.Dec(h.Cost.Add(cost.Add(p.Fee).Add(p.Carry).Round(8)))
 }
 
-// lacksRows reports whether none of a file's imports supports all of its rows, as is so if it has none.
+// lacksRows reports whether none of a file's earlier imports supports all of its rows. That is also true if there are no such imports.
 func lacksRows(earlier []Import) bool {
 	return !slices.ContainsFunc(earlier, func(i Import) bool { return !i.Overlapping })
 }

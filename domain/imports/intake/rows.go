@@ -16,27 +16,29 @@ import (
 )
 
 const (
-	// journalFormat is an agent's own memory. Its ids are kept, because agents already use them, and it confirms nothing.
+	// journalFormat is the format of an agent's own memory database. Its trade ids are kept, because agents already
+	// use them. An import in this format confirms no trades.
 	journalFormat = "tradememory"
 	// maxTradeID is the limit of remember_trade's trade_id.
 	maxTradeID = 128
-	// fewFills are stored so soon that the book's other writers may as well wait for them.
+	// fewFills is the most fills that are planned under the book's lock from the start. So few are stored quickly
+	// enough for other writers to wait.
 	fewFills = 1000
 )
 
 // rowsDraft is what a file's closed trades and fills do to a book.
 type rowsDraft struct {
 	outcome imports.Outcome
-	// reports has one for each of the outcome's trades, but for those that the book's fills already make just so.
+	// reports has one for each of the outcome's trades, except those that the book's fills already produce unchanged.
 	reports []source.Report
 	trades  *source.Plan
-	// fills is nil unless the book keeps the file's.
+	// fills is nil unless the book stores the file's fills.
 	fills *position.ImportPlan
 	// misfiled takes out the fills of an earlier reading that had another provenance.
 	misfiled []*position.Plan
 	// count is the number of the file's rows, and renamed that of the trades which cannot keep their ids.
 	count, renamed int
-	// closes is the number of the outcome's trades, which is let go once it has been reported.
+	// closes is the number of trades in outcome. It is kept because outcome is freed once it has been reported.
 	closes int
 	// replacing means that the rows take the place of an earlier reading's.
 	replacing bool
@@ -49,7 +51,8 @@ func (r *rowsDraft) separate() bool {
 	return r.trades.Separate() && (r.fills == nil || r.fills.Separate())
 }
 
-// draftRows plans the file's rows, in place of those of some earlier imports. It locks the book unless they are separate.
+// draftRows plans the file's rows, in place of those of the imports in replaces. It locks the book unless the rows
+// can be written without the lock.
 func (s *Service) draftRows(ctx context.Context, call *op.Call, d *draft, replaces []Import) (*rowsDraft, error) {
 	rows, err := s.pairRows(ctx, call, d, replaces)
 	if err != nil {
@@ -187,7 +190,7 @@ func (s *Service) keepIDs(ctx context.Context, book op.Book, rows *rowsDraft, st
 		_, known := slices.BinarySearch(stored, report.Key)
 		switch holder := taken[id]; {
 		case known || holder != nil && !holder.Voided && sameResult(&holder.Facts, &report.Facts):
-			// An agent has already sent it again, and its id will match it.
+			// The book already has this trade, by its key or under the same id, so it needs no new id.
 		case holder != nil || used[id] || id == "" || ledger.CheckTradeID(id) != nil:
 			report.Ref = ""
 			rows.renamed++

@@ -31,7 +31,7 @@ type Import struct {
 	// CashFrom and CashTo are the statement's period, if the import recorded its cash. Opening is its first balance, if it gave one.
 	CashFrom, CashTo *time.Time
 	Opening          *decimal.Decimal
-	// SharedCash has the entries of other imports that stand for its own movements.
+	// SharedCash has the ids of other imports' cash entries that record movements which this statement lists too.
 	SharedCash []string
 
 	VoidedAt   *time.Time
