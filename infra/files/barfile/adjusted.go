@@ -7,7 +7,8 @@ import (
 	"github.com/ballast-desk/ballast/infra/files/tabular"
 )
 
-// splitLeap is how much further than the adjusted close a close must move to show a split. 5 for 4 gives 1.25, and no ordinary dividend comes near.
+// splitLeap is the factor by which a close must move more than its adjusted close to show a split. A 5 for 4 split
+// gives 1.25, and no ordinary dividend comes near.
 const splitLeap = 1.2
 
 // adjust compares the rows with their adjusted closes, if they have any. Where those differ only by dividends, as Yahoo's do,

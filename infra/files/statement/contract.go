@@ -51,7 +51,7 @@ func (c *contracts) countSymbols(section tabular.Section, column int) {
 	})
 }
 
-// checkUsed refuses a multiplier that was given for no symbol in particular, and fits none.
+// checkUsed returns an error if the caller gave a multiplier with no symbol, the file needed multipliers, and that one applied to none.
 func (c *contracts) checkUsed(r *reading) error {
 	if _, given := r.Multipliers[imports.EverySymbol]; given && c.needed && !c.usedForAll {
 		return op.Invalid(string(imports.AskMultiplier), "must name its symbol, as in /ES=50, because the file has several")

@@ -22,7 +22,8 @@ func (r *reading) failFill(fill *imports.Fill, reason string) {
 	r.spoiled.Add(instrument.Tidy(fill.Symbol))
 }
 
-// settleAt gives an option the price at which it was settled in cash. Its key keeps the price of nothing that its row has.
+// settleAt gives an option the price at which it was settled in cash. The price is set after the key is made, so
+// the key has the row's price of 0.
 func (r *reading) settleAt(line int, symbol string, price decimal.Decimal) {
 	r.afterKeys[line] = func(fill *imports.Fill) {
 		// Where XML has no line breaks, two lists may number their rows alike.
@@ -32,7 +33,8 @@ func (r *reading) settleAt(line int, symbol string, price decimal.Decimal) {
 	}
 }
 
-// addHeld notes a position that the file lists as open. An account's also joins the ledger, once [reading.dateHoldings] has dated it.
+// addHeld notes a position that the file lists as open. Unless the file is a backtest, or the position lacks a
+// price or size, it is also added as a fill, which [reading.dateHoldings] must then date.
 func (r *reading) addHeld(row *row, held imports.Fill) {
 	if cmp.Or(r.Provenance, r.out.Provenance) != ledger.Backtest && held.Price.IsPositive() && !held.Quantity.IsZero() {
 		held.Kind = lots.Held

@@ -126,10 +126,10 @@ func (r *reading) settleUnreadable() error {
 	return nil
 }
 
-// askOfTotals asks before a file is imported against its own totals.
+// askOfTotals asks the caller whether to go on if the rows disagree with the file's own totals.
 func (r *reading) askOfTotals() {
 	if len(r.unreadable) > 0 {
-		// Leaving rows out was agreed to, and no check then covers them all.
+		// The caller agreed to skip the unreadable rows. No check covers those, so a failing one is added if all the others pass.
 		if len(r.out.Checks) > 0 && !slices.ContainsFunc(r.out.Checks, func(c imports.Check) bool { return !c.Agrees() }) {
 			r.check("the number of rows that cannot be read", decimal.Zero, decimal.NewFromInt(int64(len(r.unreadable))), decimal.Zero)
 		}
@@ -165,7 +165,7 @@ func (r *reading) listUnaccounted() {
 	}
 }
 
-// spellAlike gives each instrument the first of its spellings, so that its fills pair.
+// spellAlike gives all the fills of an instrument the first spelling of its symbol, so that they pair with each other.
 func (r *reading) spellAlike() {
 	first, spelled := map[string]string{}, map[string]string{}
 	for i := range r.out.Fills {

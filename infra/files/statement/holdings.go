@@ -25,14 +25,14 @@ type holding struct {
 	last *imports.Fill
 	// sale is the unmarked sale that took the holding below zero, until something shows that to be a short.
 	sale *imports.Fill
-	// unbought means that an earlier such sale was never shown to be one.
+	// unbought means that an unmarked sale took the holding below zero, and nothing showed it to be a short.
 	unbought bool
 	// split is the latest split that gave only the shares that it added. Its ratio is right only if the file has the whole holding.
 	split *imports.Fill
 	// traded is the time of the latest execution, and price its price as the splits since then have changed it.
 	traded time.Time
 	price  decimal.Decimal
-	// doubted has the splits whose ratio is unusual or too high for the prices, until the holding ends at exactly 0.
+	// doubted has the splits whose ratio is unusual, or too high for the prices. It is cleared if the holding ends at exactly 0.
 	doubted []*imports.Fill
 	// goesShort means that a sale of it may always be a short, as a future's may.
 	goesShort bool
@@ -42,13 +42,13 @@ type holding struct {
 // Someone who sells a holding seldom buys the very same number again within the week.
 const coveredWithin = 5 * 24 * time.Hour
 
-// marks is what a file's sales say of themselves. Shares and options are often marked differently.
+// marks records whether a file marks any sale as opening, and any as closing. Shares and options are often marked differently.
 type marks struct{ opens, closes bool }
 
 // walk follows the holdings through a file.
 type walk struct {
 	holdings map[holdingOf]*holding
-	// sales has the marks of options under true.
+	// sales has the marks of options under true, and those of everything else under false.
 	sales map[bool]marks
 	// covered and uncovered count the unmarked sales of what was not held, by whether they proved to be shorts.
 	covered, uncovered int
@@ -102,7 +102,8 @@ func (r *reading) walkHoldings() *walk {
 	return w
 }
 
-// splitLeap is the rise across a split from which its ratio is doubted. Reading 4 for 1 as 5 for 1 shows as 25%.
+// splitLeap is the rise in the split-adjusted price above which a split's ratio is doubted. Reading 4 for 1 as
+// 5 for 1 shows as a rise of 25%.
 var splitLeap = decimal.New(12, -1)
 
 // watchSplit doubts a split whose ratio is unusual, or is belied by the sales or the prices that follow.
@@ -136,7 +137,7 @@ func (w *walk) watchSplit(h *holding, fill *imports.Fill, before decimal.Decimal
 	}
 }
 
-// count leaves out futures and the like, whose shorts say nothing of an account's shares.
+// count adds one to tally, except for futures and the like, whose shorts do not show whether the account shorts shares.
 func (*walk) count(h *holding, tally *int) {
 	if !h.goesShort {
 		*tally++
@@ -203,11 +204,12 @@ func (r *reading) settleHoldings() {
 	r.endExpiredOptions(w)
 }
 
-// markEarlierHoldings makes the sales of what was never bought wait for their purchase, and reports whether there
-// are any. Unless the file shows that they are no shorts, the statement is left with a question about them.
+// markEarlierHoldings marks the sales of what the file never bought as closing, so that they pair with an earlier
+// purchase and open no short. It reports whether there are any. Unless the file or the caller shows that they are
+// not shorts, it sets the statement's Unbought question.
 func (r *reading) markEarlierHoldings(w *walk) bool {
 	var doubted imports.Names
-	// earlier has the holdings whose sales will wait, and whether that is in doubt.
+	// earlier has the holdings whose sales will be marked as closing. The value is true if the caller must be asked.
 	earlier := map[holdingOf]bool{}
 	for key, h := range w.holdings {
 		switch seen := w.sales[h.of.Kind == instrument.Option]; {

@@ -240,7 +240,7 @@ func (c ibkrColumns) multiplierOf(r *reading, row *row, fill imports.Fill) decim
 	return r.multiplier(fill.Symbol, class != "" && r.instrument(fill.Symbol).Multiplier.Equal(one))
 }
 
-// near reports whether an amount is within a hundredth of another.
+// near reports whether amount is within 1% of other.
 func near(amount, other decimal.Decimal) bool {
 	return amount.Sub(other).Abs().LessThanOrEqual(other.Abs().Shift(-2))
 }

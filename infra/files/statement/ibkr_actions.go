@@ -25,7 +25,7 @@ var (
 
 // ibkrAction is a corporate action, whose rows take shares out, put shares in, or both.
 type ibkrAction struct {
-	// entry has what its entries share, with the symbol of the company that acted.
+	// entry has the fields common to all the action's ledger entries. Its symbol is that of the company that acted.
 	entry       imports.Fill
 	description string
 	out, in     ibkrLeg
@@ -124,7 +124,7 @@ func (s *ibkrStatement) addActions(actions []*ibkrAction) {
 	imports.SortFills(s.out.Fills)
 }
 
-// entries names what the action does to the ledger.
+// entries returns the action's ledger entries, or false if the action is not understood.
 func (a *ibkrAction) entries() (entries []imports.Fill, understood bool) {
 	entry, leaves, arrives := a.entry, a.out.size.IsPositive(), a.in.size.IsPositive()
 	ratio := ibkrRatio.FindStringSubmatch(a.description)

@@ -23,7 +23,7 @@ func closedBy(fill *imports.Fill) ibkrHolding {
 	return ibkrHolding{fill.Account, fill.Symbol, fill.Quantity.IsNegative()}
 }
 
-// heldFor is a holding that a fill closes, at the fill's own price until its cost is known.
+// heldFor returns an earlier holding for the fill to close. It has the fill's own price until its cost is known.
 func heldFor(closing *imports.Fill, size decimal.Decimal) imports.Fill {
 	return imports.Fill{
 		Kind: lots.Held, Line: closing.Line, Account: closing.Account, Symbol: closing.Symbol, Currency: closing.Currency,
@@ -90,7 +90,8 @@ func (s *ibkrStatement) unlistedHoldings() (holdings []imports.Fill) {
 	return holdings
 }
 
-// costByResult prices the first fills, which are holdings, so that each one's sale has the result that the broker states.
+// costByResult prices the first count fills, which are earlier holdings, so that the sale of each has the
+// result that the broker states.
 func (s *ibkrStatement) costByResult(count int) {
 	excess := map[int]decimal.Decimal{}
 	for _, trade := range lots.Pair(s.out.Fills).Closes {

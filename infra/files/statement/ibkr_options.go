@@ -9,7 +9,8 @@ import (
 	"github.com/ballast-desk/ballast/infra/files/tabular"
 )
 
-// noteExercise notes a delivery, or the row that removes an option. Its price is nothing, even if it was settled in cash.
+// noteExercise notes a row of an exercise or assignment: a delivery, or the removal of the option. A removal has a
+// price of 0, even if the option was settled in cash.
 func (s *ibkrStatement) noteExercise(c ibkrColumns, row *row, fill *imports.Fill) {
 	cash, basis := row.sum(c.proceeds), row.extra(c.basis)
 	if !fill.Price.IsZero() {

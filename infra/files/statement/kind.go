@@ -111,10 +111,10 @@ func (p *plainRows) kindWords(row *row, sided bool) (words []string) {
 	return words
 }
 
-// rowShape is what a row has, whatever it is called.
+// rowShape says which values a row has, whatever its type column says.
 type rowShape struct {
 	sided, priced bool
-	// named means that it is of some instrument, and moves that it has a quantity of it.
+	// named means that the row is about an instrument, and moves that it has a quantity.
 	named, moves bool
 }
 
@@ -158,7 +158,8 @@ func (p *plainRows) kindOf(row *row) imports.RowKind {
 	return p.answeredKind(otherMoney)
 }
 
-// kindAsShaped holds a word to the rest of its row. A word for money is in doubt beside shares that change hands.
+// kindAsShaped checks the kind that a word suggests against the rest of the row. A word for cash or a fee is
+// doubted if the row also has a quantity.
 func (p *plainRows) kindAsShaped(row *row, found wordKind, shape rowShape) imports.RowKind {
 	switch isMoney := found.kind == imports.RowCash || found.kind == imports.RowFee; {
 	case found.kind == imports.RowTransfer && (!shape.moves || !shape.named):

@@ -109,7 +109,7 @@ func (krakenLedger) read(r *reading) error {
 	return nil
 }
 
-// addRead adds what a row gives once other rows have been read.
+// addRead runs add on a row that was read earlier, and records the row if add skips or fails it.
 func (r *reading) addRead(cells tabular.Row, add func(*row)) {
 	read := &row{Row: cells}
 	add(read)

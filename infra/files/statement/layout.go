@@ -20,7 +20,8 @@ type layout struct {
 	// columns has the headings that a role may have. A blank means that no column has the role.
 	// The symbol, id, account, time, quantity and price go into a row's key, so changing one imports old rows again.
 	columns map[imports.Role]string
-	// unkeyed are the roles, of symbol, quantity and side, that the first release did not find. They stay out of a closed trade's key.
+	// unkeyed lists which of symbol, quantity and side the first release did not read from this layout. They stay out
+	// of a closed trade's key, so that stored keys still match.
 	unkeyed []imports.Role
 	// kinds has the words of the type, side or description column that name each kind of row.
 	// A word that ends with * also matches any longer text.
@@ -57,9 +58,9 @@ type layout struct {
 	feeRate string
 	// conversion is the side of a row that exchanges one coin for another.
 	conversion string
-	// halves ends the side of one of two neighbouring rows, of which one has an event's shares and the other its cash.
+	// halves is a suffix of the side. It marks one of two neighbouring rows, where one has an event's shares and the other its cash.
 	halves string
-	// accounts has how the names of simulated accounts begin.
+	// accounts maps the name prefixes of simulated accounts to their provenance.
 	accounts map[string]ledger.Provenance
 	// paper means that the platform writes the table only for simulated accounts.
 	paper bool
@@ -85,7 +86,7 @@ func layoutOf(header tabular.Header) *layout {
 	return &layout{}
 }
 
-// provenanceOf is that of a table whose accounts are all simulated alike, and is otherwise live.
+// provenanceOf returns the provenance of the prefix in accounts that every row's account starts with, or live if there is none.
 func provenanceOf(accounts map[string]ledger.Provenance, rows []tabular.Row, account int) ledger.Provenance {
 	for prefix, provenance := range accounts {
 		if !slices.ContainsFunc(rows, func(row tabular.Row) bool {
@@ -123,7 +124,7 @@ func (m *mapping) askOfSimulated(r *reading) {
 	}
 }
 
-// keyRows keys the rows by what the first release read of them, so that it is known which a book already has.
+// keyRows makes the rows' keys from only what the first release read of them, so that they match the keys that books already have.
 func (l *layout) keyRows(s *imports.Statement) {
 	if len(l.unkeyed) == 0 && !l.perpetuals {
 		return

@@ -58,7 +58,7 @@ func (r *reading) nameLegs() {
 			}
 			continue
 		}
-		// Until it is named, a leg is a split that changes nothing.
+		// Until its kind is decided, a leg is a 1 for 1 split, which changes nothing.
 		l.entry, fill.Kind, fill.From, fill.To, fill.Price = fill, lots.Split, one, one, decimal.Zero
 		own := events[fill.Account]
 		switch last := len(own) - 1; {
@@ -89,7 +89,7 @@ func (r *reading) nameLegs() {
 
 // nameEvents matches one day's legs that leave with those that arrive: by symbol, else by an option's terms, else by size, else if only two are left.
 func (r *reading) nameEvents(legs []*leg, tradedBefore func(*leg) bool) {
-	// Matching takes the cube of their number, so a day with more is a question.
+	// Matching takes cubic time, so the caller is asked about a day with more legs than this.
 	const mostLegs = 60
 	for _, belong := range []func(out, in *leg) bool{
 		func(out, in *leg) bool { return out.entry.Symbol == in.entry.Symbol },

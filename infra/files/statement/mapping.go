@@ -171,8 +171,8 @@ func (m *mapping) findMoreFees() {
 	}
 }
 
-// findMoreSwaps finds the other columns of what holding a position earned. Funding goes either
-// way, so its own signs cannot show which is a cost. It counts here if the fees show that costs have a minus.
+// findMoreSwaps finds further columns of swap, such as rollover and financing. Funding is both paid and received,
+// so its own signs cannot show which is a cost. It is read as swap only if the fee columns write costs as negative.
 func (m *mapping) findMoreSwaps(given map[imports.Role]string) {
 	if _, decided := given[imports.RoleSwap]; decided || m.layout.platform != "" {
 		return
@@ -245,7 +245,7 @@ func (m *mapping) pnl() int {
 	return none
 }
 
-// basis says whether that column has the fees taken out. It is blank if neither the headings nor the caller says.
+// basis says whether the P&L column has the fees taken out. It is blank if neither the headings nor the caller says.
 func (m *mapping) basis(given imports.Basis) imports.Basis {
 	switch {
 	case m.has(imports.RoleNetPnL), m.has(imports.RoleGrossPnL) && m.has(imports.RolePnL):

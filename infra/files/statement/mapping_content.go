@@ -116,8 +116,9 @@ func isMoment(cell string) bool {
 	return !tabular.IsNumber(cell) && (tabular.IsDate(cell) || tabular.IsClock(cell))
 }
 
-// isJournal reports whether rows with one price and a P&L are closed trades and not fills. An opening fill has no P&L but
-// its fee. So rows that nearly all have one are trades, if they say long or short, or both buy and sell a symbol.
+// isJournal reports whether rows with one price and a P&L are closed trades and not fills. An opening fill has no
+// P&L beyond its fee. So if nearly all the rows have a P&L, they are trades, provided that they say long or short,
+// or that some symbol is both bought and sold.
 func (m *mapping) isJournal() bool {
 	if m.layout.platform != "" || !m.hasPnL() || !m.has(imports.RolePrice) || m.has(imports.RoleExitPrice, imports.RoleEffect) {
 		return false

@@ -189,8 +189,9 @@ func (p mtPositions) readOpen(r *reading, ids map[string]bool) error {
 	})
 }
 
-// valueMTHoldings finds what a lot is worth for a move of 1, in the account's currency. Brokers size their lots as they
-// please, so it goes by the symbol's largest profit or loss, which rounding has changed least. Each holding comes with its own as Realized.
+// valueMTHoldings sets the multiplier of each open position: what a move of 1 is worth for one lot, in the
+// account's currency. Lot sizes vary by broker, so it is derived from the symbol's largest profit or loss, which
+// rounding affects least. Each position comes in with its open profit in Realized, which is then cleared.
 func valueMTHoldings(r *reading) {
 	type sample struct{ profit, move decimal.Decimal }
 	largest := map[string]sample{}

@@ -29,7 +29,8 @@ func (c mtCash) read(r *reading, section tabular.Section, spelled spelling) erro
 	})
 }
 
-// readMTBalance works back from the summary's balance. booked is the profit that the report counts and no trade has.
+// readMTBalance works out the opening balance from the summary's closing one. booked is profit that the report
+// counts but that is in none of the trades.
 func readMTBalance(r *reading, booked decimal.Decimal) {
 	closing, stated := statedNumber(labelled(r.table.Rows, "balance"))
 	if !stated {
@@ -42,7 +43,7 @@ func readMTBalance(r *reading, booked decimal.Decimal) {
 	r.out.Balance = &imports.Balance{Opening: opening, Closing: closing}
 }
 
-// readMT4Cash comes after the trades. leftOut is the P&L of the closed rows that are none.
+// readMT4Cash must run after the trades are read. leftOut is the P&L of the closed rows that were skipped.
 func readMT4Cash(r *reading, leftOut decimal.Decimal) error {
 	for _, s := range mtSections(r.table) {
 		if p := mt4Positions(s); mt4Closed(s) {
@@ -55,8 +56,8 @@ func readMT4Cash(r *reading, leftOut decimal.Decimal) error {
 	return nil
 }
 
-// readCash comes after the trades. It prefers the deals' running balance to the summary's,
-// which is that of the day on which the report was made, whatever its period.
+// readCash must run after the trades are read. It prefers the deals' running balance to the summary's, which is
+// that of the day on which the report was made, whatever its period.
 func (d mt5Deals) readCash(r *reading) error {
 	balance := d.column(-2, "balance")
 	spelled := spelling{numbers: append([]int{d.size, d.price, d.pnl, balance}, d.costs...), dates: []int{d.when}}

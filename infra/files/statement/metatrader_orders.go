@@ -103,7 +103,7 @@ func mt5Orders(r *reading) mtOrders {
 	return orders
 }
 
-// describe gives the closed positions their comments, strategies and first stops. Each comes with its last stop.
+// describe gives the closed positions their comments, strategies and initial stops. Until then, a trade's StopLoss is its last stop.
 func (o mtOrders) describe(r *reading) {
 	// A partial close overwrites the comment, so another trade of the same expert supplies it.
 	experts := map[string]string{}
@@ -125,7 +125,7 @@ func (o mtOrders) describe(r *reading) {
 	}
 }
 
-// dropMovedStops takes away the last stops that are unlikely to be first ones, since they would make R too large.
+// dropMovedStops clears each stop that was probably moved after the entry. Taking it for the initial stop would make R too large.
 func dropMovedStops(r *reading) {
 	// A strategy that often moves its stop past the entry will have moved the others too.
 	const habit = 3

@@ -82,7 +82,8 @@ func mtNetProfit(rows []tabular.Row) (decimal.Decimal, bool) {
 	return decimal.Zero, false
 }
 
-// checkMTNetProfit counts, beside the trades, what the report has booked on positions that are still open.
+// checkMTNetProfit compares the report's net profit with the trades' P&L plus unclosed, which is what it has
+// booked on positions that are still open.
 func checkMTNetProfit(r *reading, unclosed decimal.Decimal, tolerance decimal.Decimal) {
 	if net, stated := mtNetProfit(r.table.Rows); stated {
 		r.check("the total net profit", net, r.netPnL().Add(unclosed), tolerance)

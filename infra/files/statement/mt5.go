@@ -126,7 +126,7 @@ func (mt5Tester) read(r *reading) error {
 		if len(cells) != 2 || !strings.HasSuffix(cells[0], ":") {
 			continue
 		}
-		// The first setting names the expert, and the currency's says if there is none.
+		// The first setting names the expert. A later one, the currency, shows whether the profits are in pips.
 		if r.strategy == "" {
 			r.strategy = cells[1]
 		} else if value := strings.ToLower(cells[1]); strings.HasSuffix(value, " pips") || strings.HasSuffix(value, " пипсах") {

@@ -110,7 +110,7 @@ func (d mt5Deals) close(r *reading, row *row, deal *mt5Entry, entries []mt5Entry
 	if r.out.Provenance != ledger.Backtest {
 		trade.Ref = r.ref(row.Cell(d.id))
 	}
-	// Only an entry that is certain gives its stop and its comment.
+	// The stop and the comment are taken only if there is a single entry that the deal can close.
 	var stop *decimal.Decimal
 	if len(entries) == 1 {
 		stop, trade.MarketContext = entries[0].order.stop, entries[0].order.comment

@@ -33,7 +33,8 @@ func (r *reading) putInOrder() {
 	imports.SortFills(r.out.Fills)
 }
 
-// bothPasses gives the two instants at which the file's clock showed a time, if it was put back then.
+// bothPasses reports whether t is in the hour that repeats when the file's clock goes back, and returns the two
+// instants that show that time. Otherwise it returns t twice.
 func (r *reading) bothPasses(t time.Time) (first, second time.Time, repeated bool) {
 	var clock *time.Location
 	for _, dates := range r.dates {

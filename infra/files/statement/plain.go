@@ -34,7 +34,7 @@ func plainSections(r *reading, table *tabular.Table) []tabular.Section {
 	})
 }
 
-// readable maps a section that has all the columns that it needs, and is otherwise nil.
+// readable returns a section's mapping, or nil if the section lacks a column that it needs.
 func readable(r *reading, s tabular.Section) *mapping {
 	if r.ctx.Err() != nil {
 		return nil

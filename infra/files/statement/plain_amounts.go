@@ -21,11 +21,11 @@ type amount struct {
 	sized, pence bool
 }
 
-// A fee or a spread that has no column explains a difference of up to costShare of a fill's worth, plus a flat fee of
-// up to flatFee. In the trader's favour, only gainShare is let pass, and only in a column that is known to be cash.
+// A fee or a spread that has no column may explain a difference of up to costShare of a fill's worth, plus up to flatFee. A
+// difference in the trader's favour may be at most gainShare, and only if the amounts are known to be cash or the platform is known.
 var costShare, gainShare, flatFee = decimal.New(2, -2), decimal.New(1, -2), decimal.NewFromInt(15)
 
-// judge holds a table's fills to their amounts.
+// judge checks a table's fills against the amounts that it states for them.
 type judge struct {
 	*plainFills
 	// step is half of the smallest unit that the amounts are written in.
@@ -71,7 +71,8 @@ func (v verdict) exact() bool {
 	return v.extra.Abs().LessThanOrEqual(v.slack) || v.extra.Sub(v.fee).Abs().LessThanOrEqual(v.slack)
 }
 
-// explained reports whether the rest is no more than a fee that has no column, or one whose sign was misread.
+// explained reports whether an amount is close enough to its fill's worth that an unlisted fee, or a fee with a
+// misread sign, accounts for the rest.
 func (j *judge) explained(a amount, v verdict) bool {
 	fill := &j.out.Fills[a.fill]
 	if exact := v.exact(); exact || fill.Inverse {
@@ -89,7 +90,8 @@ func (j *judge) explained(a amount, v verdict) bool {
 	return v.extra.Abs().LessThanOrEqual(most.Add(v.fee.Abs()).Add(v.slack))
 }
 
-// judgeAmounts makes the fills agree with their amounts: by their multipliers, and then by their fees. What is left is a question.
+// judgeAmounts makes the fills agree with their amounts, by adjusting first their multipliers and then their fees.
+// It asks about any that still differ.
 func (f *plainFills) judgeAmounts() {
 	if len(f.amounts) == 0 || f.Amounts == imports.Ignore {
 		return
@@ -127,7 +129,8 @@ func (j *judge) allSalesNegative() bool {
 	return sales > 0
 }
 
-// findSize gives a symbol the multiplier that its amounts show. It reports false if they cannot judge its fills.
+// findSize gives a symbol the multiplier that its amounts imply. It reports false if the amounts cannot be
+// used to check the symbol's fills.
 func (j *judge) findSize(symbol string, amounts []amount) bool {
 	all := func(multiplier decimal.Decimal, test func(amount, verdict) bool) bool {
 		return !slices.ContainsFunc(amounts, func(a amount) bool { return !test(a, j.compare(a, multiplier)) })
@@ -181,8 +184,8 @@ func (j *judge) findSize(symbol string, amounts []amount) bool {
 	return !unsized
 }
 
-// findFees takes what each amount shows beyond its fill's worth and fees for another fee. If there
-// is none, and every fill has an amount, that is a check of the file.
+// findFees adds to each fill's fee the part of its amount that its worth and fees do not explain. If there is no
+// such part, and every fill has an amount (complete), the amounts are recorded as a check of the file.
 func (j *judge) findFees(complete bool) {
 	verdicts, votesForNet := make([]verdict, len(j.amounts)), 0
 	for i, a := range j.amounts {

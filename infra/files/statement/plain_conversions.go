@@ -65,7 +65,8 @@ func (f *plainFills) readConversion(row *row) bool {
 	return true
 }
 
-// readWholeConversion makes the sale bring in just what the purchase costs: the lesser of the row's two amounts, which is after the spread.
+// readWholeConversion reads one row as both a sale and a purchase. The sale's proceeds equal the purchase's cost,
+// which is the lesser of the row's total and subtotal, and so is after the spread.
 func (f *plainFills) readWholeConversion(row *row, coin, number string) {
 	sale, price := f.entry(row), row.amount(f.column(imports.RolePrice))
 	received := decimal.Min(row.number(f.column(imports.RoleValue)).Abs(), row.number(f.mapping.Column("subtotal")).Abs())
@@ -90,7 +91,7 @@ func (f *plainFills) addOtherCoin(row *row, fill imports.Fill, coin, number stri
 		fill.Effect = imports.Closes
 	}
 	f.addFill(row, fill)
-	// No amount checks it, so the file does not reconcile.
+	// The added fill has no amount to check it against. Counting it keeps the amounts from being recorded as a check of the whole file.
 	f.executions++
 }
 

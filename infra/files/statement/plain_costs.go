@@ -160,7 +160,7 @@ type exchange struct {
 	rate     decimal.Decimal
 }
 
-// costs returns the row's fees less its swap, in the fill's currency. A fee that names no currency is in unnamed.
+// costs returns the row's fees less its swap, in the fill's currency. unnamed is the currency of a fee that names none.
 func (p *plainRows) costs(row *row, fill *imports.Fill, unnamed money) decimal.Decimal {
 	swap := row.sum(p.column(imports.RoleSwap))
 	for _, column := range p.mapping.moreSwaps {

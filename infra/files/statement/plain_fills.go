@@ -234,7 +234,7 @@ func (f *plainFills) isDelivery(row tabular.Row) bool {
 	return (strings.HasSuffix(description, " Assigned") || strings.HasSuffix(description, " Exercised")) && oneOf(row.Cell(f.column(imports.RoleSide)), "sell")
 }
 
-// reverses reports whether a fill leaves a position on its own side that is smaller than itself, so that the rest closed the other.
+// reverses reports whether a fill flipped the position: what is held afterwards is on the fill's side, but smaller than the fill.
 func (f *plainFills) reverses(row *row, fill *imports.Fill) bool {
 	number, word, _ := strings.Cut(row.Cell(f.after), " ")
 	left, stated := statedNumber(number)
@@ -255,8 +255,8 @@ func (f *plainFills) asWritten(row *row, entry *imports.Fill) bool {
 	return true
 }
 
-// addAs adds an entry, which name completes. A row that looks like a fill gets the key that it would
-// have as one, since the first release read it so, and a book must know it again.
+// addAs adds an entry, and calls name to set its kind and amounts. If the row looks like a fill, name runs only
+// after the key is made. The first release read such rows as fills, and the key must match the one that it stored.
 func (f *plainFills) addAs(row *row, entry imports.Fill, name func(*imports.Fill)) {
 	if f.asWritten(row, &entry) {
 		f.afterKeys[row.Line] = name
@@ -301,7 +301,8 @@ func (f *plainFills) readCharge(row *row, kind imports.RowKind) {
 	f.addAs(row, entry, func(e *imports.Fill) { e.Kind, e.Fee, e.Quantity, e.Price = as, cost, decimal.Zero, decimal.Zero })
 }
 
-// takeCoinFees takes each fee out of the coins of a purchase at its price, whose key keeps the quantity as it is written.
+// takeCoinFees takes each fee that was paid in a coin out of the quantity of a purchase at the same price. The
+// purchase's key keeps the quantity as it is written.
 func (f *plainFills) takeCoinFees(fills []imports.Fill) {
 	if len(f.coinFees) == 0 {
 		return

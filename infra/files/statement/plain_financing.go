@@ -49,8 +49,8 @@ func (f *plainFills) readFinancing(row *row, entry imports.Fill) {
 	}
 }
 
-// placeFinancing charges each such entry of the table, whose fills start at first, to the only position that was open.
-// The key has no symbol, since an overlapping file may show other positions.
+// placeFinancing charges each entry from readFinancing to the only position that was open at its time. first is the index
+// of the table's first fill. The symbol is set after the key is made, since an overlapping file may show other positions.
 func (f *plainFills) placeFinancing(first int) {
 	if len(f.financing) == 0 {
 		return

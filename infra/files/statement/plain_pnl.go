@@ -80,8 +80,8 @@ func (t *plainTrades) checkSides() {
 	}
 }
 
-// isInPoints reports whether most of the P&L is not money. A platform may show it in points or ticks instead,
-// which a future's known size gives away, as does a P&L that is just the move of the price whatever the quantity.
+// isInPoints reports whether most trades' P&L is in points or ticks instead of money. The signs are a P&L that
+// does not fit a future's known multiplier, or one that equals the price's move whatever the quantity.
 func (t *plainTrades) isInPoints() bool {
 	// No broker's unlisted fees come to this much a contract.
 	mostFees := decimal.NewFromInt(5)
@@ -106,7 +106,7 @@ func (t *plainTrades) isInPoints() bool {
 	return balance > 0
 }
 
-// readPnL leaves the P&L as the table has it, or else as the prices give it, for takeOutFees to finish.
+// readPnL sets the P&L from its column, or else works it out from the prices. takeOutFees makes it net later.
 func (t *plainTrades) readPnL(row *row, trade *imports.Trade, prices money) {
 	var unnamed money
 	move := trade.ExitPrice.Sub(trade.EntryPrice)

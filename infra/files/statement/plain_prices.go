@@ -12,7 +12,7 @@ import (
 	"github.com/ballast-desk/ballast/infra/files/tabular"
 )
 
-// price gives an execution its price, currency, terms and fee. It returns the row's amount, if it has one that can judge them.
+// price gives an execution its price, currency, terms and fee. It returns the row's amount, and whether that can be used to check them.
 func (f *plainFills) price(row *row, fill *imports.Fill) (amount, bool) {
 	size, value := fill.Quantity.Abs(), f.column(imports.RoleValue)
 	var stated tabular.Number
@@ -126,8 +126,8 @@ func (f *plainFills) isInverse(fill *imports.Fill, value decimal.Decimal) bool {
 	return !near(value.Abs(), size.Mul(fill.Price)) && (of.Inverse || fitsInverse)
 }
 
-// settle says which currency a fill's result is in, and how its prices become that. It returns the currency of fees that name none.
-// A rate that is still to be found is left as 1.
+// settle sets the currency of a fill's result, and how its prices convert to that currency. It returns the
+// currency of fees that name none. If a rate is needed, it sets Rate to 1 as a placeholder.
 func (p *plainRows) settle(fill *imports.Fill, prices money) money {
 	of := p.instrument(cmp.Or(fill.Symbol, p.Symbol))
 	fill.Currency = prices.code
@@ -156,7 +156,7 @@ func (f *plainFills) convert(row *row, fill *imports.Fill, settled money, paid d
 	if !row.ok() || !worth.IsPositive() {
 		return
 	}
-	// Fees in the price's currency are valued at a first rate, which leaves out only themselves.
+	// Fees in the price's currency are converted at a provisional rate, which is worked out before any fee is taken from the amount.
 	prices := fill.Currency
 	settled.code = cmp.Or(settled.code, prices)
 	f.rowRate = exchange{prices, imports.Share(paid, one, worth)}

@@ -34,7 +34,7 @@ type plainTrades struct {
 	first int
 	// charges are the funding and fees that have rows of their own.
 	charges []imports.Fill
-	// stops has each trade's stop, which needs the net P&L.
+	// stops has each trade's stop, by line. They are applied last, because R needs the net P&L.
 	stops map[int]*decimal.Decimal
 }
 
@@ -134,7 +134,7 @@ var pendingOrder = regexp.MustCompile(`(?i)^(buy|sell) (limit|stop)`)
 // readOther deals with a row that is no trade. It reports false for one that is.
 func (t *plainTrades) readOther(row *row) bool {
 	status, symbol := row.Cell(t.column(imports.RoleStatus)), row.Cell(t.column(imports.RoleSymbol))
-	// A row of totals may have no word for that, and only its figures.
+	// A row of totals may have only figures, with no label such as "Total".
 	bare := symbol == "" && row.blank(t.column(imports.RoleSide)) && row.blank(t.entry.date) && row.blank(t.exit.date) && row.blank(t.when.date)
 	if total := row.extra(t.pnl); total != nil && (isTotals(row) || bare && !total.IsZero()) {
 		t.totals = append(t.totals, *total)

@@ -23,7 +23,8 @@ func (r *reading) answeredKind(subject string) imports.RowKind {
 	return ""
 }
 
-// kindSubject is the word that a question is about. Of a sentence it is the first, since the rest differs from row to row.
+// kindSubject is the text that a question about a kind of row names. For a long cell it is only the first word,
+// since the rest differs from row to row.
 func kindSubject(cell string) string {
 	const longestName = 4
 	if words := strings.Fields(subjectOf(cell)); len(words) > longestName {

@@ -25,7 +25,7 @@ const (
 	maxTags, maxTag                                   = 20, 64
 )
 
-// maxRemarks bounds warnings and questions, of which a strange file could raise one a row.
+// maxRemarks bounds the warnings and the questions, since a strange file could raise one for every row.
 const maxRemarks = 50
 
 // reading is the state of one file while it is read into a statement.
@@ -39,7 +39,7 @@ type reading struct {
 	// A format sets these if the file states them once for all its rows.
 	currency, strategy, symbol string
 	zone                       *time.Location
-	// strategyIn finds a trade's strategy in what is only perhaps its name, such as a comment.
+	// strategyIn, if set, returns text that may name a trade's strategy, such as its comment.
 	strategyIn func(*imports.Trade) string
 	// layout is that of a plain table.
 	layout layout
@@ -52,11 +52,12 @@ type reading struct {
 	resultBasis imports.Basis
 	// averagesEarlier means that a result may rest on the cost of holdings from before the file, and so need not agree with it.
 	averagesEarlier bool
-	// partial means that the results cannot check every row: some are left out, or the results gave their multiplier.
+	// partial means that the stated results cannot check every row: some rows or results are left out, or a
+	// multiplier was derived from the results.
 	partial bool
 
-	// These say more of a fill than it can carry, by its line: its stated result, the position before it,
-	// that it is a leg, what to change once it has its key, and that it may open a short although it is unmarked.
+	// These hold extra facts about a fill, by its line. results has its stated result, and starts the position before it. legs marks it
+	// as a leg. afterKeys has a change to make once it has its key. mayShort means that it may open a short although it is unmarked.
 	results, starts map[int]decimal.Decimal
 	legs            map[int]*leg
 	afterKeys       map[int]func(*imports.Fill)

@@ -14,7 +14,7 @@ const shapeRows = 2000
 
 func firstRows(s tabular.Section) []tabular.Row { return s.Rows[:min(len(s.Rows), shapeRows)] }
 
-// isUnits reports whether a row of words only repeats itself, as a row of units under the headings does.
+// isUnits reports whether at most half of a row's words are distinct, as in a row of units under the headings.
 func isUnits(h tabular.Header) bool {
 	words := h.Filled()
 	count := len(words)

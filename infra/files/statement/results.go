@@ -46,7 +46,8 @@ func (t *tally) add(closed *lots.Close, stated decimal.Decimal) {
 // tolerance allows for results in cents, and for a mean entry price that the platform has rounded.
 func (t *tally) tolerance() decimal.Decimal { return imports.Rounding(t.closes).Add(t.worth.Shift(-5)) }
 
-// match finds the reading of the results that agrees best: before fees, after the closing fills' own, or after all.
+// match compares the stated results with the P&L before fees, after the closing fills' fees, and after
+// all fees. It returns the closest.
 func (t *tally) match() (check imports.Check, basis imports.Basis) {
 	check, basis = imports.Check{Stated: t.stated, Found: t.gross, Tolerance: t.tolerance()}, imports.Gross
 	for _, fees := range []decimal.Decimal{t.closingFees, t.fees} {
@@ -67,7 +68,8 @@ type sideOfHolding struct {
 	side ledger.Direction
 }
 
-// supplied is a holding that was put in. It added size to the position, at first at that price.
+// supplied is an earlier holding that supplyEarlier added. size is what it added to the position, and price is
+// its price before any repricing.
 type supplied struct {
 	held        *imports.Fill
 	size, price decimal.Decimal
@@ -83,11 +85,12 @@ type replay struct {
 	holdings lots.Holdings
 	fills    []*imports.Fill
 	tallies  map[sideOfHolding]*tally
-	// lastHeld has the latest holding that was put in for each side.
+	// lastHeld has, for each side, the latest holding that supplyEarlier added.
 	lastHeld map[sideOfHolding]*imports.Fill
-	// largestHeld has the one that added the most, whose price takes up what the results leave unexplained.
+	// largestHeld has the largest such holding. reprice adjusts its price to absorb any difference from the stated results.
 	largestHeld map[sideOfHolding]supplied
-	// differing has the sides that were flat and did not agree. netless has the symbols where a fill with no result would close at one.
+	// differing has the sides that went flat and disagreed with their stated results. netless has the symbols in which
+	// a fill states no result, although netting it against the open position gives a gain or a loss.
 	differing map[sideOfHolding]bool
 	netless   map[string]bool
 
@@ -158,7 +161,8 @@ func (p *replay) execute(fill *imports.Fill) {
 	}
 }
 
-// compare is for a side that has come back to flat.
+// compare checks a side that has just gone flat against its stated results. It tries to explain a difference by an
+// unlisted fee, or else by the price of an earlier holding.
 func (p *replay) compare(key sideOfHolding, closer *imports.Fill) {
 	sums := p.tallies[key]
 	check, basis := sums.match()
@@ -202,7 +206,8 @@ func (p *replay) reprice(key sideOfHolding, sums *tally) bool {
 	return true
 }
 
-// supplyEarlier puts in what a fill closes and the file never opened, at the price that its result implies. It returns the position to close.
+// supplyEarlier adds a holding for what a fill closes and the file never opened, at the price that the fill's
+// result implies. It returns the position to close.
 func (p *replay) supplyEarlier(fill *imports.Fill, key sideOfHolding, position *lots.Position) *lots.Position {
 	sums, closing := *p.tallies[key], fill.Quantity.Abs()
 	sums.stated, sums.closingFees = sums.stated.Add(p.results[fill.Line]), sums.closingFees.Add(fill.Fee)
@@ -218,7 +223,8 @@ func (p *replay) supplyEarlier(fill *imports.Fill, key sideOfHolding, position *
 	if known {
 		closing = decimal.Min(closing, start.Abs())
 	}
-	// What a fill that reverses has beyond the position opens the other side, if the position explains its result.
+	// If the held position explains the result of a reversing fill, the rest of the fill opens the other
+	// side, and no holding is missing.
 	reverses := !known && fill.Effect == imports.Reverses && position != nil && (sums.agrees() || p.lastHeld[key] == nil && p.mayShort.has(fill.Line))
 	lacking := closing.Sub(held)
 	opens := fill.Effect == imports.Either && fill.Side == ""
@@ -231,7 +237,8 @@ func (p *replay) supplyEarlier(fill *imports.Fill, key sideOfHolding, position *
 	}
 	price := fill.Price.Sub(key.side.Signed(gain.DivRound(lacking.Mul(fill.Multiplier), finePlaces)))
 	if _, has := p.largestHeld[key]; has && price.Sub(fill.Price).Abs().GreaterThanOrEqual(fill.Price) {
-		// So little is lacking that it cannot explain the results, and the larger holding will.
+		// The missing quantity is too small to explain the results at a plausible price. Repricing the
+		// largest holding will explain them.
 		price = fill.Price
 	}
 	if !price.IsPositive() || !known && fill.Effect == imports.Reverses && p.mayShort.has(fill.Line) {
@@ -246,7 +253,7 @@ func (p *replay) supplyEarlier(fill *imports.Fill, key sideOfHolding, position *
 		// A rate of 1 rounds the result, which would otherwise have the price's last digits.
 		fill.Rate = one
 	}
-	// A holding states all that is held, and those of one instant add up.
+	// A Held entry states the whole position, not just the missing part. Several at the same instant add up.
 	if last := p.lastHeld[key]; position != nil && (last == nil || !last.At.Equal(earlier.At)) {
 		earlier.Quantity = lacking.Add(p.heldBefore(key, fill, held))
 	}

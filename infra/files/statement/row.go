@@ -26,7 +26,7 @@ type spelling struct {
 	usual imports.DateOrder
 	// looseEnd means that the last column is free text, which may hold separators.
 	looseEnd bool
-	// lastPass means that only the first rows are looked at again, so the cells of the rest can be freed as they are read.
+	// lastPass means that nothing reads past the first shapeRows rows again, so the cells of later rows can be freed as they are read.
 	lastPass bool
 	// zoneOf, if it is set, gives the cell that names a row's zone.
 	zoneOf func(tabular.Row) string

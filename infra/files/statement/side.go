@@ -61,7 +61,7 @@ func sideAmong(cell string) (side, bool) {
 	if told := toldSide.FindStringSubmatch(folded); told != nil {
 		return side{direction: sides[told[1]+told[4]].direction, effect: cmp.Or(effectOf(told[2]), sides[told[3]].effect)}, true
 	}
-	// What is left of "Stops" or "Orders" is no side.
+	// Removing the order words from "Stops" or "Orders" leaves "s", which must not be read as a sale.
 	folded = orderWords.ReplaceAllString(folded, "")
 	s, known = sides[folded]
 	return s, known && len(folded) >= len("buy")

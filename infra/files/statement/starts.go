@@ -33,8 +33,9 @@ func (r *reading) orderByStarts() {
 	}
 }
 
-// openByStarts puts in the perpetuals that were held before the file, as a feed does. It leaves the results that
-// gave their cost out of the comparison, and leaves a position that is still open to [replay.supplyEarlier].
+// openByStarts adds the perpetual positions that were held before the file starts, as a feed does. The results
+// that gave their cost are dropped, since they can no longer serve as a check. A position whose cost cannot be
+// solved for, such as one that never goes flat, is left to [replay.supplyEarlier].
 func (r *reading) openByStarts() {
 	if len(r.starts) == 0 || r.resultBasis != imports.Gross {
 		return

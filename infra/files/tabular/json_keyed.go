@@ -29,7 +29,7 @@ func keyHeading(value gjson.Result) string {
 		default:
 			heading = ""
 		}
-		// An object with more keys than this can be read only as a list.
+		// Stop after maxTables keys. An object with more could not be read as a table for each member, so it is taken for a list.
 		keys++
 		return heading != "" && keys <= maxTables
 	})

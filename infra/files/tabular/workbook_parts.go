@@ -18,9 +18,9 @@ import (
 
 const (
 	workbookPart = "xl/workbook.xml"
-	// maxLinks bounds sheets and the links to them, which excelize matches each with each.
+	// maxLinks bounds the sheets and their relationships, because excelize takes quadratic time to match them.
 	maxLinks = 1000
-	// elementCells is about what an element that is held takes in excelize's memory, counted in cells.
+	// elementCells is roughly the memory, counted in cells, that excelize uses for each XML element that it keeps.
 	elementCells = 4
 )
 
@@ -116,7 +116,7 @@ func (p *workbookParts) copyPart(to *zip.Writer, part *zip.File) error {
 
 func (p *workbookParts) check(name string, content io.Reader) error {
 	isSheet, isShared := strings.Contains(name, "sheets/") || strings.HasPrefix(name, "xl/sheet"), name == "xl/sharedstrings.xml"
-	// This copy refuses far columns early. Cells are counted for good as their rows are added.
+	// Spending from a copy of the allowance refuses very wide rows early. The real allowance is spent when the rows are added.
 	spanned := p.cells
 	lastRow, lastCell := 0, ""
 	asExcelize := func(decoder *xml.Decoder) { decoder.CharsetReader = charset.NewReaderLabel }
