@@ -2,7 +2,7 @@ package api
 
 import "net/netip"
 
-// subscriberBits is the least of IPv6 that one subscriber is given, who may use any address in it.
+// subscriberBits is the length of the smallest IPv6 prefix that one subscriber is given. They may use any address in it.
 const subscriberBits = 64
 
 // throttledAs is the name under which a caller's attempts are counted: its IPv4 address, or its IPv6 network.

@@ -178,7 +178,7 @@ func urlValues(c echo.Context) (url.Values, error) {
 			values.Add(name, value)
 		}
 	}
-	// As JSON, such bytes would silently become U+FFFD.
+	// Invalid UTF-8 is refused here, because encoding it as JSON would silently turn it into U+FFFD.
 	for name, texts := range values {
 		if !utf8.ValidString(strings.Join(texts, " ")) {
 			return nil, op.Invalid(name, "must be percent-encoded as UTF-8, such as %%C3%%A9 for é")

@@ -12,7 +12,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
-// pingTimeout answers a probe before the probe itself gives up.
+// pingTimeout is short, so that /readyz answers before the probe gives up.
 const pingTimeout = 2 * time.Second
 
 // Dependency is a server that Ballast needs.
@@ -20,7 +20,8 @@ type Dependency struct {
 	Name string
 	// Ping's failure is shown only if it is an [op.Error]: any other may name a host or a login.
 	Ping func(context.Context) error
-	// Optional means that most calls work without it. Replicas share it, so being unready would only turn those away too.
+	// Optional means that most calls work without this dependency, so its failure does not make the server unready. All
+	// replicas share it, so they would all become unready and those calls would fail too.
 	Optional bool
 }
 

@@ -125,7 +125,7 @@ func readClientForm(c echo.Context) (oauth.Credentials, url.Values, error) {
 	if !isBasic {
 		return inForm, r.PostForm, nil
 	}
-	// Both halves are form-encoded first. One that is not comes out empty, and is refused as such.
+	// The client form-encodes both the id and the secret. A badly encoded one decodes as empty, and is refused as empty.
 	id, _ := url.QueryUnescape(user)
 	secret, _ := url.QueryUnescape(password)
 	if inForm.ID != "" && inForm.ID != id {
@@ -138,7 +138,8 @@ func badRequest(description string) *oauth.Error {
 	return &oauth.Error{Code: oauth.InvalidRequest, Description: description}
 }
 
-// refuse answers in the form of RFC 6749. A client drops its tokens on some codes, so a passing fault has none of those.
+// refuse writes an error in the form of RFC 6749. Some codes make a client drop its
+// tokens, so a temporary failure never gets one of those.
 func (o oauthEndpoints) refuse(c echo.Context, err error) error {
 	if refusal, ok := errors.AsType[*oauth.Error](err); ok {
 		if refusal.Code != oauth.InvalidClient {

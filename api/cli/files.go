@@ -46,7 +46,7 @@ func Download[In any](ctx context.Context, target Target, operation *op.Operatio
 	if _, err := os.Lstat(path); err == nil && name != "" && !replace {
 		return Saved{}, nameTaken(path)
 	}
-	// The file comes first: a download is an event, and one that cannot be saved should not be made.
+	// Create the file before downloading. The server records each download as an event, so one that cannot be saved should not start.
 	part, err := os.CreateTemp(filepath.Clean(folder), ".ballast-*.part")
 	if err != nil {
 		return Saved{}, fmt.Errorf("write in the folder %s: %w", filepath.Clean(folder), errors.Unwrap(err))

@@ -28,7 +28,7 @@ func (o Output) Print(w io.Writer, result any, text string) error {
 	return encoder.Encode(result)
 }
 
-// inert keeps others' text on its line, and from sending the terminal commands.
+// inert replaces control characters with spaces, so that untrusted text cannot start a new line or send commands to the terminal.
 func inert(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.IsControl(r) {

@@ -15,8 +15,8 @@ const (
 	uploadPatience = time.Hour
 )
 
-// NewClient gives up on a server that is silent for so long, however long a reply that keeps coming may take.
-// It follows no redirect: one would turn a POST into a GET, or carry the token elsewhere.
+// NewClient returns a client that gives up once the server has been silent for patience. A reply that keeps arriving has no
+// limit. It follows no redirect, which could turn a POST into a GET or carry the token elsewhere.
 func NewClient(patience time.Duration) *http.Client {
 	return &http.Client{
 		Transport:     patientTransport(patience),

@@ -13,7 +13,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/constitution/scan"
 )
 
-// standardInput stands for a file's name.
+// standardInput, in place of a file's name, means standard input.
 const standardInput = "-"
 
 // CodeEncoding is the flag of the commands that read code.
@@ -35,7 +35,7 @@ type scannedFile struct {
 	constitution.Scanned
 }
 
-// Run scans every file that it can. One that it cannot outweighs any finding in the exit status.
+// Run scans every file that it can read. If it cannot read one, that error decides the exit status, whatever was found in the others.
 func (c *ScanCommand) Run(ctx context.Context, out io.Writer) error {
 	paths := slices.Concat(c.Code, c.Files)
 	if len(paths) == 0 {
@@ -83,7 +83,8 @@ func (c *ScanCommand) read(path string) (in constitution.ScanInput, err error) {
 	return in, nil
 }
 
-// scanCode passes an empty file, such as __init__.py, which the server would take for a missing argument.
+// scanCode has the server scan the code. It reports an empty file, such as __init__.py, as clean
+// without asking, because the server would take it for a missing argument.
 func scanCode(ctx context.Context, target Target, in constitution.ScanInput) (constitution.Scanned, error) {
 	if strings.TrimSpace(in.Code) != "" {
 		return Call(ctx, target, constitution.ScanCode, in)
@@ -103,7 +104,7 @@ func (e CodeEncoding) readCode(path string) (string, error) {
 		}
 		defer file.Close()
 	}
-	// UTF-16 takes up to twice the room, and a mark.
+	// UTF-16 takes up to twice as many bytes, plus two for a byte order mark.
 	const mostBytes = 2*scan.MaxBytes + 2
 	content, err := io.ReadAll(io.LimitReader(file, mostBytes+1))
 	if err != nil {

@@ -79,7 +79,7 @@ func (c *Validate) call(ctx context.Context, target Target) (none validation.Res
 		}
 		return Call(ctx, target, validation.ValidateFile, validation.FileInput{File: file, Filename: filepath.Base(c.File), Options: options})
 	}
-	// A body holds one file, so two travel as arguments.
+	// A request's body can hold only one file, so two files are sent inline as arguments.
 	in := validation.StrategyInput{Options: options, Provenance: ledger.Provenance(c.Provenance)}
 	if in.CSV, err = inlineFile(c.File); err != nil {
 		return none, err

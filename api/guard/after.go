@@ -18,7 +18,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/risk/order"
 )
 
-// pricePlaces is where the mean price of an order's newest fills is rounded.
+// pricePlaces is the number of decimal places to which a mean price is rounded.
 const pricePlaces = 12
 
 // report is what a broker's reply changes in Ballast.
@@ -37,7 +37,7 @@ func (k *call) after(ctx context.Context) error {
 	k.reply = k.broker.unwrap(k.reply)
 	m := k.mapped
 	if m.Marks.At.holds(k.reply) {
-		// Reading goes on with no server. An order that needs the price says so.
+		// The error is ignored, so that reading prices works with no server. An order that later lacks the price is told so.
 		_ = k.connect(ctx, func() error { return k.postMarks(ctx) })
 	}
 	if m.Does != places && m.Does != replaces && len(m.Orders.in(k.reply).Array())+len(m.Fills.in(k.reply).Array()) == 0 {
@@ -60,7 +60,7 @@ func (r *report) order(id string) *placed {
 	return r.orders[id]
 }
 
-// settleAttempt ties the call's reservation to the broker's order, or gives it back.
+// settleAttempt links the call's reservation to the broker's order, or releases it if the broker did not take the order.
 func (r *report) settleAttempt() {
 	shape, shown := r.broker.Order, r.mapped.Orders.in(r.reply)
 	id := shape.ID.in(shown).String()
@@ -115,8 +115,8 @@ func (s orderShape) ended(shown gjson.Result) bool {
 	return slices.Contains(s.Ended, s.Status.in(shown).String())
 }
 
-// fellShort reports whether an order is complete, and may have filled less than was reserved.
-// One that names its value buys a quantity that Ballast could only estimate.
+// fellShort reports whether an order is complete, and may have filled less than was reserved. That is always possible
+// for an order given by notional value, since Ballast could only estimate its quantity.
 func (s orderShape) fellShort(shown gjson.Result, o *placed) bool {
 	return slices.Contains(s.Filled, s.Status.in(shown).String()) && o.Filled.IsPositive() &&
 		(o.Terms.Quantity == nil || o.Filled.LessThan(o.Terms.Quantity.Decimal))
@@ -147,7 +147,8 @@ func (s executionShape) fill(shown gjson.Result) (position.FillInput, error) {
 	return fill, read.err
 }
 
-// readOrder records what the order has filled since it was last seen, as one fill. A leg has the id of its entry.
+// readOrder records what the order has filled since it was last seen, as one fill. If
+// the order is a leg, entry is the id of its parent order.
 func (r *report) readOrder(shown gjson.Result, entry string) (err error) {
 	shape := r.broker.Order
 	for _, inner := range shape.Legs.in(shown).Array() {
@@ -220,8 +221,8 @@ func (r *report) add(orderID string, fill position.FillInput) {
 	}
 }
 
-// send notes the report before it goes, since the server may store fills whose answer is lost.
-// Read anew from a later reply, they would have other ids and count twice.
+// send saves the report in the notes before delivering it, since the server may store the fills and its answer be lost. If
+// those fills were instead read again from a later reply, they would have other ids and count twice.
 func (r *report) send(ctx context.Context) error {
 	stops, err := r.meanStops(ctx, r.stops)
 	if err != nil {
@@ -234,7 +235,8 @@ func (r *report) send(ctx context.Context) error {
 	return r.deliver(ctx, u)
 }
 
-// resend delivers the report that an earlier run got no answer to, if there is one. It fails only if that still waits.
+// resend delivers the report that an earlier run got no answer to, if there is one. It
+// returns an error only if that report is still undelivered.
 func (k *call) resend(ctx context.Context) error {
 	u := recall[unsent](k.notes, unsentKey)
 	if len(u.Fills) == 0 {
@@ -246,7 +248,8 @@ func (k *call) resend(ctx context.Context) error {
 	return nil
 }
 
-// record stores a report's fills. The server takes all of a call or none, so one that it refuses is withdrawn and the rest are sent again.
+// record stores a report's fills. The server stores all the fills of a call or none, so a
+// fill that it refuses is withdrawn and the rest are sent again.
 func (k *call) record(ctx context.Context, u *unsent) (refusals []error, err error) {
 	for stored := 0; stored < len(u.Fills); {
 		fills := u.Fills[stored:min(stored+position.MaxEntries, len(u.Fills))]
@@ -264,7 +267,7 @@ func (k *call) record(ctx context.Context, u *unsent) (refusals []error, err err
 			return refusals, err
 		}
 		refusals = append(refusals, fmt.Errorf("the fill %s of %s is left out, and any others count: %w", fills[i].FillID, fills[i].Symbol, err))
-		// The means start from the positions as they were before any of the fills.
+		// Mean stops are computed from the positions before any of these fills, so they are redone only if none is stored yet.
 		if u.withdraw(stored + i); stored == 0 {
 			if u.Stops, err = k.meanStops(ctx, u.Changes); err != nil {
 				return refusals, err
@@ -275,7 +278,7 @@ func (k *call) record(ctx context.Context, u *unsent) (refusals []error, err err
 	return refusals, nil
 }
 
-// withdraw takes a fill out as if it had not been read, so that a later reply brings it again. Its order keeps its room.
+// withdraw removes a fill as if it had not been read, so that a later reply brings it again. Its order keeps its reservation.
 func (u *unsent) withdraw(i int) {
 	fill, from := u.Fills[i], u.Origins[i]
 	o := u.Orders[from.OrderID]
@@ -288,7 +291,7 @@ func (u *unsent) withdraw(i int) {
 	u.Fills, u.Origins = slices.Delete(u.Fills, i, i+1), slices.Delete(u.Origins, i, i+1)
 }
 
-// deliver records the fills first, so that no room is given back while they are unknown.
+// deliver sends a report's fills, stops and releases. The fills go first, so that no reservation is released before Ballast knows of them.
 func (k *call) deliver(ctx context.Context, u unsent) error {
 	failures, err := k.record(ctx, &u)
 	if err != nil {
@@ -299,7 +302,7 @@ func (k *call) deliver(ctx context.Context, u unsent) error {
 	}
 	k.notes.forget(unsentKey)
 	for _, stop := range u.Stops {
-		// The stop of a position that the fills have closed is refused.
+		// The server refuses a stop for a position that the fills have closed. That is expected, so it is not a failure.
 		if _, err := cli.Call(ctx, k.target, position.RecordFills, position.RecordFillsInput{InBook: k.inBook(), Stops: []position.StopInput{stop}}); !op.Is(err, op.InvalidArgument) {
 			failures = append(failures, err)
 		}

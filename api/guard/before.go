@@ -50,7 +50,7 @@ func (k *call) before(ctx context.Context) error {
 	})
 }
 
-// judge asks about the order that the call's arguments make of some earlier terms.
+// judge applies the call's arguments to the attempt's terms, and asks Ballast whether that order is allowed.
 func (k *call) judge(ctx context.Context, a attempt) (err error) {
 	if a.Terms, err = k.terms(a.Terms); err != nil {
 		return fmt.Errorf("the order is blocked: %w", err)
@@ -63,7 +63,7 @@ func (k *call) judge(ctx context.Context, a attempt) (err error) {
 		// The hook is set up twice, and this call has been allowed once.
 		a.Terms.ClientOrderID = attempts[0].Terms.ClientOrderID
 	}
-	// An order keeps its name until it is allowed, so that trying it again finds its approval, or an answer that came too late.
+	// An order keeps its client order id until it is allowed, so that a retry finds its approval, or an answer that came too late.
 	encoded, _ := json.Marshal(a.Terms) // it holds only strings and decimals
 	key := "pending " + string(encoded)
 	earlier := recall[pending](k.notes, key)
@@ -77,7 +77,7 @@ func (k *call) judge(ctx context.Context, a attempt) (err error) {
 	}
 	answer, err := cli.Call(ctx, k.target, order.Check, a.Terms)
 	if refusal, ok := errors.AsType[*op.Error](err); ok && (refusal.Code == op.InvalidArgument || refusal.Code == op.Conflict) {
-		k.notes.forget(key) // its name may be reserved at an earlier price
+		k.notes.forget(key) // its client order id may be reserved at an earlier price
 		return fmt.Errorf("the order is blocked: %w", err)
 	} else if err != nil {
 		return unavailable(err)
@@ -95,7 +95,7 @@ func (k *call) judge(ctx context.Context, a attempt) (err error) {
 	return nil
 }
 
-// terms lays the call's arguments over some terms.
+// terms returns t, overridden by the call's arguments.
 func (k *call) terms(t order.CheckInput) (order.CheckInput, error) {
 	m, read := k.mapped, amounts{in: k.arguments}
 	t.Symbol, t.ClientOrderID = cmp.Or(m.Symbol.in(k.arguments).String(), t.Symbol), m.ClientOrderID.in(k.arguments).String()
@@ -155,7 +155,7 @@ func (k *call) explain(asked order.CheckInput, answer order.Answer) string {
 	return fmt.Sprintf("%s %s (%s)", next, strings.Join(answer.Reasons, " "), strings.Join(answer.LimitedBy, ", "))
 }
 
-// judgeReplacement judges a changed order anew. The old one keeps its room meanwhile, since it may still fill.
+// judgeReplacement judges a changed order as a new one. The old order keeps its reservation meanwhile, since it may still fill.
 func (k *call) judgeReplacement(ctx context.Context) error {
 	id := k.mapped.OrderID.in(k.arguments).String()
 	old := recall[placed](k.notes, orderKey(id))
@@ -203,7 +203,8 @@ func (k *call) positions(ctx context.Context, symbol string) ([]position.View, e
 	return open.Positions, err
 }
 
-// judgeCancellation keeps a stop that Ballast counts on. An entry keeps its room until the broker shows that it has ended.
+// judgeCancellation blocks a cancellation that may remove a stop that Ballast relies on. A cancelled
+// entry keeps its reservation until the broker shows that it has ended.
 func (k *call) judgeCancellation(ctx context.Context) error {
 	known := recall[placed](k.notes, orderKey(k.mapped.OrderID.in(k.arguments).String()))
 	if known.DecisionID != "" && known.Filled.IsZero() {

@@ -168,7 +168,7 @@ func parseBroker(content []byte) (b broker, err error) {
 	return b, nil
 }
 
-// guards reports whether the call is to this broker. Some clients do not name the server, which leaves the tool's exact name.
+// guards reports whether the call is to this broker. Some clients do not name the server, and then the tool's name must match exactly.
 func (b broker) guards(e event) bool {
 	if e.server == "" {
 		_, listed := b.Tools[e.tool]
@@ -191,7 +191,7 @@ func (b broker) tool(name string) (tool, bool) {
 	return tool{}, false
 }
 
-// multiplier is nil unless the broker settles what the symbol leaves in doubt.
+// multiplier returns 1 if the broker has no futures and the symbol could be mistaken for one. Otherwise it returns nil.
 func (b broker) multiplier(symbol string) *op.Decimal {
 	if of := instrument.Of(symbol); !b.NoFutures || of.Known() || of.Kind == instrument.Option {
 		return nil

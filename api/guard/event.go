@@ -79,7 +79,8 @@ func readEvent(from io.Reader) (event, error) {
 	return e, nil
 }
 
-// checkArguments refuses those that a broker could read differently. Of a key that comes twice, gjson takes the first and most parsers the last.
+// checkArguments refuses arguments that the broker could parse differently from the guard. If a key
+// comes twice, gjson takes the first value and most parsers take the last.
 func (e event) checkArguments() error {
 	if e.arguments.Raw != "" && (!e.arguments.IsObject() || !jsontext.Value(e.arguments.Raw).IsValid()) {
 		return fmt.Errorf("%s is blocked: its arguments must be one JSON object, with no key twice", e.tool)
@@ -87,7 +88,7 @@ func (e event) checkArguments() error {
 	return nil
 }
 
-// follows reports whether the call has been made.
+// follows reports whether the event comes after the tool call, rather than before it.
 func (e event) follows() bool {
 	return e.name == postToolUse || e.name == postToolUseFailure || e.name == afterMCPExecution
 }

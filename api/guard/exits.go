@@ -19,8 +19,8 @@ func exitsKey(t order.CheckInput) string {
 	return "exits " + string(t.Side) + " " + instrument.Of(t.Symbol).Name
 }
 
-// checkOverlap blocks an exit that would open the other side together with those that the broker holds.
-// Ballast allows each of them, since it does not know which were placed.
+// checkOverlap blocks an exit that, added to the exits already open at the broker, could close more than the position and so
+// reverse it. Ballast allows each exit by itself, since it does not know which of them were placed.
 func (k *call) checkOverlap(ctx context.Context, a attempt) error {
 	ids, resting, err := k.restingExits(ctx, a)
 	if err != nil || len(ids) == 0 {

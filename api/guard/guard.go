@@ -109,7 +109,7 @@ func (c *Command) handle(ctx context.Context, e event) error {
 	}
 }
 
-// connect runs work that needs the server and the notes. Hooks that run at once take turns here.
+// connect runs work that needs the server and the notes. It locks the notes meanwhile, so concurrent hooks take turns.
 func (k *call) connect(ctx context.Context, work func() error) (err error) {
 	remote := k.Remote
 	if k.TokenFile != "" {

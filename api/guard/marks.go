@@ -39,8 +39,9 @@ func (k *call) postMarks(ctx context.Context) error {
 	return errorOf(cli.Call(ctx, k.target, position.RecordFills, in))
 }
 
-// marketPrice is what the broker last showed for a symbol, or nil if that is stale. Ballast's own mark may be an agent's word,
-// and in a book with a feed it does not follow a gain. An order that is tried again keeps its earlier price while that is near, so that it finds its approval.
+// marketPrice returns the price that the broker last showed for a symbol, or nil if that is stale. Ballast's own mark is not
+// used: an agent may have supplied it, and in a book with a feed it does not follow a gain. A retried order keeps its earlier
+// price while that is close to the latest, so that it still matches its approval.
 func (k *call) marketPrice(symbol string, earlier *op.Decimal) *op.Decimal {
 	latest := recall[lastTrade](k.notes, lastTradeKey(symbol))
 	switch {

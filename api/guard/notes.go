@@ -65,7 +65,7 @@ type unsent struct {
 	Changes []stopChange
 }
 
-// origin is a fill's order, as that was before the fill.
+// origin identifies a fill's order, and holds what is needed to restore that order if the fill is withdrawn.
 type origin struct {
 	OrderID, DecisionID string
 	Summed              decimal.Decimal
@@ -87,7 +87,7 @@ func (c *Command) stateFolder() string {
 	return cmp.Or(c.State, filepath.Join(cmp.Or(configuration, os.TempDir()), "ballast", "guard"))
 }
 
-// openNotes waits for its turn. The scope keeps books apart.
+// openNotes waits for an exclusive lock on the notes' folder. The scope keeps different books' notes apart.
 func openNotes(path, scope string) (*notes, error) {
 	if err := os.MkdirAll(path, 0o700); err != nil {
 		return nil, err

@@ -11,15 +11,15 @@ import (
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
-// stopChange moves the stop of some quantity of a position. With no earlier stop, that quantity is a new fill:
-// of an entry or, if it is negative, of the exit that came with one.
+// stopChange moves the stop of some quantity of a position. If From is nil, the quantity is a new
+// fill: of an entry if it is positive, and of an exit if it is negative.
 type stopChange struct {
 	Symbol   string
 	Short    bool
 	Quantity decimal.Decimal
 	From     *decimal.Decimal
 	To       decimal.Decimal
-	// Plain marks an exit that came with no entry. It leaves the mean as it is, for fewer shares.
+	// Plain marks an exit that was not attached to an entry. It reduces the size, and leaves the mean stop as it is.
 	Plain bool
 	// FillID and At are those of the fill, or zero for a stop that was moved.
 	FillID string
