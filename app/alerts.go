@@ -20,7 +20,7 @@ import (
 // alertWorkers only wait for answers, and hold no connection meanwhile. There are enough for many teams' channels to hang at once.
 const alertWorkers = 500
 
-// storedChannels is as much of the alert service as it takes to read and encrypt channels.
+// storedChannels returns a partial alert service, which can only read and encrypt channels.
 func storedChannels(db *postgres.DB, current secret, retired []secret) (*alert.Service, error) {
 	keys, err := vault.New(current.key(channelKeys), keysOf(retired, channelKeys)...)
 	return &alert.Service{Transactor: db, Store: alertstore.Store{}, Directory: alertstore.Directory{DB: db}, Vault: keys}, err

@@ -15,7 +15,7 @@ import (
 	"github.com/ballast-desk/ballast/infra/postgres/ledgerstore"
 )
 
-// thisBuild tells this program from any other. A stored fold depends on too much code for a
+// thisBuild returns an id of this executable: its version, size and checksum. A stored fold depends on too much code for a
 // version number to be trusted: a change in how a symbol is read, or in rounding, would outdate it.
 var thisBuild = sync.OnceValues(func() (string, error) {
 	path, err := os.Executable()
@@ -32,7 +32,8 @@ var thisBuild = sync.OnceValues(func() (string, error) {
 	return fmt.Sprintf("%s %d %x", version(), size, sum.Sum32()), err
 })
 
-// attachFolds has the checks' records stored. A check stores that of its own book, and the sweep those of books that no one has checked.
+// attachFolds turns on the storing of folds, which save a check from reading its whole book. A check stores
+// its own book's fold, and a sweep stores those of books that no one has checked.
 func (r *Replica) attachFolds() {
 	build, err := thisBuild()
 	if err != nil {
@@ -55,7 +56,7 @@ func (r *Replica) storeFolds(ctx context.Context) error {
 	return err
 }
 
-// storeFoldAfter follows an import of so many trades, which stands whatever happens here.
+// storeFoldAfter stores the book's fold after an import, if that had enough trades. A failure is only logged, and the import stands.
 func (r *Replica) storeFoldAfter(ctx context.Context, teamID, bookName string, trades int) {
 	if trades < stream.WorthStoring {
 		return

@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// gcPercent is how much garbage may gather beside a small heap.
+	// gcPercent is the GOGC value: how much garbage may build up while the heap is small, as a percentage of what is live.
 	gcPercent = 70
 	// Past smallHeap bytes in all, garbage may be only largeHeapPercent of what is live. A large import or cache then costs more collections, and less memory.
 	smallHeap, largeHeapPercent = 380_000_000, 15

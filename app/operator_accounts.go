@@ -13,7 +13,7 @@ import (
 	"github.com/ballast-desk/ballast/infra/postgres/teamstore"
 )
 
-// accounts is as much of the team service as an operator's command needs.
+// accounts returns a partial team service, with only what an operator's command needs.
 func (in installation) accounts(publicURL string) (*team.Service, error) {
 	retired, err := formerSecrets(retiredSecrets)
 	if err != nil {

@@ -141,7 +141,8 @@ func (c *restoreCommand) missingSecrets(saved backup.Secrets) (map[string]secret
 	return missing, nil
 }
 
-// readStandardInput is readFile for a stream. Its copy has no name, so it cannot be left behind.
+// readStandardInput is readFile for standard input. It reads from a temporary copy,
+// which it unlinks at once so that it cannot be left behind.
 func readStandardInput[T any](_ string, read func(io.ReaderAt, int64) (T, error)) (result T, err error) {
 	copied, err := os.CreateTemp("", "ballast-")
 	if err != nil {

@@ -52,7 +52,7 @@ func (config Config) callTool(ctx context.Context, call protocol.CallToolRequest
 		return nil, fmt.Errorf("encode the result of %s: %w", call.Params.Name, err)
 	}
 	result.Content = []protocol.Content{protocol.NewTextContent(string(document))}
-	// Clients hold structured content to the output schema, even on a failure.
+	// Clients validate structured content against the output schema even on a failure, so a failure has none.
 	if !result.IsError {
 		result.RawStructuredContent = document
 	}

@@ -37,8 +37,8 @@ func (e endpoint) challenge(c echo.Context, problem string, scopes []op.Scope) {
 	c.Response().Header().Set(echo.HeaderWWWAuthenticate, header)
 }
 
-// beyondGrant returns the tool that a message calls, if its scope is all that a grant lacks
-// for it. Any other refusal stays the tool's result, since asking again would not cure it.
+// beyondGrant returns the tool that a message calls, if the only obstacle is that the OAuth grant lacks the tool's scope. Otherwise
+// it returns nil, and any refusal is left to the tool's result, since authorising again would not help.
 func (e endpoint) beyondGrant(actor op.Actor, message []byte) *op.Definition {
 	if !actor.Granted {
 		return nil

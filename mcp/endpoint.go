@@ -124,7 +124,7 @@ func (e endpoint) serve(c echo.Context) error {
 	return nil
 }
 
-// longestExit is more than any order's message needs.
+// longestExit is a limit in bytes that is larger than any order's message.
 const longestExit = 32 << 10
 
 // mayExit reports whether a request calls a tool with [op.Definition.Exits]. It leaves the body to be read again.

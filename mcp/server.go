@@ -76,7 +76,7 @@ func newServer(config Config) (*server.MCPServer, error) {
 	return mcpServer, nil
 }
 
-// noteClient stores a declared name with the token. It is a courtesy, so a failure fails no call.
+// noteClient stores the client's declared name with the token. A failure is only logged, since the name is not essential.
 func (config Config) noteClient(ctx context.Context, declared string) {
 	if err := config.Auth.NoteClient(ctx, actorFrom(ctx), op.ClientName(declared)); err != nil {
 		config.Logger.WarnContext(ctx, "the client's name was not stored", "request_id", op.RequestFrom(ctx).ID, "cause", err)
