@@ -77,7 +77,7 @@ func (b *Backup) access(at time.Time) (map[accessKey]Access, error) {
 
 	slugs, factors, users, members := map[string]string{}, map[string]string{}, map[string]Access{}, map[string]Access{}
 	each("teams", func(r row) { slugs[r["id"]] = r["slug"] })
-	// A factor is told from the next by its time, since rekey changes its stored secret.
+	// A factor is identified by when it was confirmed, since rekey changes its stored secret.
 	each("second_factors", func(r row) { factors[r["user_id"]] = r["confirmed_at"] })
 	each("users", func(r row) {
 		user := Access{Email: r["email"]}
@@ -128,7 +128,7 @@ func (b *Backup) access(at time.Time) (map[accessKey]Access, error) {
 // row holds a table's cells by their columns' names. A null is blank.
 type row map[string]string
 
-// worksAt is true of a row that has no readable expiry.
+// worksAt reports whether the row is neither revoked nor expired at the time. A row with no readable expiry never expires.
 func (r row) worksAt(at time.Time) bool {
 	return r["revoked_at"] == "" && !r.hasPassed("expires_at", at)
 }

@@ -53,8 +53,8 @@ func listSequences(ctx context.Context, tx pgx.Tx) ([]string, error) {
 	return column(ctx, tx, `SELECT c.relname FROM pg_class c WHERE c.relkind = 'S' AND `+ours+` ORDER BY 1`)
 }
 
-// readAll opens every row to the transaction. Row-level security hides rows without a word,
-// so it fails unless the catalogue shows that no policy can hide one from this login.
+// readAll lets the transaction read every row. Row-level security hides rows silently, so readAll fails
+// unless the catalogue shows that no policy can hide one from this login.
 func readAll(ctx context.Context, tx pgx.Tx) error {
 	if _, err := tx.Exec(ctx, postgres.ReadAll); err != nil {
 		return err

@@ -54,7 +54,7 @@ type Sequence struct {
 // Secrets are what the server derives its keys from.
 type Secrets struct {
 	Current string `json:"secret"`
-	// Former holds earlier secrets, under the start of their variables' names.
+	// Former holds earlier secrets, keyed by the prefix of their environment variables' names.
 	Former map[string][]string `json:"former,omitempty"`
 }
 

@@ -151,7 +151,7 @@ const guards = `
 	) guard (step, name, lift, put_back) JOIN pg_class c ON c.oid = name
 	WHERE ` + ours + ` ORDER BY step`
 
-// liftGuards returns the statements that put them back, which checks every foreign key.
+// liftGuards turns off what [guards] lists, and returns the statements that restore it. Restoring checks every foreign key.
 func liftGuards(ctx context.Context, tx pgx.Tx) (putBack []string, err error) {
 	rows, _ := tx.Query(ctx, guards) // the rows carry its error
 	found, err := pgx.CollectRows(rows, pgx.RowToStructByPos[struct{ Lift, PutBack string }])

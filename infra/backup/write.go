@@ -58,7 +58,7 @@ func nameTaken(path string) error {
 	return fmt.Errorf("%s exists, and a backup replaces nothing: choose another name", path)
 }
 
-// giveName fails with [fs.ErrExist] where a rename would replace a file.
+// giveName makes the draft file available at path. Unlike a rename, it fails with [fs.ErrExist] if that file exists.
 func giveName(draft, path string) error {
 	if err := os.Link(draft, path); err == nil || errors.Is(err, fs.ErrExist) {
 		return err
@@ -120,8 +120,8 @@ func Write(ctx context.Context, w io.Writer, from Source) (Manifest, error) {
 	return manifest, archive.Close()
 }
 
-// snapshot opens the transaction, and fills in its time, schema and tables. It keeps migrations out until the
-// tables' own locks do, and no longer: every replica takes the migrations' lock as it starts.
+// snapshot opens the transaction, and fills in the manifest's time, schema and tables. It holds the migration lock only until it has
+// locked the tables, which then keeps migrations out. Holding it longer would block any replica that starts.
 func snapshot(ctx context.Context, conn *pgx.Conn, db *postgres.DB, manifest *Manifest) (tx pgx.Tx, err error) {
 	if _, err := conn.Exec(ctx, `SELECT pg_advisory_lock_shared($1)`, postgres.MigrationLock); err != nil {
 		return nil, fmt.Errorf("wait for a migration: %w", err)

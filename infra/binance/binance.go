@@ -118,7 +118,7 @@ func (c *Client) klines(ctx context.Context, symbol string, timeframe bars.Timef
 			return nil, garbled(err)
 		}
 	}
-	// What is empty is cached as having no bars, so it must be Binance that says so.
+	// An empty result is cached as a period with no bars, so it is accepted only if Binance's page was itself empty.
 	within := span.Of(page)
 	if within.Len() == 0 && page.Len() > 0 {
 		return nil, garbled(errors.New("its bars are not of the period asked for"))

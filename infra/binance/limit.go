@@ -29,7 +29,7 @@ type Shared interface {
 	TimerLeft(ctx context.Context, key string) (time.Duration, error)
 }
 
-// A hold is a reason to send nothing for a while. Each has its own timer, since one that is running is not lengthened.
+// A hold is a reason to send nothing for a while. Each reason has its own timer, since a running timer cannot be extended.
 type hold string
 
 const (
@@ -38,7 +38,7 @@ const (
 	holdWeight     hold = "weight"
 )
 
-// key has no team in it: the limit is the address's.
+// key names a hold's timer. It has no team in it, since Binance limits by IP address.
 func (c *Client) key(reason hold) string { return "binance:" + string(reason) + ":" + c.url }
 
 // awaitTurn returns once a request may be sent. Without Redis none may: a ban would cut every team off for days.

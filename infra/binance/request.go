@@ -29,7 +29,7 @@ var (
 	errNoRoute = unavailable("Binance's address answered 404 Not Found: check --binance-url")
 )
 
-// get retries only what may pass: a lost connection, a fault at Binance, or a limit that ends soon.
+// get retries only temporary failures: a lost connection, a fault at Binance, or a rate limit that ends soon.
 func (c *Client) get(ctx context.Context, path string, reply any) error {
 	for attempt := 1; ; attempt++ {
 		if err := c.awaitTurn(ctx); err != nil {
@@ -92,7 +92,7 @@ func refusal(status int, body []byte) error {
 		Code int    `json:"code"`
 		Msg  string `json:"msg"`
 	}
-	_ = json.Unmarshal(body, &problem) // any other body leaves the status to speak
+	_ = json.Unmarshal(body, &problem) // if the body is anything else, the HTTP status is reported
 	switch problem.Code {
 	case codeInvalidSymbol, codeIllegalCharacters:
 		return errSymbol
@@ -107,7 +107,7 @@ func unavailable(format string, args ...any) *op.Error {
 	return &op.Error{Code: op.Unavailable, Message: fmt.Sprintf(format, args...)}
 }
 
-// unreachable leaves the cause to the log: it names the server's own network.
+// unreachable keeps the cause out of the message and only for the log, since it may reveal the server's own network.
 func unreachable(cause error) error {
 	failure := unavailable("Binance cannot be reached: the connection failed")
 	if network, ok := errors.AsType[net.Error](cause); ok && network.Timeout() {

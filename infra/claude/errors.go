@@ -15,7 +15,7 @@ import (
 
 var errMalformed = &op.Error{Code: op.Unavailable, Message: "the model's answer could not be read", Cause: llm.ErrMalformed}
 
-// stopFailure is nil only for a finished answer: no other is held to the schema.
+// stopFailure returns nil only for a finished answer, since no other is guaranteed to match the schema.
 func stopFailure(reason anthropic.StopReason) error {
 	switch reason {
 	case anthropic.StopReasonEndTurn:
@@ -29,8 +29,8 @@ func stopFailure(reason anthropic.StopReason) error {
 	}
 }
 
-// failure words a call that got no answer. The provider's own message is about
-// the operator's account, so it is kept for the log. What only the operator can mend is Internal.
+// failure turns a failed call's error into an [op.Error]. The provider's own message is about the operator's account, so
+// it is kept for the log. A failure that only the operator can fix has the code Internal.
 func failure(err error) error {
 	coded := func(code op.Code, message string) *op.Error {
 		return &op.Error{Code: code, Message: message, Cause: err}

@@ -23,11 +23,11 @@ const (
 	// patience is for the whole fetch, which a person is waiting on.
 	patience       = 5 * time.Second
 	maxHeaderBytes = 16 << 10
-	// defaultFreshness carries a document with no cache header from the consent page to its form.
+	// defaultFreshness is how long a document with no cache header is cached: long enough to read the consent page and submit it.
 	defaultFreshness = 5 * time.Minute
 )
 
-// errWithdrawn is a host's own word that the client is no more, which no built-in copy overrules.
+// errWithdrawn means that the host itself says the document does not exist. The built-in copy is not used in that case.
 var errWithdrawn = errors.New("its host says that there is no such document")
 
 // Fetcher is safe for concurrent use.
@@ -91,7 +91,7 @@ func (f *Fetcher) get(request *http.Request) ([]byte, time.Duration, error) {
 	return document, freshness(response.Header), nil
 }
 
-// explain tells nothing of the server's own network, not even whether a name exists in it.
+// explain replaces a connection's error with one that reveals nothing of the server's own network, not even whether a name exists in it.
 func (f *Fetcher) explain(ctx context.Context, err error) error {
 	_, unresolved := errors.AsType[*net.DNSError](err)
 	switch {
@@ -111,7 +111,7 @@ func freshness(header http.Header) time.Duration {
 		case "no-store", "no-cache":
 			return 0
 		case "max-age":
-			seconds, _ := strconv.ParseUint(value, 10, 31) // too many is the most, and nonsense is 0
+			seconds, _ := strconv.ParseUint(value, 10, 31) // an overflow gives the maximum, and a malformed value gives 0
 			fresh = time.Duration(seconds) * time.Second
 		}
 	}

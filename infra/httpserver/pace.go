@@ -22,7 +22,7 @@ func pacingBodies(next http.Handler, patience time.Duration) http.Handler {
 			body := &pacedBody{ReadCloser: r.Body, control: http.NewResponseController(w), patience: patience, left: patience}
 			// The server itself reads what a handler leaves.
 			_ = body.control.SetReadDeadline(time.Now().Add(patience)) // a closed connection fails the read too
-			// The server looks at the type of its own request's body, so that one is left alone.
+			// net/http inspects the type of the original request's body, so the body is replaced on a copy of the request.
 			r = r.WithContext(r.Context())
 			r.Body = body
 		}
@@ -30,13 +30,14 @@ func pacingBodies(next http.Handler, patience time.Duration) http.Handler {
 	})
 }
 
-// pacedBody charges the client for the time that reads wait, and pays it
-// for each byte, so that neither silence nor a trickle can go on for ever.
+// pacedBody gives a request's body a time budget. Waiting for a read spends it and each byte received
+// adds to it, so that neither silence nor a trickle can go on for ever.
 type pacedBody struct {
 	io.ReadCloser
 	control        *http.ResponseController
 	patience, left time.Duration
-	// err ends the deadlines. After a body the server watches for the client's leaving, and one would cancel the call.
+	// Once err is set, no more deadlines are set. After the body, net/http keeps reading to detect
+	// a disconnect, and a deadline on that read would cancel the call.
 	err error
 }
 

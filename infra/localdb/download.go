@@ -51,7 +51,7 @@ func (s *sources) download(ctx context.Context, as account, major int, offline b
 		return binaries{}, err
 	}
 	if !as.isSelf() {
-		// The library unpacks for its caller alone, into folders that it makes private.
+		// The library unpacks into folders that only this user can read, so Postgres's user must be given access.
 		err = errors.Join(allowSearch(filepath.Dir(cache)), allowSearch(cache), shareReadOnly(filepath.Dir(build.Dir)))
 	}
 	var found binaries

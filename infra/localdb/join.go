@@ -27,8 +27,8 @@ func Exists(dir string) bool {
 	return err == nil
 }
 
-// Join returns the URL of the folder's database, whether or not a server is running on it.
-// If none is, it starts Postgres, and leave stops that. A running server's is left running.
+// Join returns the URL of the folder's database, whether or not a server is running on it. If none is,
+// Join starts Postgres and leave stops it. Otherwise leave does nothing.
 func Join(ctx context.Context, opts Options) (url string, leave func() error, err error) {
 	deadline := time.Now().Add(startupPatience)
 	for {
@@ -50,8 +50,9 @@ func Join(ctx context.Context, opts Options) (url string, leave func() error, er
 	}
 }
 
-// answeringURL goes by the pid file, which a starting server clears at once. The link to
-// the socket is replaced only later, and in a copy of a folder it leads to the original's.
+// answeringURL returns the URL of the folder's Postgres, if that accepts a connection. It finds the socket through
+// the pid file, which a starting server clears at once. The link to the socket is less reliable: it is replaced
+// only later, and in a copied folder it points to the original's socket.
 func answeringURL(ctx context.Context, dir string) (string, error) {
 	_, socketDir := readPIDFile(filepath.Join(dir, homeName, clusterName, pidFileName))
 	if socketDir == "" {

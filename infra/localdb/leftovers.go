@@ -19,7 +19,7 @@ const pidFileName = "postmaster.pid"
 func (f *folder) evictLeftovers(ctx context.Context, log *slog.Logger) error {
 	var err error
 	if f.home != nil {
-		_ = f.home.Close() // our share in the lock of the Postgres that died
+		_ = f.home.Close() // we still share the lock of the Postgres that died
 	}
 	if f.home, err = os.Open(f.path()); err != nil {
 		return err

@@ -148,7 +148,7 @@ func (s Sender) post(request *http.Request) error {
 	return &alert.Refusal{Reason: reason, RetryAfter: retryAfter(response)}
 }
 
-// explain tells nothing of the server's own network, not even whether a name exists in it.
+// explain replaces a connection's error with one that reveals nothing of the server's own network, not even whether a name exists in it.
 func explain(ctx context.Context, err error) error {
 	_, unresolved := errors.AsType[*net.DNSError](err)
 	_, untrusted := errors.AsType[*tls.CertificateVerificationError](err)

@@ -23,7 +23,7 @@ func InsertAll[Row any](ctx context.Context, table, bookID string, columns Colum
 	return nil
 }
 
-// InsertSoon is [InsertAll], except that up to a batch of rows are sent [Later].
+// InsertSoon is [InsertLater] for up to 1,024 rows, and [InsertAll] for more.
 func InsertSoon[Row any](ctx context.Context, table, bookID string, columns Columns[Row], rows []Row, onConflict string) error {
 	const fewEnoughToHold = 1024
 	if len(rows) > fewEnoughToHold {

@@ -6,8 +6,8 @@ import (
 	"gorm.io/gorm"
 )
 
-// ConductOfTrade ends a query of the row c of conduct that covers the trade t. A trade that was judged whole has its own.
-// Any other has its position's, and where several agents built that position, its own agent's.
+// ConductOfTrade is a FROM clause that finds c, the row of conduct that covers the trade t. A trade that was judged whole has its own row.
+// Any other trade uses its position's row or, if several agents built that position, the row of its own agent.
 const ConductOfTrade = `FROM (SELECT c.* FROM (
 		SELECT position_id, CASE kind WHEN 'trade' THEN 0 ELSE 2 END + 3 * (ref <> t.id)::int AS rank FROM conduct_links
 		WHERE book_id = t.book_id AND ref IN (t.id, t.position_id) AND kind <> 'decision'

@@ -73,9 +73,11 @@ func Open(ctx context.Context, url string) (*DB, error) {
 	return db, nil
 }
 
-// planning keeps a team's statements to the indexes. Where one book has most of a table's rows, the planner would otherwise read them
-// all for any other book. It then prices a scan that it cannot avoid so high that it would compile the query, so that is off too.
-// For a team that is newer than its statistics it expects one row, and would find the latest by sorting a bitmap of them all.
+// planning sets the planner's options so that a team's statements use index scans.
+// Sequential scans are off: where one book has most of a table's rows, the planner would read them all for any other book.
+// JIT is off: an unavoidable sequential scan is now priced so high that Postgres would compile the query.
+// Bitmap scans are off: for a team that is newer than the statistics, the planner expects one
+// row, and would sort all of the team's rows to find the latest.
 const planning = `set_config('enable_seqscan', 'off', true), set_config('enable_bitmapscan', 'off', true), set_config('jit', 'off', true), `
 
 func (db *DB) setTimeouts(limits timeouts) {

@@ -15,8 +15,8 @@ const probeInterval = 50 * time.Millisecond
 
 var errSilent = errors.New("the server has stopped answering")
 
-// breaker spares callers the wait for a Redis that is frozen or cut off. After
-// a command times out, the others fail at once until a ping no longer does.
+// breaker is a circuit breaker for a Redis that is frozen or unreachable. After a command times
+// out, all others fail at once, until a ping no longer times out.
 type breaker struct {
 	pool   *goredis.Client
 	silent atomic.Bool

@@ -7,7 +7,7 @@ import (
 	"strings"
 )
 
-// scanBatch keeps each command of a scan far within patience.
+// scanBatch is small enough for each command of a scan to finish well within its timeout.
 const scanBatch = 1000
 
 var escapeGlob = strings.NewReplacer(`\`, `\\`, `*`, `\*`, `?`, `\?`, `[`, `\[`, `]`, `\]`)

@@ -48,7 +48,7 @@ func (c *Client) Allow(ctx context.Context, key string, rate, burst int, per tim
 		return 0, nil
 	}
 	c.refund(ctx, key, cost)
-	// Anything beyond one interval is other refusals that await their refund.
+	// The wait is capped at one interval. Any excess comes from other refused calls that have not been refunded yet.
 	return min(overdrawn, interval), nil
 }
 

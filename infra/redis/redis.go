@@ -1,5 +1,5 @@
-// Package redis is Ballast's clock: what it holds may be lost, since Postgres
-// is the record. It talks to a real Redis (6.2 or later) or runs one in process.
+// Package redis holds rate limits, timers and the cached log of lab runs. All of that may be lost, since
+// Postgres is the record. It talks to a real Redis (6.2 or later) or runs one in process.
 package redis
 
 import (

@@ -96,7 +96,7 @@ func (Store) EachJudged(ctx context.Context, bookID string, tradeIDs []string, v
 	return postgres.SendNow(ctx)
 }
 
-// DefiedSinceHalt counts what an agent has defied since it was last let off.
+// DefiedSinceHalt counts the agent's defied positions since its last halt for defiance was lifted.
 func (Store) DefiedSinceHalt(ctx context.Context, bookID, tokenID string) (int, error) {
 	count, err := postgres.Find(ctx, func(row postgres.Scanner) (count int, err error) {
 		err = row.Scan(&count)
@@ -109,7 +109,8 @@ func (Store) DefiedSinceHalt(ctx context.Context, bookID, tokenID string) (int, 
 	return *count, nil
 }
 
-// Outcomes sums a period's positions. They meet their results in a GROUP BY, whose cost does not depend on the planner's statistics as a join's would.
+// Outcomes sums a period's positions. It matches them to their trades' P&L with GROUP BY rather
+// than a join, whose cost would depend on the planner's statistics.
 func (Store) Outcomes(ctx context.Context, bookID string, start, end *time.Time) ([]conduct.Outcome, error) {
 	from := *cmp.Or(start, &time.Time{})
 	return postgres.AllRows(postgres.Tx(ctx).Raw(`SELECT token_id, class, count(*), count(*) FILTER (WHERE open), sum(pnl) FROM (
@@ -126,7 +127,7 @@ func (Store) Outcomes(ctx context.Context, bookID string, start, end *time.Time)
 		})
 }
 
-// OpenedBefore finds when the position opened that has so many after it.
+// OpenedBefore skips the book's newest judged positions, as many as later, and returns when the next one opened, or nil.
 func (Store) OpenedBefore(ctx context.Context, bookID string, later int) (*time.Time, error) {
 	return postgres.Find(ctx, func(row postgres.Scanner) (at time.Time, err error) {
 		err = row.Scan(&at)

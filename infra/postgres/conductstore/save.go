@@ -56,7 +56,7 @@ func newUpsert[Row any](table, key, set string, columns postgres.Columns[Row]) u
 	return upsert[Row]{table, onConflict, postgres.Numbered("INSERT INTO " + table + " (" + names + ") VALUES (" + postgres.Marks(names) + ") " + onConflict), columns}
 }
 
-// later queues a few rows one by one, which costs less than arrays. Of rows with one key, the last stands.
+// later queues the rows. A few are sent one by one, which costs less than arrays. If rows share a key, the last one wins.
 func (u upsert[Row]) later(ctx context.Context, bookID string, rows []Row, keyOf func(Row) [2]string) {
 	const few = 16
 	if len(rows) <= few {

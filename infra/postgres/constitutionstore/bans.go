@@ -92,7 +92,8 @@ func (Store) AddScan(ctx context.Context, s constitution.Scan) error {
 	return postgres.Tx(ctx).Create(new(scanRow(s))).Error
 }
 
-// WorstScan returns, of the code's scans against the latest bans that it met, the one with most violations.
+// WorstScan returns the code's scan with the most violations, among its scans at the
+// highest ban revision. It returns nil if there is none.
 func (Store) WorstScan(ctx context.Context, codeSHA256 string) (*constitution.Scan, error) {
 	var rows []scanRow
 	// Violations are certain. A problem may only mean that the language was wrong, so a scan with none outweighs it.

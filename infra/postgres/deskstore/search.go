@@ -25,7 +25,7 @@ func scanHit(rows *sql.Rows) (h desk.Hit, err error) {
 	return h, err
 }
 
-// WithID finds what has the id. It goes through the books, since they lead the keys.
+// WithID finds the records that have the id. It looks in each book in turn, since the tables' keys start with book_id.
 func (Store) WithID(ctx context.Context, id string) ([]desk.Hit, error) {
 	return postgres.AllRows(postgres.Tx(ctx).Raw(`
 		SELECT `+decisionHit+` FROM books b, LATERAL (SELECT * FROM decisions WHERE book_id = b.id AND id = @id OFFSET 0) t

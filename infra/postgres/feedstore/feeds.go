@@ -69,7 +69,7 @@ func (Store) Due(ctx context.Context, now, pendingBefore time.Time) ([]feed.Feed
 		AND (poll_at <= $1 OR id IN (SELECT feed_id FROM feed_deliveries WHERE kind = 'pending' AND received_at <= $2)) ORDER BY poll_at NULLS FIRST`, now, pendingBefore)
 }
 
-// Keep stores a delivery within the quota. One that was refused stays so while it is tried again.
+// Keep stores a delivery if the quota allows. A delivery that was refused does not go back to pending when it is tried again.
 func (Store) Keep(ctx context.Context, k feed.Kept, most feed.Quota) (bool, error) {
 	fresh, err := postgres.FindAllInto(ctx, func(fresh *bool) []any { return []any{fresh} }, `
 		WITH was AS (SELECT kind FROM feed_deliveries WHERE feed_id = $2 AND digest = $3)

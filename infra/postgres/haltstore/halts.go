@@ -1,4 +1,4 @@
-// Package haltstore stores halts, and the watermarks that a book's floors hang from.
+// Package haltstore stores halts, and the watermarks from which a book's floors are computed.
 package haltstore
 
 import (
@@ -24,7 +24,7 @@ func scanHalt(row postgres.Scanner) (h halt.Halt, err error) {
 	return h, err
 }
 
-// Lock takes the team's lock on halts, which each judgement of an order shares.
+// Lock takes the team's lock on halts exclusively. Each judgement of an order takes the same lock in shared mode.
 func (Store) Lock(ctx context.Context) error {
 	postgres.Later(ctx, "SELECT pg_advisory_xact_lock"+lockKey)
 	return nil

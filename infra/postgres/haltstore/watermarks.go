@@ -61,7 +61,7 @@ func (Store) SaveWatermarks(ctx context.Context, bookID string, w halt.Watermark
 // EachResult streams the time and P&L of a book's live trades.
 func (Store) EachResult(ctx context.Context, bookID string, since time.Time, visit func(ledger.Entry)) error {
 	query := postgres.OfBook(ctx, "trades", "least(closed_at, recorded_at) AS counted_at, pnl", bookID).
-		// The planner takes a range whose ends it cannot see for a narrow one, and so does not scan the table for one day's trades.
+		// The subqueries hide the bounds, so the planner assumes a narrow range and does not scan the table for one day's trades.
 		Where("closed_at BETWEEN (SELECT ?::timestamptz) AND (SELECT timestamptz 'infinity')", since).
 		Where("provenance = 'live' AND NOT voided AND NOT withheld AND recorded_at >= ?", since).Order("counted_at, id")
 	return postgres.EachRow(query, func(rows *sql.Rows) (e ledger.Entry, err error) {

@@ -14,7 +14,7 @@ import (
 	"github.com/ballast-desk/ballast/infra/postgres"
 )
 
-// fromLastChange follows a column of book_changes.
+// fromLastChange is the FROM clause that selects the last row of book_changes for the book $1.
 const fromLastChange = " FROM last_change($1)"
 
 // logChange appends the change $2 to the log of the book $1.
@@ -23,8 +23,8 @@ const logChange = "INSERT INTO book_changes (book_id, revision, change_id) SELEC
 // NewChangeID names a write of one or many trades.
 func NewChangeID() int64 { return rand.Int64() }
 
-// LogChange shows the stream the trades that were written under a change's id.
-// It needs the book's lock, which makes revisions rise in the order of commits. Writing the trades does not.
+// LogChange appends a change to the book's log, which makes the trades written under its id visible to the stream. The caller must hold
+// the book's lock, so that revisions rise in the order of commits. Writing the trades needs no such lock.
 func LogChange(ctx context.Context, bookID string, changeID int64) {
 	postgres.Later(ctx, logChange, bookID, changeID)
 }
@@ -47,8 +47,8 @@ var (
 	}
 )
 
-// Each of these selects trades after two columns of a cursor, since a second statement might see a later end of the log.
-// The orders keep a cached plan on its index.
+// Each of these selects a cursor's two columns and then a trade's. They are read together because a second statement
+// might see a later end of the log. The ORDER BY clauses keep a cached plan on its index.
 const (
 	allTrades = "SELECT coalesce((SELECT revision" + fromLastChange + "), 0) AS to_revision, coalesce((SELECT change_id" + fromLastChange + `), 0) AS to_change, *
 		FROM trades WHERE book_id = $1 AND closed_at >= $2 ORDER BY closed_at, id`

@@ -24,14 +24,14 @@ func (Store) SaveFold(ctx context.Context, key stream.FoldKey, fold stream.Store
 	return nil
 }
 
-// The orders keep each count on its index, which it leaves at the offset.
+// The ORDER BY clauses keep each subquery on its index, and it stops reading once it passes the offset.
 const booksAheadOfFolds = `SELECT b.team_id, b.name FROM books b LEFT JOIN folds f ON f.book_id = b.id AND f.name = $1 AND f.build = $2
 	WHERE CASE WHEN f.revision IS NULL THEN (SELECT true FROM trades WHERE book_id = b.id ORDER BY closed_at OFFSET $3 LIMIT 1)
 	ELSE (SELECT true FROM (SELECT change_id FROM book_changes WHERE book_id = b.id AND revision > f.revision ORDER BY revision) c,
 		LATERAL (SELECT FROM trades WHERE book_id = b.id AND change_id BETWEEN c.change_id AND c.change_id ORDER BY change_id) t OFFSET $3 LIMIT 1) END
 	ORDER BY b.id`
 
-// BooksAheadOfFolds lists the books of all teams that have [stream.WorthStoring] trades which a build's fold of that name lacks.
+// BooksAheadOfFolds lists the books, of all teams, with at least [stream.WorthStoring] trades that this build's named fold does not cover.
 func BooksAheadOfFolds(ctx context.Context, db *postgres.DB, name, build string) (books []postgres.TeamBook, err error) {
 	err = db.ReadAsOwner(ctx, func(tx *sql.Tx) error {
 		// The planner takes this for a long query, and compiling it would take longer than running it.

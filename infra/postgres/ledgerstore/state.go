@@ -50,8 +50,8 @@ func (Store) SaveState(ctx context.Context, bookID string, state ledger.State) e
 	return nil
 }
 
-// between is the condition on the places after ($2, $3) and up to ($4, $5). The planner cannot see
-// them, and takes the plain range for a narrow one, so one cached plan on the index serves every call.
+// between is the condition that (at, id) is after ($2, $3) and at most ($4, $5). Subqueries hide the times from the planner, which
+// then assumes that the BETWEEN range is narrow, so one cached plan on the index serves every call.
 func between(at, id string) string {
 	const from, to = "(SELECT $2::timestamptz)", "(SELECT $4::timestamptz)"
 	return fmt.Sprintf("%[1]s BETWEEN %[3]s AND %[4]s AND (%[1]s, %[2]s) > (%[3]s, $3) AND (%[1]s, %[2]s) <= (%[4]s, $5)", at, id, from, to)

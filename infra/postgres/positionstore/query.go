@@ -41,7 +41,7 @@ func values[T any](ctx context.Context, targets func(*T) []any, query string, ar
 	}
 }
 
-// forEach is [forEachOf] the parameter that follows those of a set.
+// forEach is [forEachOf] for the array $3. The parameters $1 and $2 are the set's book and provenance.
 func forEach(query string) string { return forEachOf("$3", query) }
 
 // forEachOf runs a query for each element of a text array, which it calls wanted. The offset keeps each one

@@ -44,7 +44,7 @@ func (Store) Rows(ctx context.Context, set position.Set, instruments, prefixes [
 		set.BookID, set.Provenance, slices.Compact(slices.Sorted(slices.Values(prefixes))))
 }
 
-// Unmatched finds the executions that only one kind of source tells of.
+// Unmatched finds the executions that only one kind of source reports: imported ones if rows is true, and otherwise the others.
 func (Store) Unmatched(ctx context.Context, set position.Set, rows bool, near position.Near) pendingReports {
 	kind := "import_id = ''"
 	if rows {
@@ -72,7 +72,7 @@ func (Store) Unshared(ctx context.Context, set position.Set, feeds bool, near po
 		set.BookID, set.Provenance, near.Instruments, near.From, near.To)
 }
 
-// WithHearsay lists the instruments that have any.
+// WithHearsay lists the instruments that have a fill marked as hearsay.
 func (Store) WithHearsay(ctx context.Context, set position.Set) position.Pending[[]string] {
 	return values(ctx, func(name *string) []any { return []any{name} }, "SELECT DISTINCT instrument FROM fills WHERE"+inSet+"AND hearsay", set.BookID, set.Provenance)
 }

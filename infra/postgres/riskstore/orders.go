@@ -57,7 +57,7 @@ const (
 	holdsRoom    = "stage = 'reserved' AND expires_at > $2"
 	// byExpiry is the order of orders_standing. Sorted by id, a query may be planned to walk all of a book's orders.
 	byExpiry = " ORDER BY expires_at, id"
-	// counts are the orders that count towards the day's.
+	// counts is the condition that an order counts towards the day's number of orders.
 	counts = "allowed_at IS NOT NULL AND (stage <> 'released' OR filled > 0)"
 )
 
@@ -75,7 +75,8 @@ func scanOrder(row postgres.Scanner) (o order.Order, err error) {
 }
 
 // selectEntries takes the book, the time, the instrument of a new order and the provenance of real positions.
-// A reversal is stranded as far as the position that it was to close is gone, since it then opens that much more.
+// For an order that reverses a position, stranded is the quantity that it was meant to close but
+// that is no longer held. The order would now open that much more.
 const selectEntries = `
 	WITH entries AS (
 		SELECT instrument, side, price, stop, sum(unfilled + stranded) AS quantity, sum(risk * unfilled / opens) AS risk,
@@ -171,7 +172,7 @@ func (Orders) Released(ctx context.Context, bookID string, names []string, after
 		selectOrders+released+"client_id = ANY($3) AND client_id <> '' ORDER BY asked_at DESC, id DESC", bookID, after, names)
 }
 
-// Awaiting lists the orders whose room waits for a feed, oldest first.
+// Awaiting lists the reserved orders with claimed fills or a release that the feed has yet to confirm, oldest first.
 func (Orders) Awaiting(ctx context.Context, bookID string, now time.Time) ([]order.Order, error) {
 	return postgres.FindAll(ctx, scanOrder, selectOrders+holdsRoom+" AND (claimed > filled OR released_at IS NOT NULL)"+byExpiry, bookID, now)
 }

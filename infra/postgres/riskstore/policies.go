@@ -45,7 +45,7 @@ type settings struct {
 
 const policyColumns = "version, settings, set_at, actor_kind, member_id, reason"
 
-// scanPolicy gives a setting that is newer than the row its default.
+// scanPolicy reads a policy's row. A setting that was added after the row was written gets its default.
 func scanPolicy(row postgres.Scanner) (p risk.Policy, err error) {
 	var document []byte
 	if err := row.Scan(&p.Version, &document, &p.SetAt, &p.ActorKind, &p.MemberID, &p.Reason); err != nil {
