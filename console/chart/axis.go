@@ -18,7 +18,7 @@ type Axis struct {
 	Title string
 
 	write func(float64) string
-	// percent axes take fractions, whole ones have no tick between two integers, and one with a zone takes [At].
+	// percent means that values are fractions, and whole that ticks fall only on integers. If zone is set, values come from [At].
 	percent, whole bool
 	zone           *time.Location
 }

@@ -48,7 +48,7 @@ func Number(value float64, decimals int) string {
 // Score is a weight or a probability from 0 to 1.
 func Score(value float64) string { return Number(value, 3) }
 
-// Chance is a [Score] that is held against a mark. It rounds down, so that it never seems to reach one that it missed.
+// Chance is a [Score] that is compared with a threshold. It rounds down, so that it never seems to reach a threshold that it missed.
 func Chance(probability float64) string {
 	return Score(cmp.Or(math.Floor(probability*1000)/1000, probability))
 }

@@ -47,7 +47,8 @@ func LoadActors(v *web.Visit) (actors Actors, err error) {
 	return actors, err
 }
 
-// Name is [Roster.Actor] with the agent's own name. That is anyone's text, so it never stands alone where a member's address could.
+// Name is [Roster.Actor] with the agent's own name. An agent's name is free text that could imitate a
+// member's email address, so it is always followed by whose agent it is.
 func (a Actors) Name(kind op.ActorKind, memberID, tokenID string) string {
 	if name := a.Agents.Name(tokenID); name != "" {
 		return name + ", an agent of " + a.Members.Name(memberID)

@@ -18,7 +18,7 @@ type Wording struct {
 	names map[string]string
 	// labels are those of the fields drawn so far, by argument.
 	labels map[string]string
-	// unlabelled are the names that were said before any field had them.
+	// unlabelled are the names that a message used before any field with that name was drawn.
 	unlabelled []string
 }
 

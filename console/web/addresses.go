@@ -38,7 +38,7 @@ func (v *Visit) LessonURL(id string) string {
 
 // PlanURL opens the book's plans at the page that begins with this one.
 func (v *Visit) PlanURL(book, id string) string {
-	// A page holds the ids below its cursor, and no id lies between this one and its extension.
+	// A page lists the ids below its cursor. With "0" appended, the cursor sorts just after this id, so this plan comes first.
 	return v.URL("/plans", "book", book, "cursor", op.CursorAt(id+"0"))
 }
 

@@ -15,7 +15,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/team"
 )
 
-// anyone admits all. With no session to tie forms to, it ties them to the browser.
+// anyone admits every visitor. There is no session, so it derives the CSRF token from a browser cookie.
 func anyone(v *Visit) error {
 	secret := v.Cookie(browserCookie)
 	if secret == "" {

@@ -58,7 +58,7 @@ func (v *Visit) Done(url, message string, warnings ...string) error {
 	return v.Redirect(url)
 }
 
-// takeFlash returns what done left for this page.
+// takeFlash returns the message and warnings that [Visit.Done] left for this page, and clears them.
 func (v *Visit) takeFlash() (message string, warnings []string) {
 	text, err := base64.RawURLEncoding.DecodeString(v.Cookie(flashCookie))
 	if err != nil || len(text) == 0 {

@@ -50,9 +50,9 @@ func digestOfField(text string) string {
 	return hex.EncodeToString(sum[:8])
 }
 
-// SubmitEdit runs an operation on what was changed in an edit form. To an operation a blank field is
-// one left alone, so for each that was emptied, empty must say so in the arguments, or report that it cannot be.
-// It refuses once if a changed field was also changed in stored, the present values, since the form was drawn.
+// SubmitEdit runs an operation on the fields that were changed in an edit form. An operation reads a blank field as unchanged, so empty is
+// called for each field that was cleared. It must change the arguments to clear the value, or return false if one is required.
+// stored holds the present values. If someone else changed an edited field since the form was drawn, SubmitEdit refuses once.
 func SubmitEdit[In, Out any](v *Visit, operation *op.Operation[In, Out], stored url.Values, empty func(arguments url.Values, name string) bool) (out Out, err error) {
 	if err := operation.Permits(v.Actor); err != nil {
 		return out, err

@@ -99,8 +99,8 @@ func gatherObjects(arguments url.Values) {
 	}
 }
 
-// IdempotencyKey covers the form's values with its nonce: the same form sent
-// twice is one request, and one that was changed after going back is another.
+// IdempotencyKey is a hash of the form's URL and values, including its nonce, or "" if it has no nonce. The same
+// form sent twice is one request, and a form that was changed after going back is another.
 func (v *Visit) IdempotencyKey() string {
 	request := v.Request()
 	if request.PostForm.Get(ui.NonceField) == "" {

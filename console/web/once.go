@@ -17,13 +17,13 @@ const (
 	maxShown = 60
 )
 
-// WasShown reports whether this form's secret has reached the browser before. A second press of
-// the button, whose first answer never arrived, is thus told from Back or a reload.
+// WasShown reports whether this form's secret has reached the browser before. That distinguishes Back or a
+// reload from a second press of the button whose first answer never arrived.
 func (v *Visit) WasShown() bool {
 	return v.IdempotencyKey() != "" && slices.Contains(strings.Split(v.Cookie(shownCookie), "."), v.formMark())
 }
 
-// NoteShown goes with the answer that shows this form's secret.
+// NoteShown records in a cookie that this form's secret was shown. Call it in the response that shows the secret.
 func (v *Visit) NoteShown() {
 	marks := append(strings.Split(v.Cookie(shownCookie), "."), v.formMark())
 	v.SetCookie(shownCookie, strings.Join(marks[max(0, len(marks)-maxShown):], "."), shownLifetime)

@@ -39,9 +39,9 @@ func FoldAnswers(form url.Values) {
 	}
 }
 
-// TieToFile makes the form's settings and answers those of one file. If the form was refused and now comes with another file,
-// what was said of the first is cleared. That is an error if any setting goes, since the person may have meant it for both.
-// The file's hash also joins the form's idempotency key, so another file in the same form is another request.
+// TieToFile makes the form's settings and answers apply to one file only. If a refused form is sent again with another file, it clears the
+// answers and the unchanged settings. Clearing a setting returns an error, since the person may have meant it for both files. The file's
+// hash also joins the form's idempotency key, so another file in the same form is another request.
 func (v *Visit) TieToFile(files map[string]chosenFile, settings ...string) (err error) {
 	form, file := v.Request().PostForm, files[FileField]
 	if file.Content == nil {

@@ -77,7 +77,7 @@ func (c *server) mount(e *echo.Echo, prefix string, usual Handler, at place, rou
 	}
 }
 
-// OnlyIf keeps a form's page from those who could not send it.
+// OnlyIf shows a form's page only to those who are permitted to run its operation.
 func OnlyIf(operation permitter, page Handler) Handler {
 	return func(v *Visit) error {
 		if err := operation.Permits(v.Actor); err != nil {

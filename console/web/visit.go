@@ -20,15 +20,15 @@ type Visit struct {
 	echo echo.Context
 	Ctx  context.Context
 
-	// Actor and account are set once a person is signed in.
+	// Actor and Account are set once a person is signed in.
 	Actor   op.Actor
 	Account team.Account
-	// Team, books, book and zone are set on a team's pages. The zone is the book's.
+	// Team, Books, Book and Zone are set on a team's pages. The zone is the book's.
 	Team  team.AccountTeam
 	Books []team.BookView
 	Book  team.BookView
 	Zone  *time.Location
-	// section and tab are those that the page belongs to.
+	// section and Tab are those that the page belongs to.
 	section *Section
 	Tab     *Tab
 
@@ -84,8 +84,8 @@ func (v *Visit) Paging() op.Paging { return op.Paging{Cursor: v.Query("cursor")}
 // TeamURL is the address of a team's home.
 func TeamURL(slug string) string { return "/t/" + slug }
 
-// URL is the address of one of the team's pages, in the present book unless the
-// Query names another. The query is given as names and values in turn.
+// URL is the address of one of the team's pages, in the present book unless the query
+// names another. The query is given as names and values in turn.
 func (v *Visit) URL(path string, query ...string) string {
 	all := Values(append([]string{"book", v.Book.Name}, query...)...)
 	if all.Get("book") == op.DefaultBook {

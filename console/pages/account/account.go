@@ -8,7 +8,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/team"
 )
 
-// setupParam carries an authenticator's address through a wrong first code, since the server never tells a secret twice.
+// setupParam keeps the authenticator's URI in the form after a wrong first code, since the server returns a secret only once.
 const setupParam = "_setup"
 
 func showAccount(v *web.Visit) error {
@@ -34,7 +34,7 @@ func changeEmail(v *web.Visit) error {
 	return reportAddresses(v, addresses)
 }
 
-// showEmailLink only asks, since a mail scanner may open the link.
+// showEmailLink only shows a form to confirm the change, since a mail scanner may open the link.
 func showEmailLink(v *web.Visit) error {
 	security, err := web.Call(v, team.GetSecurity, op.None{})
 	if err != nil {
@@ -61,7 +61,7 @@ func reportAddresses(v *web.Visit, addresses team.Addresses) error {
 	return v.Done("/account", "Your address is now "+addresses.Email+", and your other sessions have ended.")
 }
 
-// startTOTP answers with the secret itself, which must never pass through an address or a cookie.
+// startTOTP renders the secret instead of redirecting, since a secret must never be put in a URL or a cookie.
 func startTOTP(v *web.Visit) error {
 	if left, err := leaveFinishedSetup(v); left {
 		return err
@@ -73,7 +73,8 @@ func startTOTP(v *web.Visit) error {
 	return renderTOTPSetup(v, setup.URI)
 }
 
-// leaveFinishedSetup answers a page of the set-up that the browser comes back to afterwards, which must not show the key.
+// leaveFinishedSetup redirects to the account page if two-step sign-in is already on, so that
+// going back to a page of the set-up does not show the key again.
 func leaveFinishedSetup(v *web.Visit) (left bool, err error) {
 	security, err := web.Call(v, team.GetSecurity, op.None{})
 	if err == nil && security.TOTP {

@@ -62,7 +62,7 @@ func renderConsent(v *web.Visit, review oauth.Review) error {
 	return v.Render("Connect "+review.ClientName, consentPage(v, v.FormOf(v.Request().URL.RequestURI(), first), review, books))
 }
 
-// needsOwnTick keeps a client from gaining more than the usual scopes through a person's haste.
+// needsOwnTick reports whether a scope is beyond the defaults. The person must tick such a scope, so that it is not granted in haste.
 func needsOwnTick(scope op.Scope) bool { return !slices.Contains(team.DefaultScopes(), scope) }
 
 // consentOptions marks the scopes that the client asks for but that are left unticked.
@@ -88,8 +88,8 @@ func consent(v *web.Visit) error {
 	if err != nil {
 		return v.Refuse(err, func(v *web.Visit) error { return renderConsent(v, review) })
 	}
-	// Chromium holds every redirect after a form to form-action, the client's
-	// own included. A refresh is a new navigation, so the policy can stay shut.
+	// Chromium applies the CSP's form-action to every redirect after a form, including the client's own. A
+	// Refresh header starts a new navigation instead, so the policy need not be loosened.
 	v.Response().Header().Set("Refresh", "0; url="+grant.RedirectURL)
 	return v.Render("Connected", grantedPage(review, grant))
 }

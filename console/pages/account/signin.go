@@ -79,7 +79,7 @@ func startSession(v *web.Visit, session team.SignedIn, url string) error {
 	return v.Redirect(url)
 }
 
-// endSession follows the end of the visitor's session.
+// endSession clears the cookie of a session that has ended, and redirects to the sign-in page.
 func endSession(v *web.Visit, message string) error {
 	v.SetCookie(web.SessionCookie, "", web.Expired)
 	return v.Done("/login", message)

@@ -30,7 +30,7 @@ func showNewToken(v *web.Visit) error {
 	return v.Render("Connect an agent", newTokenPage(v, v.FormOf(v.URL("/agents/new"), first)))
 }
 
-// createToken answers with the secret itself, which must never pass through an address or a cookie.
+// createToken renders the secret instead of redirecting, since a secret must never be put in a URL or a cookie.
 func createToken(v *web.Visit) error {
 	if v.WasShown() {
 		return v.Done(v.URL("/agents"), "", "that token was made, and is not shown again. If you did not copy it, revoke it and make another")

@@ -78,7 +78,7 @@ func showFeed(v *web.Visit) error {
 
 func feedURL(v *web.Visit, step, id string) string { return v.URL("/connect/"+step, "feed_id", id) }
 
-// issueFeed answers with the secret address itself, which must never pass through another address or a cookie.
+// issueFeed renders the feed's secret URL instead of redirecting, since a secret must never be put in another URL or a cookie.
 func issueFeed[In any](operation *op.Operation[In, feed.Issued], again web.Handler) web.Handler {
 	return func(v *web.Visit) error {
 		if v.WasShown() {

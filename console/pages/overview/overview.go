@@ -63,7 +63,7 @@ func loadDisputes(v *web.Visit) (disputes []dispute, err error) {
 	return disputes, nil
 }
 
-// braked leaves out the books that are halted, which have a line of their own.
+// braked lists the books whose recommended action is not normal. It leaves out halted books, which have a line of their own.
 func (a attention) braked() []desk.Standing {
 	return slices.DeleteFunc(slices.Clone(a.books), func(b desk.Standing) bool {
 		return b.State.RecommendedAction == ledger.Normal || b.State.IsHalted
@@ -127,7 +127,7 @@ type agent struct {
 	last *trail.EventView
 }
 
-// loadAgents lists the team's, the last to call first.
+// loadAgents lists the team's active agents, the most recent caller first.
 func loadAgents(v *web.Visit) (agents []agent, err error) {
 	tokens, err := parts.LoadAgents(v)
 	if err != nil {
@@ -191,7 +191,7 @@ func showOverview(v *web.Visit) (err error) {
 	return v.Render("Overview", overviewPage(v, o))
 }
 
-// mostRealEquity is of live trades, unless the book has only others.
+// mostRealEquity returns the equity curve of the live trades or, if the book has none, of another provenance that it does have.
 func mostRealEquity(v *web.Visit) (report.EquityReport, error) {
 	live, err := web.Call(v, report.GetEquityCurve, report.BookInput{InBook: v.InBook()})
 	if err != nil || live.TradeCount > 0 || len(live.Holdings) == 0 {
@@ -217,7 +217,7 @@ func showChecklist(v *web.Visit) error {
 	return v.RenderPart(checklist(v, limits, agents, trades.Trades))
 }
 
-// firstAgent is the book's that called last, or else its newest, or nil.
+// firstAgent returns the book's agent that called last, or else its newest, or nil.
 func firstAgent(v *web.Visit, agents []agent) *agent {
 	if i := slices.IndexFunc(agents, func(a agent) bool { return a.Book == v.Book.Name }); i >= 0 {
 		return &agents[i]

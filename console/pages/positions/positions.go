@@ -19,7 +19,7 @@ const everyPosition = 10_000
 
 func positionCount(n int) string { return format.Plural(n, "position", "positions") }
 
-// provenanceOf is the one in the address. The paper account has its own page.
+// provenanceOf returns paper or backtest if the URL asks for it, and otherwise live. The paper account has its own page.
 func provenanceOf(v *web.Visit) ledger.Provenance {
 	if asked := ledger.Provenance(v.Query("provenance")); asked == ledger.Paper || asked == ledger.Backtest {
 		return asked
@@ -52,7 +52,7 @@ func refreshPositions(v *web.Visit) error {
 	return v.RenderPart(openPositions(v, open))
 }
 
-// showPosition also shows the fills of one that has closed, which then has no figures.
+// showPosition shows a position and its fills. For a closed position it shows only the fills.
 func showPosition(v *web.Visit) error {
 	id := v.Query("position_id")
 	fills, err := web.Call(v, position.ListPositionFills, position.PositionFillsInput{InBook: v.InBook(), PositionID: id, Paging: v.Paging()})

@@ -59,7 +59,8 @@ func replayAnswer(all report.Effect, currency string) string {
 	}
 }
 
-// choiceAnswer is what the gate made over trading smaller throughout, which helps any losing book.
+// choiceAnswer says what the gate added or cost compared with trading smaller throughout. That
+// is the baseline because smaller trades alone help any losing book.
 func choiceAnswer(replay report.Replay) string {
 	currency := replay.Currency
 	switch excess := replay.All.GatedPnL.Sub(replay.EvenSizePnL.Decimal); {

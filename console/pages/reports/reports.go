@@ -22,7 +22,8 @@ func reportOf(v *web.Visit, coverage report.Coverage) reportView {
 	return reportView{Visit: v, Coverage: coverage, strategy: strings.TrimSpace(v.Query("strategy_name")), symbol: strings.TrimSpace(v.Query("symbol"))}
 }
 
-// renderReport shows the most real trades that the book has, unless the address names a kind. A demo account's statement has no live ones.
+// renderReport renders a report. If the URL names no provenance, it redirects as needed to the one closest to live that
+// the book has, since a book may have no live trades, as with a demo account's statement.
 func (r reportView) renderReport(title string, content templ.Component) error {
 	if r.Query("provenance") == "" && len(r.Holdings) > 0 && r.Holdings[0].Provenance != r.Provenance {
 		query := r.Request().URL.Query()

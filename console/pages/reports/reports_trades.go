@@ -11,7 +11,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/report"
 )
 
-// showFigureTrades lies under each report's path, so that the sidebar stays on the report.
+// showFigureTrades lists the trades behind a figure. It is routed under each report's path, so that the sidebar stays on the report.
 func showFigureTrades(v *web.Visit) error {
 	in, err := web.Bind[report.TradesInput](v)
 	if err != nil {

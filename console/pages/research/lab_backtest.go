@@ -25,8 +25,8 @@ const barsHashParam = "_bars"
 // periodNames are in a result's address twice: as the exact period and, after an underscore, as they were typed.
 var periodNames = []string{"start", "end", "days"}
 
-// periodWarnings are those about the period as it was typed. A result's address has the exact period, which
-// gives none of them again, so it names each that applied. It holds no text, which a link could then forge.
+// periodWarnings are the warnings about the period as it was typed. A result's URL has the exact period, which does not raise them again,
+// so the URL has a parameter for each one that applied. It does not carry their text, which anyone could forge in a link.
 var periodWarnings = []struct{ param, begins, says string }{
 	{"_short", "The history is shorter than asked", "The history is shorter than asked. These figures are for the bars that it had."},
 	{"_cached", "Cached bars were used", "Cached bars were used, since the exchange gave no newer ones when this backtest was first run."},

@@ -87,7 +87,7 @@ func patternOf(form url.Values) string {
 
 var (
 	groupedNumber = regexp.MustCompile(`^\s*-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?\s*$`)
-	// roundThousand is a group that no list could have as an item.
+	// roundThousand matches a group such as ",000". Its leading zero shows that the comma groups digits, and does not separate items.
 	roundThousand = regexp.MustCompile(`,0\d\d\b`)
 	listItem      = regexp.MustCompile(`-?[1-9]\d{0,2}(,\d{3})+(\.\d+)?\b|[^,]+`)
 )
@@ -100,8 +100,8 @@ func ungrouped(text string) string {
 	return text
 }
 
-// listed splits a list at its commas, except those that group digits. Only a space after the other commas, or a group such
-// as 000, shows that any do: 100,200 is two numbers.
+// listed splits a list at its commas, except those that group digits. A comma can group digits only if the text also
+// has a comma followed by a space, or a group such as ",000". So "100,200" is two numbers.
 func listed(text string) (items []string) {
 	if !strings.Contains(text, ", ") && !roundThousand.MatchString(text) {
 		return strings.Split(text, ",")

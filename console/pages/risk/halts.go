@@ -12,7 +12,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/team"
 )
 
-// urgentMember admits a member past every rate limit and line, as the operation itself is.
+// urgentMember is [web.Member] for an urgent request, which skips every rate limit and queue, as the halt operation itself does.
 func urgentMember(v *web.Visit) error {
 	v.Ctx = op.Urgently(v.Ctx)
 	return web.Member(v)

@@ -80,7 +80,7 @@ func (c conversation) suggestions() []string {
 	}
 }
 
-// wireText adds only white space, and none if the exact bytes are wanted.
+// wireText indents a JSON body for display, unless the visitor asked for the exact bytes.
 func wireText(v *web.Visit, body []byte) string {
 	var indented bytes.Buffer
 	if wantsExactBytes(v) || json.Indent(&indented, body, "", "  ") != nil {

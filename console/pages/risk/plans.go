@@ -38,7 +38,7 @@ func createPlan(v *web.Visit) error {
 		return v.Done(v.URL("/plans"), "The plan is armed.")
 	}
 	if errors.Is(err, plan.ErrEmptyTrigger) {
-		// Its own message teaches the JSON, which this form writes itself.
+		// The operation's message explains the trigger's JSON, which the user of this form never writes.
 		err = op.Errorf(op.InvalidArgument, "the trigger has nothing to check")
 	}
 	return v.Refuse(err, showNewPlan)

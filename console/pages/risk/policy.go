@@ -95,7 +95,7 @@ func setPolicy(v *web.Visit) error {
 	return v.Done(v.URL("/policy"), result.Message)
 }
 
-// emptySetting says in the arguments that a setting was emptied, or reports that it needs a value.
+// emptySetting changes the arguments so that they clear a setting. It returns false if the setting needs a value.
 func emptySetting(arguments url.Values, name string) bool {
 	switch {
 	case slices.Contains(listSettings, name):

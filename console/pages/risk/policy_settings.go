@@ -22,7 +22,7 @@ func required(name, label, hint string) setting {
 	return setting{Field: ui.Field{Name: name, Label: label, Hint: hint, Required: true}}
 }
 
-// optional takes what a blank field means.
+// optional is a setting that may be left blank. The text in blank says what that means, and is shown as the placeholder.
 func optional(name, label, blank, hint string) setting {
 	return setting{Field: ui.Field{Name: name, Label: label, Placeholder: blank, Hint: hint}}
 }

@@ -73,7 +73,7 @@ func showNewChannel(v *web.Visit) error {
 	return v.Render("Add a channel", newChannelPage(v, k, f))
 }
 
-// createChannel answers with a webhook's secret itself, which must never pass through an address or a cookie.
+// createChannel renders a webhook's secret instead of redirecting, since a secret must never be put in a URL or a cookie.
 func createChannel(v *web.Visit) error {
 	if v.WasShown() {
 		return v.Done(v.URL("/alerts"), "", "that channel was made, and its secret is not shown again. If you did not copy it, remove the channel and add another")

@@ -39,7 +39,7 @@ func renderTeam(v *web.Visit, invited *team.NewInvitation) error {
 
 func setRole(v *web.Visit) error {
 	changed, err := web.Submit(v, team.SetMemberRole)
-	// One who has just stepped down may no longer send the form that did it.
+	// A member who has just lowered their own role is forbidden to send the same form again. Treat that repeat as a success.
 	if op.Is(err, op.Forbidden) && v.Query("id") == v.Actor.MemberID && v.Request().PostForm.Get("role") == string(v.Actor.Role) {
 		changed, err = team.MemberView{Email: v.Account.Email, Role: v.Actor.Role}, nil
 	}
@@ -51,7 +51,7 @@ func setRole(v *web.Visit) error {
 
 func transferOwnership(v *web.Visit) error {
 	heir, err := web.Submit(v, team.TransferOwnership)
-	// One who has just handed the team over may no longer send the form that did it.
+	// An owner who has just handed the team over is forbidden to send the same form again. Treat that repeat as a success.
 	if op.Is(err, op.Forbidden) && v.Actor.Role == op.Admin {
 		if owner, ok := findOwner(v, v.Request().PostForm.Get("id")); ok {
 			heir, err = owner, nil
@@ -91,7 +91,7 @@ func removeMember(v *web.Visit) error {
 	return v.Done(v.URL("/team"), "The member is removed, and their tokens and invitations have stopped.")
 }
 
-// leaveTeam is open to one who is no member, as they are by the second press.
+// leaveTeam also succeeds for someone who is not a member, so that pressing the button twice shows no error.
 func leaveTeam(v *web.Visit) error {
 	slug := v.TeamSlug()
 	if slices.ContainsFunc(v.Account.Teams, func(t team.AccountTeam) bool { return t.Team == slug }) {

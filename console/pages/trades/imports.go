@@ -40,7 +40,7 @@ func keepImportFile(v *web.Visit) error {
 	if err != nil {
 		return v.Refuse(err, showImports)
 	}
-	// Keeping a file twice is harmless, and a form that was gone back to may come with another.
+	// Drop the idempotency key. Keeping a file twice is harmless, and after Back the same form may be sent with another file.
 	v.Request().PostForm.Del(ui.NonceField)
 	kept, err := web.SubmitFile(v, intake.KeepFile, files, nil)
 	if err != nil {
