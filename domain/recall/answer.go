@@ -14,7 +14,7 @@ import (
 // The zones of context distance begin here, as they do in tradememory-protocol.
 const transitFrom, riskFrom, dangerFrom = 0.35, 0.55, 0.75
 
-// recollection is one recall on its way from a query to an answer.
+// recollection holds the state of one recall: its query, the books that it searches, and the results so far.
 type recollection struct {
 	// symbol is as it was typed. Each book reads it by its own catalog.
 	symbol string
@@ -24,7 +24,7 @@ type recollection struct {
 	books  []op.Book
 	// home is the id of the book that asked.
 	home string
-	// markets are those of each book, and derived is what the query took from the asking one's.
+	// markets has one entry for each book. derived holds the values that the query took from the asking book's markets.
 	markets []stream.Markets
 	derived *stream.Derived
 
@@ -116,7 +116,7 @@ func (r *recollection) memory(hit rank.Hit) Memory {
 	m.Reflection, m.MarketContext, m.Regime = op.OrNull(t.Reflection), t.MarketContext, t.Regime
 	m.Derived = r.markets[hit.Book].OfTrade(t).Fill(&t.Regime, &t.ATRD1)
 	if m.Tags, m.Topic, m.Relevance = t.Tags, hit.Topic, ledger.Round(hit.Relevance); m.Relevance > 0 {
-		// The few words that matter are a small part of the distance, and the memory does apply.
+		// The trade is relevant to the question, so drop the drift warning. The few words that matter barely affect the distance.
 		m.ContextDrift.Warning = nil
 	}
 	return m

@@ -32,7 +32,7 @@ func (x index) Apply(trades iter.Seq[ledger.Trade]) bool {
 	return true
 }
 
-// subjectOfBelief pools an underlying's options, since each is traded too seldom to believe anything of.
+// subjectOfBelief groups all options on one underlying, since a single option is traded too seldom to support a belief.
 func subjectOfBelief(traded instrument.Instrument) string {
 	if traded.Kind == instrument.Option && traded.Underlying != traded.Name {
 		return traded.Underlying + " options"

@@ -114,7 +114,7 @@ func (in SynonymsInput) terms() (terms []string, err error) {
 	return terms, nil
 }
 
-// addSynonyms answers a set that the team already has with that one.
+// addSynonyms returns the existing set, and adds nothing, if the team already has the same one.
 func (s *Service) addSynonyms(ctx context.Context, call *op.Call, in SynonymsInput) (Synonyms, error) {
 	terms, err := in.terms()
 	if err != nil {

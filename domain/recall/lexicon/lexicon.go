@@ -91,8 +91,9 @@ func Subjects() []*Subject { return markets().subjects }
 // mostBetween is how many words may stand between the two of a term.
 const mostBetween = 1
 
-// eachMention visits the longest term at each word, unless it lies within the one before. Of the words that are
-// in no longer term, it then visits those that make a term of two in another order or with a word between, as in "the wall was fake".
+// eachMention visits the thesaurus terms in words, in two passes. The first visits the longest term that starts at each word, unless
+// it lies within the previous term. The second looks among the words that no multi-word term took, for two-word terms that are
+// reversed or have a word between, as in "the wall was fake".
 func eachMention(words []string, visit func(from, to int, subjects []*Subject)) {
 	root, reached, taken, starts := &markets().root, 0, make([]bool, len(words)), make([]*phrase, len(words))
 	for from, word := range words {
@@ -157,10 +158,11 @@ const mostSynonyms = 10
 
 // Clue is one thing to look for in a trade.
 type Clue struct {
-	// Forms are the ways to write it. A trade has one if its [Terms] include all of that form's.
+	// Forms are the ways to write the clue. A trade matches a form if its [Terms] include all of the form's terms.
 	Forms  [][]string
 	Weight float64
-	// Event is true of an event and of a team's synonyms. Name is true of a word that the thesaurus lacks, which may name one.
+	// Event is set for an event and for a team's synonyms. Name is set for a word that is not in the thesaurus,
+	// and so may be the name of an event.
 	Event, Name bool
 	// Wider is true of a subject that the question only implies, by naming a narrower one.
 	Wider bool

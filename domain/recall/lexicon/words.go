@@ -21,12 +21,13 @@ var stopWords = setOf(`a an the and or but of to at by as is are was were be bee
 	his her they them their s t d ll re ve m has have had having do does did will would could should can may might there here then than so if with from
 	which who what when where how about just very also again`)
 
-// particles say nothing alone, but can be part of a term, as in "risk off". A word whose stem is one is one too.
+// particles mean nothing alone, but can be part of a term, as in "risk off". A word whose stem is listed is also a particle.
 var particles = setOf(`in on for up down out off over under into onto above below before after while no not all too more most some any through back
 	now today still get got go went one tomorrow tonight yesterday later soon due next last ahead around near want look think thought like seem keep
 	feel felt come came make made take way thing lot well good really maybe perhaps possibl probabl`)
 
-// framing has the stems of everyday words, which put a question and say little of what it is about. Where they are rare in trades, they would weigh much.
+// framing has the stems of everyday words that frame a question but say little of its topic. Without this list, those that are rare in
+// trades would get a high weight.
 var framing = sync.OnceValue(func() map[string]bool {
 	return setOf(strings.Join(split(`worried worry concerned wondering considering tempted planning expecting expect hear hearing talk chance risk fear
 		likely looming coming upcoming happen happening going getting starting trying need sure bit quite pretty little lately currently right

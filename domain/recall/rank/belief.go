@@ -76,7 +76,8 @@ func (s *scan) beliefHit(g Group, b *belief) Hit {
 	return hit
 }
 
-// drifting reports whether the last positions alone would give a belief well on the other side of even.
+// drifting reports whether the confidence from the latest positions alone is on the other side of 0.5 from the overall confidence, and
+// more than driftGap away from it.
 func (b *belief) drifting() bool {
 	var recent evidence
 	for _, position := range b.latest {

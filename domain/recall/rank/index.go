@@ -211,10 +211,11 @@ func (n *numbered[T]) number(value T) int32 {
 	return i
 }
 
-// slots finds rows by 32 bits of a hash, in a third of the memory that their keys would take. A row whose key is taken has the next that is free.
+// slots finds rows by 32 bits of a hash, in a third of the memory that their full keys would take. On a collision, a row takes the
+// next free key (linear probing).
 type slots map[uint32]int32
 
-// find returns the key of the row that is wanted, or else a key for it.
+// find returns the key and slot of the wanted row. If there is no such row, it returns a free key to store it under.
 func (s slots) find(hash uint64, wanted func(slot int32) bool) (key uint32, slot int32, found bool) {
 	for key = uint32(hash >> 32); ; key++ {
 		if slot, found = s[key]; !found || wanted(slot) {

@@ -10,7 +10,7 @@ import (
 // outcome is the result of a trade or a position. Its r is NaN when unknown.
 type outcome struct{ pnl, r float64 }
 
-// whole is a position, as its visible rows show it.
+// whole is a complete position, combined from the rows that the search can see.
 type whole struct {
 	outcome
 	// first is the row with the position's context, worst the one that shows it as a warning, and last the one that closed it.
@@ -39,7 +39,7 @@ func (x *Index) join(position ledger.PositionKey, slot int32) {
 	x.part(slot)
 }
 
-// part notes that a row is no longer a position by itself.
+// part marks a row as one of several pieces of a position, and stops counting it as a position by itself.
 func (x *Index) part(slot int32) {
 	if t := x.tag(slot); t.cell != 0 {
 		c := x.cells.all[t.cell]

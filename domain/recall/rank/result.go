@@ -7,7 +7,7 @@ import (
 	"gonum.org/v1/gonum/stat/distuv"
 )
 
-// mostElsewhere leaves most of the warnings to the instrument that was asked about.
+// mostElsewhere caps the warnings from other instruments or strategies, so that most are about the one that was asked for.
 const mostElsewhere = 2
 
 // Result gathers the searches of one or more books.
@@ -18,11 +18,13 @@ type Result struct {
 
 	// scored is in order of score, and severe of severity.
 	scored, severe []Hit
-	// These bear on the question's words: any trades, losses, and losses outside what was asked about.
+	// These hold the hits that are relevant to the question's words: trades of any result, losses, and losses in
+	// other instruments or strategies.
 	matches, losses, elsewhere shortlist
 }
 
-// Memories are the best scores, in order. Half of the places go first to trades that bear on the words, which an old loss could not win by its score.
+// Memories returns the best hits, in order of score. Half of the places go first to trades that are relevant to the question's words,
+// since an old loss would not win a place by its score alone.
 func (r *Result) Memories(q *Query) []Hit {
 	memories := fill(r.matches.first(q.places()), r.scored, q.Limit)
 	for i := range memories {
@@ -32,7 +34,8 @@ func (r *Result) Memories(q *Query) []Hit {
 	return memories
 }
 
-// Warnings start with the losses that bear on the words. The worst in a like market follow, and always have a place.
+// Warnings returns the losses that are relevant to the question's words, then the worst losses in a similar market. One place is
+// always kept for the second kind.
 func (r *Result) Warnings(q *Query) []Hit {
 	losses := shortlist{slices.Clone(r.losses.best), slices.Clone(r.losses.byTopic)}
 	for _, h := range r.elsewhere.first(mostElsewhere) {

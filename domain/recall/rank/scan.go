@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// scan is one query on its way through an index.
+// scan holds the state of one query's search of an index.
 type scan struct {
 	*Index
 	q    *Query
@@ -14,7 +14,7 @@ type scan struct {
 	into *Result
 	now  int64
 
-	// tags has those of each block, with the trades that closed too late hidden. n rows are visible.
+	// tags has each block's tags, with trades that closed after the query's time hidden. n is the number of visible rows.
 	tags [][]tag
 	n    int
 	// views has one for each cell, and groupViews one for each group.
@@ -44,7 +44,7 @@ type groupView struct {
 	unit     float64
 	weighed  evidence
 	latest   int64
-	// Of its positions in a like market, bearing has those that bear on the question and others the rest.
+	// The group's positions in a similar market are split between bearing, if they are relevant to the question, and others.
 	bearing, others Sample
 	// belief is nil unless it could win a place.
 	belief *belief
@@ -97,7 +97,8 @@ func (s *scan) hideLater() []tally {
 	return s.tallies
 }
 
-// assign gives each group its role, and its unit: that of the groups with the same role, underlying and provenance.
+// assign gives each group its role and its unit, the amount that stands in for 1R. The unit is computed over all groups with the same
+// role, underlying and provenance.
 func (s *scan) assign(tallies []tally) {
 	type pool struct {
 		role                   role
@@ -144,7 +145,8 @@ func (g *groupView) multiple(o outcome) float64 {
 	return o.r
 }
 
-// similarity is a weighted mean over the fields that both sides have. An ATR from elsewhere may be on another scale.
+// similarity is a weighted mean over the fields that both the query and the row have. It compares ATRs only for the groups that were
+// asked about, since another instrument's ATR may be on a different scale.
 func (s *scan) similarity(slot int32) (sim float64, shared bool) {
 	var sum, weight float64
 	v := s.viewOf(slot)

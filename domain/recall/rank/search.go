@@ -6,9 +6,10 @@ import (
 )
 
 const (
-	// Among trades that bear on a question, relevance decides. A score of 1, or a loss without end, adds only these shares to it.
+	// Relevant trades are ordered mainly by relevance. A score of 1 raises it by the fraction scorePull, and even the largest loss
+	// raises it by no more than the fraction lossPull.
 	scorePull, lossPull = 0.1, 0.4
-	// elsewhereShare is what a loss keeps of its relevance for being of another instrument or strategy.
+	// elsewhereShare scales down the relevance of a loss in another instrument or strategy.
 	elsewhereShare = 0.8
 )
 

@@ -10,8 +10,9 @@ import (
 )
 
 const (
-	// A trade bears on a question if it has an event that the question names. It also does if its relevance is at least bestShare of the best trade's, and the clues that it has
-	// weigh leastShare of the question's or, however long the question, as much as leastWords words that no other trade has.
+	// A trade bears on (is relevant to) a question if it has an event that the question names, or if both of these hold. Its relevance
+	// is at least bestShare of the best trade's. Its clues weigh at least leastShare of the question's total, or at least as much as
+	// leastWords words that no other trade has.
 	bestShare, leastShare, leastWords = 0.5, 0.15, 1.5
 	// A word that at most one trade in nameRarity has is taken for the name of an event.
 	nameRarity = 50
@@ -19,9 +20,9 @@ const (
 	usualTerms, lengthPower = 20, -0.3
 )
 
-// shape is what a text's length does to its matches. Many texts have the same.
+// shape holds the factors that adjust a text's matches for its length. Many texts share one shape.
 type shape struct {
-	// scale is the inverse length of the text's vector, and brevity what its length leaves of its relevance.
+	// scale is the inverse length of the text's vector. brevity multiplies its relevance, and is lower for a longer text.
 	scale, brevity float64
 }
 
@@ -45,9 +46,10 @@ func (x *Index) addText(words string) int32 {
 
 // wording is what a search knows of the question's words.
 type wording struct {
-	// scale is the inverse length of the question's vector, or 0 if it has no words. least is the lowest dot that can bear on it without an event.
+	// scale is the inverse length of the question's vector, or 0 if it has no words. least is the lowest dot product with which a text
+	// that lacks the question's events can still be relevant.
 	scale, least float64
-	// topics counts the clues, and the topic 0 of a text that has none.
+	// topics is the number of clues plus one, since topic 0 is for texts that have no clue.
 	topics int
 	// bars has, for each kind of mark and each role, the relevance from which a row bears on the question.
 	bars [markKinds][roles]float64
@@ -57,12 +59,13 @@ type wording struct {
 type mark uint32
 
 const (
-	// hasEvent is the kind of a text with an event that the question names, and hasName of one with that, a wider event or a rare word.
+	// These are the bits of a mark's kind. hasEvent is set if the text has an event that the question names. hasName is set in that
+	// case too, and also if it matches a wider event or a rare word.
 	hasEvent, hasName mark = 1, 2
 	markKinds              = 4
 )
 
-// trail is one list of texts on its way into the dots and marks.
+// trail is a cursor over one posting list, with what each text in the list adds to its dot product and its mark.
 type trail struct {
 	wordindex.Cursor
 	// weight is the clue's, and share what this list adds to a dot.
@@ -176,7 +179,7 @@ func (s *scan) countVisible(lists []wordindex.Postings) []int {
 	return counts
 }
 
-// setBars takes the relevance from which an asked trade with no event bears on the question.
+// setBars fills in s.bars. bar is the least relevance that a trade needs if it has the role asked and lacks the question's events.
 func (s *scan) setBars(bar float64) {
 	for kind := range s.bars {
 		s.bars[kind] = [roles]float64{math.Inf(1), math.Inf(1), math.Inf(1)}
