@@ -39,7 +39,7 @@ func (s selection) behavior(equityBefore func(moment int64) float64) Behavior {
 	out.Timing = s.timing(found)
 	out.Excursions = s.excursions(found)
 	out.Confidence = s.confidence(found)
-	// A policy binds the whole book, so part of its trades cannot speak for a rule.
+	// A policy applies to the whole book, so rules are proposed only from all of its live trades, never from a subset.
 	if s.coverage.Provenance == ledger.Live && !s.narrowed {
 		s.proposeRules(found, runs, out.Timing.Basis, equityBefore)
 	}

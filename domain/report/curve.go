@@ -11,7 +11,7 @@ import (
 // A long curve is cut into equal stretches of time, each a few pixels wide, and keeps only a few points of each.
 const stretches, pointsPerStretch = 200, 4
 
-// balance is a book after so many entries.
+// balance is a book's state after a number of entries.
 type balance struct {
 	entries           int
 	at                int64
@@ -88,7 +88,7 @@ func (s selection) span() (start, end int64) {
 	return start, end
 }
 
-// curves has one for each sizing. Their points are after the same entries, so any two can be compared.
+// curves returns one curve for each sizing. All have their points at the same entries, so any two can be compared.
 func (s selection) curves(book op.Book, sizings ...sizing) []Curve {
 	entries := len(s.trades) + len(s.adjustments())
 	long := entries > stretches*pointsPerStretch

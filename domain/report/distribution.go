@@ -73,7 +73,7 @@ func (s selection) distributions(whole byPosition, all tally) (ofR, ofPnL []Bin)
 	return multiples.bins(), amounts.bins()
 }
 
-// binWidth is 1, 2 or 5 times a power of ten: the least that is a third of the average win or loss.
+// binWidth returns the smallest value of 1, 2 or 5 times a power of ten that is at least a third of the average win or loss.
 func binWidth(all tally) decimal.Decimal {
 	if all.wins+all.losses == 0 {
 		return decimal.NewFromInt(1)

@@ -17,7 +17,7 @@ type journal struct {
 	trades      []trade
 	setups      []setup
 	adjustments []ledger.Adjustment
-	// kept is shared by the copies whose trades differ only by more on the end.
+	// kept caches the last weekly insights. Copies of the journal share it for as long as trades are only appended.
 	kept *atomic.Pointer[keptInsights]
 }
 
@@ -136,7 +136,8 @@ func indexOf(setups []setup) map[setup]int32 {
 	return index
 }
 
-// revise drops the trades that were written again, and merges in the added, which are in order. It copies unless they only go on the end.
+// revise drops the trades whose ids are in written, and merges in added, which must be sorted. It builds a new
+// slice unless the change is only an append.
 func (j *journal) revise(written map[string]bool, added []trade) {
 	trades := j.trades
 	stale := func(t trade) bool { return written[t.id] }
@@ -158,7 +159,7 @@ func (j *journal) revise(written map[string]bool, added []trade) {
 	j.trades, j.kept = merged, new(atomic.Pointer[keptInsights])
 }
 
-// Bytes allows for ids and names.
+// Bytes estimates the memory that is held, including ids and names.
 func (p *projection) Bytes() int64 {
 	const tradeBytes, setupBytes = 193, 200
 	return int64(tradeBytes*cap(p.trades) + setupBytes*len(p.setups))

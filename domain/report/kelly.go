@@ -29,7 +29,7 @@ func (j journal) equityBefore(book op.Book) func(moment int64) float64 {
 	live.walk(book, live.asTraded, func(b *balance) { times, equities = append(times, b.at), append(equities, b.equity.float()) })
 	passed := 0
 	return func(moment int64) float64 {
-		// The first is the opening balance, which is no entry.
+		// Skip times[0], which belongs to the opening balance and not to an entry.
 		passed = countBefore(times[1:], moment, passed)
 		return equities[passed]
 	}

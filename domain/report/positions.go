@@ -6,7 +6,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/ledger"
 )
 
-// byPosition is a selection in which each position is one trade, for the figures that are evidence.
+// byPosition is a selection in which each position's trades are merged into one, for statistics that must count a position once.
 type byPosition struct {
 	selection
 	// pieces has, for each position, the indexes of its trades among those that were chosen.
@@ -67,7 +67,7 @@ func (t *trade) piece() ledger.Piece {
 	return piece
 }
 
-// spread gives each of the chosen trades what was found of its position.
+// spread turns one value for each position into one for each chosen trade. Every trade gets its position's value.
 func spread[T any](whole byPosition, found []T) []T {
 	each := make([]T, whole.coverage.TradeCount)
 	for position, pieces := range whole.pieces {

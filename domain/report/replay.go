@@ -67,10 +67,11 @@ type history struct {
 	// lastPiece has the id of the last trade of each position that was closed in parts.
 	lastPiece map[ledger.PositionKey]string
 
-	// ahead is nil, or a copy that has gone on past some trades with only a date. It holds until the first of their days ends.
+	// ahead is nil, or a copy of the history that has skipped some date-only trades to feed later entries. It is valid until
+	// aheadUntil, when the earliest of those trades' days ends.
 	ahead      *history
 	aheadUntil int64
-	// unfinished has the positions of the trades that a copy has gone past.
+	// unfinished is set on such a copy, and has the positions of the trades that it skipped.
 	unfinished map[ledger.PositionKey]bool
 }
 
@@ -84,8 +85,8 @@ func (s selection) history(book op.Book) history {
 	return past
 }
 
-// gateAt is the gate with all that had certainly happened before a moment. Moments must come in order.
-// A trade with only a date sorts first in its day but is known last, so the rest of that day is fed to a copy.
+// gateAt returns the gate, fed with everything that had certainly happened before the moment. Moments must come in order. A date-only
+// trade sorts first in its day, but is certain only once the day ends, so the rest of that day is fed to a copy.
 func (h *history) gateAt(moment int64) *gate.Replay {
 	if h.ahead == nil || moment > h.aheadUntil {
 		if h.ahead = nil; h.feedBefore(moment) {

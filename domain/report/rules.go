@@ -14,8 +14,8 @@ import (
 	"github.com/ballast-desk/ballast/domain/stats"
 )
 
-// These are the chances that luck passes the one-sided test of any hour, and of any pause. With the
-// rarer false cap, and the other conditions on a proposal, under 5% of books with no habit get one.
+// These are the significance levels of the one-sided tests over all hours and over all pauses. Together with the rarer false proposal
+// of a cap, and the other conditions on a proposal, under 5% of books with no habit get a proposal.
 const hourAlarms, pauseAlarms = 0.03, 0.02
 
 // allowance raises the level of a test of n trades. The largest of several noisy standard errors is too large, so luck passes
@@ -64,9 +64,10 @@ func costly(parts halves[contrast], alarms float64) bool {
 	return parts[earlier].shortfall() > 0 && parts[later].shortfall() > 0 && chanceOfGap(whole.some, whole.rest)/2 < alarms*allowance(whole.some.n)
 }
 
-// proposeRules adds a rule to each habit that one would have made cheaper. The trades must be all of a book's live ones.
+// proposeRules proposes a rule for each habit whose cost a rule would have reduced. The selection must hold all
+// of a book's live trades.
 func (s selection) proposeRules(found *findings, runs []run, basis Basis, equityBefore func(moment int64) float64) {
-	// A rule acts on an entry, so the time of a close says nothing for it.
+	// These rules act when a trade opens, so they cannot be judged from closing times.
 	if basis == Opened {
 		s.proposeHours(found)
 		s.proposePause(found, runs)
@@ -74,7 +75,8 @@ func (s selection) proposeRules(found *findings, runs []run, basis Basis, equity
 	s.proposeCap(found, runs, equityBefore)
 }
 
-// replayed is a rule with what it would have saved, or nil unless it saves money in both halves. cut is the share of a trade that it takes away.
+// replayed returns the rule with what it would have saved, or nil unless it saves money in both halves of the history. cut gives the
+// share of each trade that the rule would have removed.
 func (s selection) replayed(rule risk.HabitRule, cut func(index int) float64) *Proposal {
 	var saved halves[amount]
 	var trades halves[int]

@@ -37,7 +37,7 @@ func (s *sample) add(on day, x float64) {
 	s.todayN, s.todaySum = s.todayN+1, s.todaySum+x
 }
 
-// merge counts a day that both have twice. Nothing may be added after it.
+// merge adds another sample. A day that is in both counts as two days. Do not call add after merge.
 func (s *sample) merge(other sample) {
 	s.n, s.sum, s.squares = s.n+other.n, s.sum+other.sum, s.squares+other.squares
 	s.days, s.daySquares = s.days+other.days, s.daySquares+other.daySquares

@@ -88,7 +88,7 @@ func (c *Coverage) list(setups []setup, counts []int) {
 
 func (s selection) setupOf(t *trade) *setup { return &s.journal.setups[t.setup] }
 
-// adjustments move real money, so they bear on live trades alone.
+// adjustments returns nil unless the selection is of live trades, since adjustments move real money.
 func (s selection) adjustments() []ledger.Adjustment {
 	if s.coverage.Provenance != ledger.Live {
 		return nil

@@ -102,8 +102,9 @@ func (s *Service) tradesInGroups(ctx context.Context, call *op.Call, in TradesIn
 	return out, err
 }
 
-// inGroups has the indexes of the chosen trades that are in every group that the input names.
-// All but the bins of P&L and the cuts are groups of positions. reasons are the replay's, if the input needs it.
+// inGroups returns the indexes of the chosen trades that are in every group that the input names. The P&L range and the cut test each
+// trade's own result, and the other groups test its position. reasons has the replay's finding for each trade, and is needed only if
+// the input has a reason or a cut.
 func (s selection) inGroups(in TradesInput, reasons []gate.Finding) (matches []int) {
 	whole, inPnL := s.byPosition(), between(in.PnLFrom, in.PnLTo)
 	for i, passed := range spread(whole, whole.passes(in)) {

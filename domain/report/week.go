@@ -107,7 +107,7 @@ func (s selection) entries(yield func(ledger.Entry) bool) {
 	}
 }
 
-// insights are kept, since a week that has ended is read many times and seldom changes. The journal must end with the week.
+// insights caches its result, since a week that has ended is read many times and seldom changes. The journal must end with the week.
 func (s selection) insights(book op.Book, start, end time.Time) Insights {
 	basis := insightsBasis{book, start.UnixMicro(), end.UnixMicro(), len(s.journal.trades), s.journal.adjustments}
 	if kept := s.journal.kept.Load(); kept != nil && kept.basis.equal(basis) {
