@@ -185,7 +185,7 @@ func (s *scan) expectTradeRow(seq int64) {
 	s.expectRow(row, seq)
 }
 
-// expectRow takes the header as the row of seq 0.
+// expectRow checks that row comes next in decisions.csv. A seq of 0 means the header.
 func (s *scan) expectRow(row []byte, seq int64) {
 	s.expected = row
 	if s.decisions == nil || s.decisions.continuesWith(row) && s.rowEnds(seq) {
@@ -199,7 +199,8 @@ func (s *scan) expectRow(row []byte, seq int64) {
 	s.find(BadReadable, decisionsFile, seq, "%s", what)
 }
 
-// rowEnds reads what follows the cells that the events give.
+// rowEnds reads the rest of a row, after the cells that come from the event. It reports whether that is the line's end or, in a
+// version with notes, a valid note.
 func (s *scan) rowEnds(seq int64) bool {
 	if seq == 0 || s.manifest.Version < notedVersion {
 		return s.decisions.continuesWith(rowEnd)

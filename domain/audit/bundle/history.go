@@ -18,7 +18,7 @@ type history struct {
 	dayFirstSeq int64
 	tree        audit.Tree
 	sealedBy    string
-	// prevRoot is the root of the day with events before it, or "" if that lies outside the bundle.
+	// prevRoot is the root of the previous day that has events, or "" if that day lies outside the bundle.
 	prevRoot string
 	// unsealedPrevDay is that day, if it had no final checkpoint.
 	unsealedPrevDay audit.Day

@@ -26,7 +26,7 @@ type mark struct {
 	teamID   string
 	lastSeq  int64
 	dataHash string
-	// day is that of event lastSeq. A manifest gives only the latest that it can be, and no root.
+	// day is the day of event lastSeq. For a mark from a manifest, day is only an upper bound and root is empty.
 	day  audit.Day
 	root string
 }
@@ -124,7 +124,8 @@ func (v *verifier) placeMark(m placedMark) bool {
 	return true
 }
 
-// compareMark is called when the history has reached the mark. One just before the bundle meets the manifest's prev_hash.
+// compareMark is called when the history has reached the mark. A mark just before the bundle's first event is
+// compared with the manifest's prev_hash.
 func (v *verifier) compareMark(m placedMark) {
 	h := &v.history
 	hasRoot := m.root != "" && m.lastSeq >= v.manifest.FirstSeq

@@ -48,7 +48,8 @@ type Noter struct {
 	waiting []unnoted
 }
 
-// unnoted is a record with the note that it has if it was never judged: the verdict of the check that it cites.
+// unnoted is a record that waits for its note. If the trade was never judged, note is used as it is, with the
+// verdict of the check that the record cites.
 type unnoted struct {
 	bookID, tradeID string
 	note            Note

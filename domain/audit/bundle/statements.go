@@ -65,7 +65,7 @@ func (f Follower) Follow(link audit.Link, eachRecord func(seq int64, visit func(
 	})
 }
 
-// addStatements leaves out any that a verifier would refuse, which would take the whole bundle with it.
+// addStatements leaves out any statement that a verifier would refuse, since that would make the whole bundle fail.
 func (b *writer) addStatements() {
 	if b.Statements == nil || b.err != nil {
 		return

@@ -154,10 +154,11 @@ func (f *fields) appendRow(row []byte, version int) (_ []byte, guarded bool) {
 // them, since such a spreadsheet does not see the opening quote at the start of a cell.
 const otherSeparators = ";\t\r\n"
 
-// innerFormula finds what would then start a formula, or is an apostrophe, as in [couldBeFormula].
+// innerFormula matches a character that starts a formula, or an apostrophe, after one of [otherSeparators]. See [couldBeFormula].
 var innerFormula = regexp.MustCompile(`([` + otherSeparators + `][\x00-\x20"]*)([-=+@＝＋－＠'])`)
 
-// appendCell writes one CSV cell. It does not use encoding/csv, which may change what it quotes, and drops carriage returns.
+// appendCell writes one CSV cell. It avoids encoding/csv, because that package may change what it quotes and it
+// drops carriage returns.
 func appendCell(row, text []byte, quoted bool) []byte {
 	if quoted {
 		row = append(row, '"')

@@ -27,7 +27,7 @@ type Facts interface {
 // Confirmation says how much of some trades' P&L a broker confirmed. The gross sums take each result without its sign.
 type Confirmation struct{ Gross, ConfirmedGross, Confirmed decimal.Decimal }
 
-// names keeps the members' addresses from an agent that may read only its own book.
+// names returns names by id. It includes the members' addresses only if the actor has the team scope.
 func (s *Service) names(ctx context.Context, call *op.Call) (map[string]string, error) {
 	return s.facts.Names(ctx, call.Actor.Has(op.ScopeTeam))
 }

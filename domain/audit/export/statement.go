@@ -77,7 +77,8 @@ func scopeOf(call *op.Call, from, before *time.Time, lastSeq int64) period.Scope
 	return period.Scope{From: op.OptionalAt(from), Before: op.At(end), LastSeq: lastSeq}
 }
 
-// statements makes that of the scope's book, or with none of every book. It leaves out one whose events cannot be read, since a broken chain must still give a bundle.
+// statements makes the statement of the scope's book, or of every book if the scope names none. It leaves out a book whose events
+// cannot be read, since a broken chain must still give a bundle.
 func (s *Service) statements(ctx context.Context, call *op.Call, scope period.Scope, seals []audit.Seal) (statements []period.Statement, err error) {
 	record := bundle.NewFollower()
 	err = s.eachLink(ctx, call, 1, scope.LastSeq, func(link audit.Link) error {

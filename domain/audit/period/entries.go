@@ -33,16 +33,17 @@ func (e entry) compare(other entry) int {
 	return cmp.Or(e.at.Compare(other.at), cmp.Compare(e.id, other.id))
 }
 
-// entries are a book's. A later event may change any trade or come before it, so all are kept until the end, in about 30 bytes each.
+// entries holds a book's entries. A later event may change any trade or add an earlier one, so all are kept
+// until the end, in about 30 bytes each.
 type entries struct {
 	// runs and fresh have the trades as they were first recorded.
 	runs  [][]byte
 	fresh []entry
-	// amended overrules those by id, and has the cash movements too. An entry that no longer stands is nil.
+	// amended overrides those trades by id, and also holds the cash movements. An entry that no longer stands is nil.
 	amended map[string]*entry
 }
 
-// add takes a trade's first value, or that of one which has been amended before.
+// add stores a new trade. If its id is already in amended, it replaces that entry instead.
 func (all *entries) add(e entry) {
 	if _, known := all.amended[e.id]; known {
 		all.amended[e.id] = new(e)

@@ -142,7 +142,7 @@ func (r *Record) AddTrade(t Trade) {
 	}
 }
 
-// checked notes a text that is no amount.
+// checked returns text unchanged, and marks the book as unreadable if text is not an amount.
 func (b *book) checked(text string) string {
 	b.amount(text)
 	return text

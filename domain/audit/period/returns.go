@@ -13,7 +13,7 @@ import (
 // longestTable is fifty years of months. A longer period, as a mistyped year makes, lists only the months in which something happened.
 const longestTable = 600
 
-// span follows equity through a stretch of time. Its index grows as money that was left in all along would have, so cash does not move it.
+// span follows equity through a stretch of time. index is its time-weighted growth, so deposits and withdrawals do not move it.
 type span struct {
 	opening, cash, pnl    decimal.Decimal
 	trades                int
@@ -24,14 +24,14 @@ type span struct {
 
 func newSpan(equity decimal.Decimal) *span { return &span{opening: equity, index: 1, peak: 1} }
 
-// add takes an entry, with equity after it over equity before it. That is NaN if there was none before.
+// add takes one entry. growth is the equity after it divided by the equity before it, or NaN if there was no equity before.
 func (s *span) add(amount decimal.Decimal, cash bool, growth float64) {
 	if cash {
 		s.cash = s.cash.Add(amount)
 		return
 	}
 	s.pnl, s.trades = s.pnl.Add(amount), s.trades+1
-	// Once more than everything is lost, a gain would multiply the loss.
+	// A negative index means that more than everything was lost. Stop there, since a gain would multiply the loss.
 	if s.unfunded = s.unfunded || math.IsNaN(growth) || s.index < 0; !s.unfunded {
 		// The conversion keeps the product from being fused with a later sum, which would differ between processors.
 		s.index = float64(s.index * growth)

@@ -12,7 +12,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
-// A statement lists so many steps of each kind, with so many characters of each.
+// A statement lists at most mostSteps steps of each kind, and at most longestStep characters of each.
 const mostSteps, longestStep = 500, 600
 
 // firstLimits are a book's before any change. An event leaves out a setting that has the value here, or that is not set.

@@ -99,7 +99,7 @@ func (s *Service) anchorNow(ctx context.Context, teamID string, seal audit.Seal,
 		if err := s.Store.RequestAnchor(ctx, seal, now); err != nil {
 			return err
 		}
-		// The caller waits for a token, so it asks even if a sweep has just done so.
+		// The caller is waiting for a token, so ask the authority even if a sweep has just claimed this attempt.
 		_, err := s.Store.ClaimAttempt(ctx, seal, now.Add(backOff(seal.Attempts)))
 		return err
 	})

@@ -11,8 +11,8 @@ import (
 
 // Authority gives RFC 3161 timestamps.
 type Authority interface {
-	// Stamp returns a token for the raw 32 bytes that is sound in all but, perhaps, its root.
-	// A team is shown its errors.
+	// Stamp returns a token for the raw 32 bytes of digest. The token is valid, except that its root certificate
+	// may be untrusted. Its errors are shown to the team.
 	Stamp(ctx context.Context, digest []byte) ([]byte, error)
 }
 

@@ -78,7 +78,7 @@ type AnchorStore interface {
 	// ClaimAttempt counts an attempt and sets the time of the next. It reports false if another was counted since the seal was read.
 	ClaimAttempt(ctx context.Context, seal audit.Seal, next time.Time) (bool, error)
 	NoteFailure(ctx context.Context, seal audit.Seal, failure string) error
-	// AddToken never replaces a token, but a trusted one becomes the seal's in place of one that is not.
+	// AddToken never overwrites a stored token, but a trusted token takes precedence over an untrusted one for the same seal.
 	AddToken(ctx context.Context, seal audit.Seal, token []byte, trusted bool) error
 	CloseRequest(ctx context.Context, seal audit.Seal) error
 	// Unanchored counts the final seals with no token, and gives the first one's day.

@@ -67,7 +67,7 @@ func (s *Service) verifyTrade(ctx context.Context, call *op.Call, in ledger.Trad
 	return out, nil
 }
 
-// follow moves on to the trade's claim in its next event, which must name the one that it replaces.
+// follow replaces c with the trade's next claim, and returns a break unless that claim names c as the one that it replaces.
 func (c *claim) follow(next claim) error {
 	if next.TradeKey != c.TradeKey {
 		return misfiled(next.Seq)
