@@ -18,7 +18,7 @@ const (
 	mostSmall                = smallMemory / 2
 )
 
-// The most that it takes to parse a file: so much for any, and so much more for each byte. Very short rows cost the most.
+// The most memory that parsing a file takes is a fixed amount, plus an amount for each byte. Very short rows cost the most.
 const (
 	plainLeast, plainPerByte = 16 << 20, 125
 	// A packed file is a zip, a workbook or a gzip.
@@ -38,7 +38,8 @@ func newFiles() files {
 	}
 }
 
-// Room waits for the person's turn to send a file. It keeps the replica alive, and so is there even when the limits are off.
+// Room waits for the person's turn to send a file. It keeps the replica from running out of memory, so it
+// applies even when limits are off.
 func (s *Service) Room(ctx context.Context, actor op.Actor) (op.Room, error) {
 	r := &room{files: &s.files}
 	if !r.places.take(ctx, s.files.people, actor.UserID) {
@@ -54,8 +55,8 @@ type room struct {
 	arrived, counted int64
 }
 
-// Hold does not wait, since two files that each waited for the other's memory would never finish.
-// It does not count what any call may carry, so a small file always gets in.
+// Hold reserves memory for bytes that have arrived. It fails rather than waits, since two files that each waited for the other's
+// memory would deadlock. The first [op.MaxCallBytes] are not counted, so a small file always gets in.
 func (r *room) Hold(size int) error {
 	r.arrived += int64(size)
 	more := max(0, r.arrived-op.MaxCallBytes) - r.counted
@@ -66,7 +67,8 @@ func (r *room) Hold(size int) error {
 	return nil
 }
 
-// Parse gives all of the memory for large files to one that needs more, which is then the only large one.
+// Parse waits for the memory that parsing the uploads needs. If they need more than largeMemory they take all of it, so no other large
+// file is parsed at the same time.
 func (r *room) Parse(ctx context.Context, uploads ...op.Upload) error {
 	need, from := min(toParse(uploads), largeMemory), r.files.small
 	if need > mostSmall {

@@ -12,11 +12,11 @@ import (
 )
 
 const (
-	// patience ends a wait in a line well before a client's usual timeout of a minute does.
+	// patience is the longest wait in a queue. It is well under a client's usual timeout of a minute.
 	patience = 15 * time.Second
 	// heavyRetry is about as long as a large import takes.
 	heavyRetry = 10 * time.Second
-	// writersAtBook are the one that holds the book's lock and the next, which then takes it with no delay.
+	// writersAtBook lets in the writer that holds the book's lock and the next one, which can then take the lock with no delay.
 	writersAtBook = 2
 )
 
@@ -31,7 +31,7 @@ type Limits struct {
 	FullRate           int   `json:"calls_a_minute_when_full" doc:"Of those that still store something once storage is full, such as checks."`
 }
 
-// Scaled returns the limits that go with a token's calls a second, on a replica with so many cores.
+// Scaled derives a team's limits from a token's rate, in calls a second, and the replica's number of cores.
 func Scaled(rate, cores int) Limits {
 	if rate == 0 {
 		return Limits{}
@@ -40,9 +40,9 @@ func Scaled(rate, cores int) Limits {
 		TokenRate: rate, TeamRate: team.RateOfTeam(rate), FullRate: rate,
 		// A browser opens six connections.
 		CallsAtOnce: max(rate/2, 8),
-		// Heavy calls never take them all, and no team has half of the pool.
+		// This is always more than HeavyAtOnce, and under half of the connection pool.
 		TransactionsAtOnce: min(max(rate/20, 4), 8),
-		// Each can keep a core busy, and no team has more than half of those.
+		// A heavy call can keep a core busy, so a team gets at most half of the cores.
 		HeavyAtOnce:  min((rate+49)/50, max(cores/2, 1), 4),
 		StorageBytes: int64(rate) * 100 * Megabyte,
 	}

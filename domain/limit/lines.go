@@ -9,7 +9,7 @@ import (
 	"golang.org/x/sync/semaphore"
 )
 
-// lines lets so many callers with the same key in at once, first come first served. It holds nothing for an idle key.
+// lines is a first come, first served semaphore for each key, which lets in width callers at once. It keeps nothing for an idle key.
 type lines struct {
 	// width is 0 for no limit.
 	width    int
@@ -73,7 +73,7 @@ func (l *lines) length(key string) int {
 	return 0
 }
 
-// places are what a caller must leave.
+// places holds the functions that release what a caller has acquired.
 type places []func()
 
 func (p *places) take(ctx context.Context, in *lines, key string) bool {

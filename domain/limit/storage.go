@@ -12,7 +12,7 @@ import (
 // Megabyte is the unit in which storage is set and spoken of.
 const Megabyte = 1_000_000
 
-// A reading of a team's storage is trusted for so long: a while if it is under half of the limit, else a moment.
+// A measurement of a team's storage is cached for roomyReading if it is under half of the limit, and otherwise for tightReading.
 const roomyReading, tightReading = time.Minute, 2 * time.Second
 
 // Storage is what a team has stored, in bytes, before compression and without indexes or what is derived from it.
@@ -29,7 +29,7 @@ type Store interface {
 	Storage(ctx context.Context) (Storage, error)
 }
 
-// readings spare nearly every write a query.
+// readings caches each team's measured storage, so that most writes need no query for it.
 type readings struct {
 	byTeam sync.Map // team id -> reading
 }
@@ -41,7 +41,8 @@ type reading struct {
 
 func (r *readings) forget(teamID string) { r.byTeam.Delete(teamID) }
 
-// checkStorage never stands between a full team and its brakes or its record. It only slows what they store.
+// checkStorage refuses most writes once the team's storage is full. Operations with UsesMargin go on up to twice the margin. Exempt
+// ones, such as the brakes and audit downloads, are never refused, only rate-limited.
 func (s *Service) checkStorage(ctx context.Context, actor op.Actor, definition *op.Definition) error {
 	if s.limits.StorageBytes == 0 || definition.Effect == op.Reads {
 		return nil
@@ -67,11 +68,12 @@ func (s *Service) checkStorage(ctx context.Context, actor op.Actor, definition *
 	return nil
 }
 
-// margin is how far past full storage new risk is still allowed. Fills and trades are taken for twice as
-// far, so that the positions which are open by then can be closed on the record.
+// margin is how far past the storage limit new risk is still allowed. Fills and trades are accepted up to twice the margin, so that
+// the closing of positions that are still open can be recorded.
 func (s *Service) margin() int64 { return max(s.limits.StorageBytes/10, Megabyte) }
 
-// Spent goes by the last reading, which admitting any call that stores something has just refreshed.
+// Spent reports whether the team has used up its storage limit and the margin. It uses the cached measurement,
+// which was checked when the call was admitted.
 func (s *Service) Spent(teamID string) bool {
 	last, ok := s.readings.byTeam.Load(teamID)
 	return ok && s.limits.StorageBytes > 0 && last.(reading).bytes >= s.limits.StorageBytes+s.margin()

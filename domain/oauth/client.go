@@ -15,13 +15,14 @@ const (
 	// MaxMetadataBytes bounds a registration or a document. The draft for documents suggests 5 kB.
 	MaxMetadataBytes = 5 << 10
 	maxRedirects     = 10
-	// maxUnapproved bounds what strangers can store. The oldest make way, so a flood cannot close registration.
+	// maxUnapproved bounds the unapproved clients that strangers can register. The oldest are dropped first, so
+	// a flood cannot close registration.
 	maxUnapproved = 10_000
 	// unapprovedLifetime lets a person come back next week to a connection that was left half made.
 	unapprovedLifetime = 7 * 24 * time.Hour
 	// approvedAfterlife keeps a client past its last grant, so that it can ask again under the same id.
 	approvedAfterlife = 90 * 24 * time.Hour
-	// registrationShare of the rate limit, each minute, is what one address may register.
+	// registrationShare divides RateLimit to give the registrations a minute for an address, and the document fetches for a person.
 	registrationShare = 5
 )
 
@@ -58,7 +59,7 @@ type ClientMetadata struct {
 	ResponseTypes []string `json:"response_types"`
 }
 
-// client leaves out the redirects that may not be used, since some clients list one of each kind.
+// client drops the redirects that are not allowed and does not fail on them, since some clients list both allowed and other kinds.
 func (m ClientMetadata) client(id string, now time.Time, lifetime time.Duration) (Client, *Error) {
 	redirects := slices.DeleteFunc(slices.Clone(m.RedirectURIs), func(address string) bool { return !mayRedirectTo(address) })
 	switch {
@@ -120,7 +121,7 @@ func (s *Service) saveClient(ctx context.Context, client Client) error {
 
 var registeredID = regexp.MustCompile(`^client_[0-9a-z]{26}$`)
 
-// storedClient fails with NotFound, whatever bytes the id holds.
+// storedClient fails with NotFound for an unknown id. A malformed id gets the same error, and never reaches the database.
 func (s *Service) storedClient(ctx context.Context, id string) (client Client, err error) {
 	if !registeredID.MatchString(id) && !namesDocument(id) {
 		return Client{}, op.Errorf(op.NotFound, "no client has an id of this form")

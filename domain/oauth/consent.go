@@ -109,7 +109,8 @@ func (s *Service) createGrant(ctx context.Context, call *op.Call, in CreateGrant
 	})
 }
 
-// keepClient makes a registration outlast a grant. A document is only ever cached.
+// keepClient extends a registered client's life past the end of its grant. It does nothing for a client with a
+// metadata document, which is only ever cached.
 func (s *Service) keepClient(ctx context.Context, client Client, grantEnds time.Time) error {
 	if namesDocument(client.ID) {
 		return nil

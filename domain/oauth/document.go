@@ -60,7 +60,7 @@ func (s *Service) fetchClient(ctx context.Context, id string) (Client, error) {
 		ClientMetadata
 		ID     string  `json:"client_id"`
 		Secret *string `json:"client_secret"`
-		// OtherMethods lets a client that prefers to sign its requests do without.
+		// OtherMethods may list "none", which admits a client that prefers to sign its requests but can do without.
 		OtherMethods []string `json:"token_endpoint_auth_methods_supported"`
 	}
 	switch {

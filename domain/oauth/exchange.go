@@ -64,7 +64,7 @@ func (s *Service) redeem(ctx context.Context, clientID string, form url.Values) 
 	}
 	by := lookup{parts[1], func(ctx context.Context) (Grant, error) { return s.Grants.GrantByCode(ctx, hash(code)) }}
 	return s.issue(ctx, clientID, form.Get("resource"), by, codeReused, func(ctx context.Context, grant held) (string, error) {
-		// The verifier comes first, so that one who has only seen the code cannot end the grant.
+		// Check the verifier before reuse, so that someone who has only seen the code cannot get the grant revoked.
 		switch {
 		case !proves(verifier, grant.CodeChallenge):
 			return "", refusal(InvalidGrant, "code_verifier does not match the code_challenge")
@@ -106,7 +106,8 @@ func (s *Service) rotate(ctx context.Context, grant held, family, spent string) 
 	return next, s.Grants.SaveRotation(ctx, grant.Grant)
 }
 
-// issue answers for a grant that works and passes the rule. On reuse it commits the revocation, and then refuses.
+// issue returns tokens for a grant that still works and passes check. If check reports reuse, issue revokes the
+// grant, commits that, and then refuses.
 func (s *Service) issue(ctx context.Context, clientID, resource string, by lookup, ifReused ending, check rule) (Tokens, error) {
 	var tokens Tokens
 	var reused bool

@@ -29,8 +29,8 @@ func readRefresh(token string) (teamID, family string, ok bool) {
 	return found[2], found[1], true
 }
 
-// successor is the refresh token after another. It takes both that token, which only the client
-// has, and the salt, which only the server has. So a retry can get its first answer with none stored.
+// successor derives the next refresh token from the present one, which only the client has, and the salt, which only the server has. A
+// retry therefore gets the same token again, without the server having to store it.
 func successor(family, token string, salt []byte) string {
 	mac := hmac.New(sha256.New, salt)
 	mac.Write([]byte(token))

@@ -64,7 +64,7 @@ func refusal(code, format string, args ...any) *Error {
 	return &Error{Code: code, Description: fmt.Sprintf(format, args...)}
 }
 
-// leastInMinute is what a low rate limit leaves of each throttle, so that a client can still connect.
+// leastInMinute is the floor of each throttle, so that a client can still connect under a low rate limit.
 const leastInMinute = 10
 
 // throttle lets the attempt through when the limiter is down: it guards capacity, not secrets, which are too long to guess.

@@ -111,7 +111,8 @@ func (s *Service) signIn(ctx context.Context, call *op.Call, in Credentials) (Si
 	return signedIn, err
 }
 
-// openSession stores the person's account if it is new, else asks for its second factor, and makes the call theirs.
+// openSession stores the account if it is new, and otherwise checks its second factor. It then creates a session
+// and makes the person the call's actor.
 func (s *Service) openSession(ctx context.Context, call *op.Call, person candidate, team Team) (SignedIn, error) {
 	if person.isNew {
 		if err := s.Accounts.AddUser(ctx, person.User); err != nil {

@@ -9,7 +9,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/op"
 )
 
-// lastUsePrecision spares nearly every call a write.
+// lastUsePrecision is how exactly a token's last use is recorded, so that most calls need no write.
 const lastUsePrecision = time.Minute
 
 // Authenticate returns the actor behind a bearer token, in the team with the

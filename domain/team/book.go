@@ -195,7 +195,8 @@ func (s *Service) updateBook(ctx context.Context, call *op.Call, in UpdateBookIn
 	return viewBook(book), nil
 }
 
-// onlyTightens counts any other setting as loosening: the starting equity moves the drawdown, and the zone moves the day that orders are counted in.
+// onlyTightens reports whether a change at most lowers the drawdown limit. A new currency, starting equity or zone counts as
+// loosening: the starting equity moves the drawdown, and the zone moves the day that orders are counted in.
 func onlyTightens(from, to op.Book) bool {
 	return to.DrawdownLimit.LessThanOrEqual(from.DrawdownLimit) &&
 		to.Currency == from.Currency && to.StartingEquity.Equal(from.StartingEquity) && to.Zone.String() == from.Zone.String()

@@ -91,8 +91,8 @@ func (s *Service) examineCaller(ctx context.Context, call *op.Call, given Proof)
 	return caller, err
 }
 
-// settle finishes the proof in the transaction that acts on it, so that a code is spent only if
-// that commits. It holds the account's lock, and refuses a password or an address that was replaced meanwhile.
+// settle finishes checking credentials inside the transaction that acts on them, so that a one-time code is spent only if that
+// transaction commits. It locks the account, and fails if the password or address has changed since it was checked.
 func (s *Service) settle(ctx context.Context, call *op.Call, person candidate) error {
 	user, err := s.Accounts.LockUser(ctx, person.ID)
 	switch {

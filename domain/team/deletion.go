@@ -23,7 +23,7 @@ type DeleteTeamInput struct {
 // WithoutSecrets keeps the password out of what is stored for an idempotency key.
 func (in DeleteTeamInput) WithoutSecrets() any { return DeleteTeamInput{Confirm: in.Confirm} }
 
-// Deletion is a team's end, while it can still be called off.
+// Deletion is a team's scheduled deletion, which can still be cancelled.
 type Deletion struct {
 	DeleteAfter time.Time `json:"delete_after"`
 }
@@ -109,7 +109,7 @@ func Purge(ctx context.Context, store PurgeStore, cache Forgetter, now time.Time
 	}
 	var failures []error
 	for _, teamID := range due {
-		// Nothing would lead back to the keys once the rows are gone, so the keys go first.
+		// Clear the cache first: once the team's rows are gone, a later purge would not know to clear its keys.
 		if err := cache.ForgetTeam(ctx, teamID); err != nil {
 			failures = append(failures, fmt.Errorf("delete %s: %w", teamID, err))
 			continue

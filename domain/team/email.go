@@ -154,7 +154,8 @@ func (s *Service) SendEmailChangeMail(ctx context.Context, userID string) error 
 	if err := s.Mailer.Send(ctx, change.Email, emailLinkSubject, fmt.Sprintf(emailLinkText, s.config.PublicURL, link)); err != nil {
 		return err
 	}
-	// The old mailbox may be gone, which is a usual reason for the change. Running again would only replace the link.
+	// The error is ignored. The old mailbox may be gone, which is a usual reason for the change, and a retry of
+	// the job would replace the link that was just sent.
 	_ = s.Mailer.Send(ctx, user.Email, emailNoticeSubject, fmt.Sprintf(emailNoticeText, s.config.PublicURL, change.Email))
 	return nil
 }

@@ -46,7 +46,7 @@ func (s *Service) lockedRoster(ctx context.Context) ([]Member, error) {
 	return s.Members.Roster(ctx)
 }
 
-// eraseStays erases each of a person's stays in the team, and first ends the one that goes on.
+// eraseStays erases each of a person's memberships of the team. A current membership is ended first.
 func (s *Service) eraseStays(ctx context.Context, call *op.Call, roster []Member, userID string) error {
 	for _, member := range roster {
 		if member.UserID != userID {
@@ -96,7 +96,8 @@ func (s *Service) eraseAccount(ctx context.Context, call *op.Call, in Proof) (op
 	})
 }
 
-// inEachTeam runs step as the caller in each team that they are or were in, and stops at one that cannot do without them.
+// inEachTeam runs step as the caller in each team that they are or were in. It stops with an error at a team that
+// [Service.checkCanDoWithout] does not let them leave.
 func (s *Service) inEachTeam(ctx context.Context, call *op.Call, step func(ctx context.Context, roster []Member) error) error {
 	var stays []Membership
 	err := call.Transact(ctx, func(ctx context.Context) (err error) {
@@ -126,8 +127,8 @@ func (s *Service) inEachTeam(ctx context.Context, call *op.Call, step func(ctx c
 	return nil
 }
 
-// checkCanDoWithout lets a team's last owner go only if nobody is left behind, and the team is to be deleted.
-// Other members would have no owner to cancel that.
+// checkCanDoWithout lets a team's last owner leave only if the team has no other members and is scheduled for deletion. Any remaining
+// members would have no owner who could cancel the deletion.
 func (s *Service) checkCanDoWithout(ctx context.Context, roster []Member, stay Membership) error {
 	if !isLastOwner(roster, stay.MemberID) {
 		return nil

@@ -78,10 +78,10 @@ func (c oneTimeCode) hash(userID string) []byte {
 	return sum[:]
 }
 
-// countAttempt commits a wrong code in a transaction of its own, under the account's lock, so that neither
-// a refusal's rollback nor guessing in parallel escapes the count. No setting turns it off.
-// Recovery codes are too long to guess, so they still let the owner in while someone else is guessing.
-// It counts only against a factor that the code will be checked with, since only a spent code clears the count.
+// countAttempt counts a wrong code in a transaction of its own, under the account's lock, so that neither a refusal's rollback nor
+// guessing in parallel escapes the count. No setting turns it off. Recovery codes are too long to guess and are not throttled, so they
+// still let the owner in while someone else is guessing. A code counts only if isChecked says that it will be checked against the
+// factor, since only a spent code clears the count.
 func (s *Service) countAttempt(ctx context.Context, call *op.Call, userID string, code oneTimeCode, isChecked func(Factor) bool) error {
 	if !code.isAuthenticators() {
 		return nil

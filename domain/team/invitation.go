@@ -22,12 +22,14 @@ type Invitation struct {
 	AcceptedAt *time.Time
 	RevokedAt  *time.Time
 
-	// The rest is read from the author. AuthorRoles are their present role, and each that they were given since.
+	// These fields come from the author's membership. AuthorRoles has the author's present role, and each role
+	// that they were given since making the invitation.
 	AuthorLeft  bool
 	AuthorRoles []op.Role
 }
 
-// lapsed means that at some time its author could not have made it. A later promotion does not bring it back.
+// lapsed reports whether the author has left, or has since held a role too low to make this invitation. A later
+// promotion does not make it valid again.
 func (i Invitation) lapsed() bool {
 	return i.AuthorLeft || slices.ContainsFunc(i.AuthorRoles, func(role op.Role) bool { return !role.AtLeast(op.Admin) || !role.AtLeast(i.Role) })
 }

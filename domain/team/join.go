@@ -58,7 +58,7 @@ func (s *Service) acceptInvitation(ctx context.Context, call *op.Call, in Accept
 	}
 	team := Team{ID: claimed.TeamID, Slug: claimed.Team}
 	call.Actor.TeamID = team.ID
-	// Joining shows whether an address has an account, which a dead link must not.
+	// Check the invitation before the credentials, so that a dead link cannot reveal whether an address has an account.
 	err = call.Transact(ctx, func(ctx context.Context) error {
 		_, err := s.openInvitation(ctx, call, claimed.ID)
 		return err

@@ -15,13 +15,14 @@ type Limiter interface {
 	Allow(ctx context.Context, key string, rate, burst int, per time.Duration) (retryAfter time.Duration, err error)
 }
 
-// The least that a low rate limit leaves of the password throttles, so that people can still sign in.
+// The password throttles scale with the rate limit but never fall below these, so that people can still sign in.
 const (
 	leastGuessesFromOneAddress = 5
 	leastGuessesInAll          = 20
 )
 
-// RateOfTeam is the calls a second of all a team's agents together. One that runs away leaves as much for the rest.
+// RateOfTeam is the calls a second allowed to all of a team's agents together. It is twice a token's rate, so
+// that one runaway agent leaves half for the others.
 func RateOfTeam(tokenRate int) int { return 2 * tokenRate }
 
 // limitCalls counts a call against its token, before Postgres is asked about it.

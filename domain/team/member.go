@@ -179,8 +179,8 @@ func isLastOwner(roster []Member, id string) bool {
 	return len(owners) == 1 && owners[0].ID == id
 }
 
-// lockRosterAs locks the roster, and returns its present members if the actor still has their role.
-// That role was read before the lock, which a change of it may have held.
+// lockRosterAs locks the roster, and returns its present members if the actor still has their role. The role is checked again because
+// it may have changed while this call waited for the lock.
 func (s *Service) lockRosterAs(ctx context.Context, actor op.Actor) ([]Member, error) {
 	roster, err := s.lockedRoster(ctx)
 	if err != nil {

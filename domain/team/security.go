@@ -72,8 +72,7 @@ func (s *Service) changePassword(ctx context.Context, call *op.Call, in ChangePa
 	})
 }
 
-// replacePassword ends every way in that is older than the new password, but the session to keep.
-// Its caller holds the account's lock.
+// replacePassword sets the password, and then calls [Service.endOtherWaysIn]. Its caller holds the account's lock.
 func (s *Service) replacePassword(ctx context.Context, userID, hash, keepSession string) error {
 	if err := s.Accounts.SetPassword(ctx, userID, hash); err != nil {
 		return err
@@ -81,7 +80,8 @@ func (s *Service) replacePassword(ctx context.Context, userID, hash, keepSession
 	return s.endOtherWaysIn(ctx, userID, keepSession)
 }
 
-// endOtherWaysIn ends an account's links, what is half set up, and its sessions but the one to keep.
+// endOtherWaysIn removes an account's reset links, its pending email change, any unconfirmed authenticator, and
+// all of its sessions except keepSession.
 func (s *Service) endOtherWaysIn(ctx context.Context, userID, keepSession string) error {
 	if err := s.Accounts.RemoveResetLinks(ctx, userID); err != nil {
 		return err

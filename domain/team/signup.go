@@ -49,7 +49,7 @@ func (s *Service) signUp(ctx context.Context, call *op.Call, in SignUpInput) (Si
 		if claimed, err := s.verify(in.Code, call.Now); err != nil || claimed.Purpose != forFirstOwner {
 			return SignedIn{}, errSignupClosed
 		}
-		// Signing up shows whether an address has an account, which a used link must not.
+		// Check this before the credentials, so that a used link cannot reveal whether an address has an account.
 		if err := call.Transact(ctx, s.checkNoOwnerYet); err != nil {
 			return SignedIn{}, err
 		}

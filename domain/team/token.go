@@ -40,7 +40,8 @@ type Token struct {
 // TokenActive is the status of a token that works.
 const TokenActive = "active"
 
-// endsAt is early for a grant whose code ran out unredeemed, since nothing leads to it any more.
+// endsAt returns when the token expires. An OAuth grant whose code expired unredeemed ends with that code, since
+// no client can use it any more.
 func (t Token) endsAt(now time.Time) time.Time {
 	if t.RedeemBy != nil && !now.Before(*t.RedeemBy) {
 		return *t.RedeemBy
