@@ -114,7 +114,8 @@ func (a *attempt) conclude(ctx context.Context, result evolve.Result, failure st
 	})
 }
 
-// warnOfEarlierLooks says what no one run's statistics can: that runs are trials too.
+// warnOfEarlierLooks warns if earlier runs were judged on the same held-out bars. Each run is a trial too, which
+// no single run's statistics can account for.
 func (a *attempt) warnOfEarlierLooks(ctx context.Context, run *Run) error {
 	if run.Outcome.Finalists == 0 {
 		return nil

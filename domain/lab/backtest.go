@@ -28,7 +28,7 @@ type BacktestInput struct {
 	CostsInput
 	IncludeTrades bool `json:"include_trades,omitempty" doc:"List the trades, up to the first 10,000."`
 	IncludeCurve  bool `json:"include_curve,omitempty" doc:"Add up to 1,000 points of return and drawdown, for a chart."`
-	// Again is for showing a recorded backtest once more, as the console does at its address. It is no event.
+	// Again is set when a recorded backtest is only shown once more, as on its page in the console. No event is recorded then.
 	Again bool `json:"-"`
 }
 

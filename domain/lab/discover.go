@@ -62,7 +62,7 @@ var Discover = op.Define[DiscoverInput, Discovered](op.Definition{
 })
 
 func (s *Service) discover(ctx context.Context, call *op.Call, in DiscoverInput) (Discovered, error) {
-	// A retry gets its first answer before the model is paid for another.
+	// Look for the stored answer first, so that a retry does not pay for another call to the model.
 	first, err := op.Answer(ctx, call, func(context.Context) (Discovered, error) { return Discovered{}, errFirstTry })
 	if !errors.Is(err, errFirstTry) {
 		return first, err

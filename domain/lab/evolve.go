@@ -135,7 +135,7 @@ var Cancel = op.Define[RunRef, RunView](op.Definition{
 	Method: http.MethodPost, Path: "/lab/runs/{run_id}/cancel",
 })
 
-// cancel needs no word with the worker, which finds that it has lost its lease and can store nothing more.
+// cancel does not signal the worker. The worker finds that it has lost its lease, and can store nothing more.
 func (s *Service) cancel(ctx context.Context, call *op.Call, in RunRef) (RunView, error) {
 	run, err := s.Store.LockRun(ctx, in.RunID)
 	switch {

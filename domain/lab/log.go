@@ -87,7 +87,7 @@ type entry struct {
 	Run      RunView `json:"run"`
 }
 
-// loggedRuns reads the log, and mends from the record whatever it has lost or has out of date.
+// loggedRuns reads runs from the log. It reads any entry that is missing or out of date from Postgres, and logs it again.
 func (s *Service) loggedRuns(ctx context.Context, teamID string, revisions []Revision) ([]RunView, error) {
 	ids := make([]string, len(revisions))
 	for i, revision := range revisions {
@@ -124,7 +124,7 @@ func (r Run) brief() RunView {
 	return r.view(nil)
 }
 
-// logRun cannot fail a run, which is in the record already.
+// logRun only warns if it fails, since the run is already stored in Postgres.
 func (s *Service) logRun(ctx context.Context, run Run) {
 	document, err := json.Marshal(entry{Revision: run.Revision, Run: run.brief()})
 	if err == nil {

@@ -48,7 +48,7 @@ type Settings struct {
 	backtest.Costs
 }
 
-// settings have no size yet.
+// settings chooses the generator, the costs and the seed. The caller sets the size of the search.
 func (s *Service) settings(in SearchInput) (Settings, error) {
 	settings := Settings{Generator: in.Generator, Costs: in.costs()}
 	switch {

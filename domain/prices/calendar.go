@@ -8,7 +8,7 @@ import (
 
 const (
 	day = 24 * time.Hour
-	// longestOutage is the most that a market which never closes may lack, with its day still counted.
+	// longestOutage is the longest stretch without bars after which a day still counts, in a market that never closes.
 	longestOutage = 4 * time.Hour
 	// longestClosure is in weekday time. It allows a night and two holidays in a row, as at Easter.
 	longestClosure = 3*day - longestOutage
@@ -39,7 +39,8 @@ func (c calendar) isGap(from, to time.Time) bool {
 	return weekdaysAfter(from, longestClosure).Before(to)
 }
 
-// staleAt is when a later day should have taken the place of one that ended then. A market that closes may have had a holiday.
+// staleAt is when the reading of a day that ended at the given time goes stale, because a later day should have replaced it. A market
+// that closes gets an extra weekday, in case of a holiday.
 func (c calendar) staleAt(ended time.Time) time.Time {
 	if c.neverCloses {
 		return ended.Add(day)

@@ -46,7 +46,7 @@ func TallyBlocks(returns []float64, blocks int) []Tally {
 	return tallies
 }
 
-// cancellation is the share of a sum of squares that may be rounding once the mean is taken out.
+// cancellation is the rounding tolerance. Squared deviations up to this share of the sum of squares count as zero.
 const cancellation = 1e-10
 
 // Sharpe is the ratio per period. There is none if the returns never vary, as when a strategy is idle.

@@ -15,14 +15,15 @@ import (
 const (
 	// largestReturn is a gain of 1,000% in one period. Beyond it lies a price or an amount of money.
 	largestReturn = 10
-	// wildestYear is the usual move of a period, scaled to a year, that no traded asset keeps up: 200%.
-	// Whatever the frequency, a usual move under calmMove is believed and one over wildMove is not.
+	// wildestYear is an annualised typical move, 200%, that no traded asset sustains. At any frequency, a typical move under calmMove
+	// is accepted as a return, and one over wildMove is not.
 	wildestYear, calmMove, wildMove = 2, 0.1, 0.5
 	// leastMovesToJudge is how many moves show what is usual.
 	leastMovesToJudge = 10
-	// runningTotalCorrelation is the autocorrelation of a level. That of real returns is far lower.
+	// runningTotalCorrelation is the autocorrelation of a level, such as a price or a running total. That of
+	// real returns is far lower.
 	runningTotalCorrelation = 0.95
-	// A short level shows less: 19 in 20 random walks of n rows have over 1 - walkShortfall/n.
+	// A short series of levels has a lower autocorrelation: 19 in 20 random walks of n rows have over 1 - walkShortfall/n.
 	walkShortfall = 14
 	// largestGrowth keeps compounded equity, and its square, finite.
 	largestGrowth = 1e100
@@ -201,7 +202,8 @@ func (s *Series) checkLikely(returns []Row) error {
 	return nil
 }
 
-// levelCorrelation is the autocorrelation from which so many rows look like a level. It is wary only of those that could pass.
+// levelCorrelation is the autocorrelation from which a series of this many rows is taken for a level, not returns. The threshold is
+// lowered only for series that are long enough to pass validation.
 func levelCorrelation(rows int) float64 {
 	if rows < leastToSplit {
 		return runningTotalCorrelation

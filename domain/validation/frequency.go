@@ -34,8 +34,8 @@ func dayNumber(t time.Time) int {
 	return int(time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Unix() / secondsInDay)
 }
 
-// frequency is how many periods like these make a year. The times are in order.
-// If they fill no calendar, it is how many there were in a year, and regular is false.
+// frequency returns the number of periods in a year, from times that are in order. If the times fit no known calendar, it returns the
+// observed number a year, and regular is false.
 func frequency(times []time.Time) (periodsPerYear float64, regular bool) {
 	days := slices.CompactFunc(slices.Clone(times), func(a, b time.Time) bool { return dayNumber(a) == dayNumber(b) })
 	daysPerYear, regular := dayFrequency(days)

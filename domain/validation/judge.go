@@ -38,7 +38,7 @@ func Judge(s *Series, trials int, benchmark *Market) Result {
 	return result
 }
 
-// conclude lets the gate decide, and the other tests only take a pass away.
+// conclude takes the verdict from the deflated Sharpe test, the gate. The other tests can only lower a pass to a caution.
 func conclude(tests Tests) (Verdict, string) {
 	gate := tests.DSR
 	var doubts []string

@@ -39,7 +39,8 @@ func pieceOf(stored ledger.Trade, book op.Book) piece {
 	return piece{trade, stored.PositionKey(book)}
 }
 
-// positionsOf makes one trade of each position. Spread over several days, one bet would pass for several, and for a steadier record.
+// positionsOf merges the pieces of each position into one trade. Otherwise a position that was closed over several days would count as
+// several bets, and make the record look steadier than it is.
 func positionsOf(pieces []piece) (trades []Trade) {
 	slices.SortStableFunc(pieces, func(a, b piece) int { return a.ExitAt.Compare(b.ExitAt) })
 	for _, indexes := range ledger.Group(pieces, func(p piece) ledger.PositionKey { return p.position }) {

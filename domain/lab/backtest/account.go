@@ -46,8 +46,8 @@ func (a *account) book(p *position, closes []float64) {
 	}
 }
 
-// mark values the position at each close that it is held over, and then at its exit.
-// Values are for one unit, in which terms the account starts the trade with the stake.
+// mark values the position at each close that it is held over, and then at its exit. Values are scaled to one unit, so the account's
+// equity at the entry counts as the position's stake.
 func (a *account) mark(p *position, closes []float64) {
 	stake, cash := p.stake(), p.entry-p.side*p.entry
 	previous, peak, leastOfPeak := stake, stake/a.ofPeak, a.leastOfPeak

@@ -135,7 +135,7 @@ func (s *simulation) follow(p *position, rule *pattern.Rule) {
 	s.close(p, last, s.tested.Close[last], reason)
 }
 
-// distance puts an exit that is off out of reach.
+// distance converts an exit's distance from ATRs to price. An exit that is off (0) is infinitely far away.
 func distance(atrs, atr float64) float64 {
 	if atrs == 0 {
 		return math.Inf(1)

@@ -15,7 +15,7 @@ const (
 	thresholdStep = 0.1
 )
 
-// offspring has the parent's rules, in memory of its own, and nothing else of it.
+// offspring copies only the parent's rules, with its own slice of conditions.
 func offspring(parent pattern.Pattern, source string) pattern.Pattern {
 	entry := pattern.Entry{Direction: parent.Entry.Direction, Conditions: slices.Clone(parent.Entry.Conditions)}
 	return pattern.Pattern{Source: source, Entry: entry, Exit: parent.Exit, Validity: parent.Validity}

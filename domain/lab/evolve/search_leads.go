@@ -11,8 +11,9 @@ import (
 // maxLeads is few, so that each gets several mutations in a generation.
 const maxLeads = 6
 
-// leads are the tried patterns whose timing stands out most before costs, best first and one of a family, each
-// turned to the side that would have won. An edge with the wrong exit or side is eliminated, but is one step from surviving.
+// leads returns the tried patterns whose timing stands out most before costs, best first and at most one of each
+// family. Each is turned to the side that would have won. A real edge with the wrong exit or side is eliminated,
+// but is only one mutation away from surviving.
 func leads(brief Brief) []pattern.Pattern {
 	type lead struct {
 		*Hypothesis

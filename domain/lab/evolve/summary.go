@@ -43,7 +43,7 @@ type FieldSummary struct {
 	Groups []Group `json:"next_bar,omitempty"`
 }
 
-// Group is the return from open to close, before costs, of the bars that a signal on some others would have entered.
+// Group describes the bars that directly follow a signal on When: their return from open to close, before costs.
 type Group struct {
 	When    string  `json:"when"`
 	Bars    int     `json:"n"`

@@ -95,15 +95,16 @@ func Lookup(name string) *Field {
 	return bySpelling[spelling(name)]
 }
 
-// WarmUp is how many earlier bars the fields need to be as they would be on the whole history.
-// An exponential average never quite forgets its seed, so these are enough for the two slowest to have all but done so.
+// WarmUp is how many earlier bars the fields need in order to match their values on the whole history. An exponential average always
+// keeps a trace of its seed, so this is enough to make that trace negligible in the two slowest.
 func WarmUp(timeframe bars.Timeframe) int {
 	const (
 		// forAverages leaves ema_200 under a ten-millionth of its seed.
 		forAverages = 2000
 		// forDailyATR leaves atr_d1 under a ten-thousandth of its seed.
 		forDailyATR = 150 * 24 * time.Hour
-		// most is 30 days of minutes, the one timeframe on which that would be too many to fetch for every test.
+		// most caps the warm-up at 30 days of one-minute bars. Only on that timeframe is forDailyATR too many
+		// bars to fetch for every test.
 		most = 30 * 24 * 60
 	)
 	return min(max(forAverages, int(forDailyATR/timeframe.Duration())), most)

@@ -79,8 +79,8 @@ func (f *fetcher) fillAsked(ctx context.Context) (Span, error) {
 	return asked, f.fill(ctx, asked)
 }
 
-// newest is when the exchange's newest finished bar opened, given that all from a time on is cached.
-// It is zero if there is none.
+// newest returns when the exchange's newest finished bar opened, or zero if there is none. Every bar from
+// cachedFrom on must already be cached.
 func (f *fetcher) newest(ctx context.Context, cachedFrom time.Time) (time.Time, error) {
 	newest, covered, err := f.cached(ctx)
 	unknown := Span{op.Later(newest, exchangeOpened), cachedFrom}

@@ -151,7 +151,7 @@ func missingIn(gaps []bars.Gap) (missing int) {
 	return missing
 }
 
-// adviseUpload adds the way round to a failure to get bars from the exchange.
+// adviseUpload adds advice on uploading bars to a failure to get them from the exchange.
 func adviseUpload(err error, q query, all []Series) error {
 	failure := *op.AsError(err)
 	if failure.Code == op.Internal {

@@ -70,9 +70,9 @@ type Store interface {
 	AllSeries(ctx context.Context) ([]Series, error)
 	SaveSeries(ctx context.Context, series Series) error
 	DeleteSeries(ctx context.Context, id string) error
-	// Bars are those of an upload that open within the span, after as many as it has of so many earlier ones.
+	// Bars returns an upload's bars that open within the span, preceded by up to earlier bars from before it.
 	Bars(ctx context.Context, series Series, span Span, earlier int) (*bars.Series, error)
-	// SaveBars replaces an upload's bars, of which the first so many are as they were.
+	// SaveBars replaces an upload's bars. unchanged is how many at the start are the same as those stored.
 	SaveBars(ctx context.Context, id string, all *bars.Series, unchanged int) error
 }
 

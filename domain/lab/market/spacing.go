@@ -13,7 +13,7 @@ func slack(timeframe bars.Timeframe) time.Duration { return timeframe.Duration()
 // spacing is how the steps between a file's rows compare with a timeframe.
 type spacing struct {
 	steps, equal, closer int
-	// longestRun is the most steps in a row that are closer, and crowded a row at its end.
+	// longestRun is the most consecutive steps that are shorter than the timeframe, and crowded is the row at the end of that run.
 	longestRun int
 	crowded    Row
 }

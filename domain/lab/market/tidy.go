@@ -137,7 +137,8 @@ func samePrices(a, b bars.Bar) bool {
 	return a.Open == b.Open && a.High == b.High && a.Low == b.Low && a.Close == b.Close && a.Volume == b.Volume
 }
 
-// opensLookLikeCloses finds the one swap that leaves every bar enclosed: a bar opens near the last close, not the reverse.
+// opensLookLikeCloses detects swapped open and close columns, the one swap that the high and low still enclose. A bar normally opens
+// near the previous close. With the columns swapped, it closes near the previous open.
 func opensLookLikeCloses(s *bars.Series) bool {
 	const enough, clearly = 20, 3
 	var forward, backward float64
