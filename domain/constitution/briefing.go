@@ -101,9 +101,10 @@ func section[Entry any](title string, entries []Entry, line func(Entry) string, 
 const lessThan = `[<＜﹤‹〈〈⟨]`
 
 var (
-	// beforeName could open a tag, but is nearly always a comparison, as in "close<ema". A space after it changes neither sense nor a ban.
+	// beforeName matches a "<" before a name, which could open a tag but is nearly always a comparison, as in "close<ema". Adding a
+	// space after the "<" changes neither the meaning nor what a ban matches.
 	beforeName = regexp.MustCompile(`(` + lessThan + `)([\pL_])`)
-	// beforeMarkup would pass for a tag even with a space. "RSI < 30" is neither.
+	// beforeMarkup matches a "<" that would look like a tag even with a space after it. Neither pattern matches "RSI < 30".
 	beforeMarkup = regexp.MustCompile(lessThan + `( ?(?:[/／|!?]|(?i:team)))`)
 )
 

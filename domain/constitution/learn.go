@@ -80,10 +80,9 @@ func (d Draft) lesson(call *op.Call) Lesson {
 	}
 }
 
-// repeats finds, among the lessons in the draft's words, the one that makes it
-// needless. One of the same severity does so even when superseded, so that a
-// retry cannot bring it back. A graver one does so while it stands, so that a
-// milder copy never appears beside it.
+// repeats finds the lesson that makes the draft a duplicate, among those with the same words. A lesson of the
+// same severity counts even if it is superseded, so that a retry cannot bring it back. A more severe one counts
+// only while it stands, so that a milder copy never appears beside it.
 func (d Draft) repeats(alike []Lesson) (Lesson, bool) {
 	alike = slices.DeleteFunc(slices.Clone(alike), func(l Lesson) bool {
 		return d.Origin.ID != "" && (l.Origin.ID != d.Origin.ID || l.Origin.BookID != d.Origin.BookID)

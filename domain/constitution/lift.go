@@ -57,7 +57,8 @@ func (s *Service) liftBan(ctx context.Context, call *op.Call, in LiftBanInput) (
 	return ban, s.store.AddLift(ctx, ban.BanID, lift)
 }
 
-// draft is as grave as the lesson behind the ban, so that a briefing which shows the one shows the other.
+// draft gives the lift's lesson the severity of the ban's lesson, unless that is superseded, so that a briefing
+// which shows one also shows the other.
 func (in LiftBanInput) draft(ban BanView) Draft {
 	draft := Draft{
 		Strategy: anyStrategy, Category: liftCategory, Severity: Low, Origin: Origin{Source: FromLift, ID: ban.BanID},

@@ -162,7 +162,8 @@ func (s Scanned) violatedBans() []string {
 	return slices.Compact(ids)
 }
 
-// explain reads the lessons afresh, since superseding or explaining one makes no new revision.
+// explain attaches each ban's lesson to its violations. It reads them afresh, since superseding a lesson or explaining a ban does not
+// change the revision by which bans are cached.
 func (s *Service) explain(ctx context.Context, violations []Violation, banIDs []string) error {
 	if len(banIDs) == 0 {
 		return nil

@@ -56,7 +56,8 @@ type BanStore interface {
 	Bans(ctx context.Context, filter BanFilter) ([]Ban, error)
 
 	AddScan(ctx context.Context, scan Scan) error
-	// WorstScan returns, of the code's scans against the latest bans that it met, the one with most violations. It is nil if there is none.
+	// WorstScan returns the scan of this code that has the most violations, among those at the latest ban revision that it was scanned
+	// against. It is nil if there is none.
 	WorstScan(ctx context.Context, codeSHA256 string) (*Scan, error)
 }
 

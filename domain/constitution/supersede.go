@@ -75,7 +75,8 @@ func (s *Service) supersede(ctx context.Context, call *op.Call, in SupersedeInpu
 	return replacement, nil
 }
 
-// maySupersede keeps a ban's reason, which agents read beside it, as safe as the ban itself.
+// maySupersede requires the role that lifts bans if the lesson is the reason for a ban in force, since agents
+// read that reason beside the ban.
 func (s *Service) maySupersede(ctx context.Context, actor op.Actor, old Lesson) error {
 	if actor.Role.AtLeast(LiftBan.LeastRole()) {
 		return nil

@@ -152,8 +152,8 @@ func loss(returns []reading) (reading, bool) {
 	return overall, true
 }
 
-// overallReturn is the worst of the returns with the most authority. Of parts
-// it is the best, since a run surely lost only if every part did.
+// overallReturn is the worst of the returns with the most authority. If those each cover only a part of the run, it is the best of
+// them, since the run certainly lost only if every part did.
 func overallReturn(returns []reading) (reading, bool) {
 	if len(returns) == 0 {
 		return reading{}, false

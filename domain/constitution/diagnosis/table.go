@@ -161,9 +161,9 @@ func (r *reader) rows(header row, rows []row) {
 	}
 }
 
-// subjects picks, from the names of a table's rows or columns, those that speak
-// for the strategy: a total, or else those called its own, or else all that are
-// not something else's. Each of several is only a part.
+// subjects picks the rows or columns of a table that describe the strategy, by their names. It prefers totals,
+// then those named as the strategy's own, then all that do not belong to something else, such as a benchmark. If
+// it picks several, each counts as only a part of the run.
 func subjects(names []tokens) (chosen []int, about role) {
 	foreign := benchmark | rule | denial | metric | average
 	if slices.ContainsFunc(names, func(name tokens) bool { return !name.has(foreign | ticker) }) {

@@ -144,8 +144,7 @@ func (l *lexer) quoted(problem string) {
 	l.report(start, problem)
 }
 
-// interpolation has read take the code inside a string, unless that would nest
-// too deeply.
+// interpolation calls read to lex the code inside a string, unless that would nest too deeply.
 func (l *lexer) interpolation(read func()) {
 	if l.nesting == maxNesting {
 		l.report(l.pos-1, tooDeep)
