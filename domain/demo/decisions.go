@@ -18,7 +18,7 @@ const (
 	defiantTradeID = "synthetic-defied"
 )
 
-// scene is a decision that is played out as the demo is made. Its trade claims no earlier time, since its brief cannot.
+// scene is a decision that is played out while the demo is made. Its trade is not backdated, since its brief cannot be.
 type scene struct {
 	tradeID    string
 	strategy   strategy

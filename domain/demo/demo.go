@@ -130,7 +130,8 @@ func (s *seeder) hasTrade(ctx context.Context, agent op.Actor, id string) (bool,
 	return err == nil, err
 }
 
-// isTaken says whether a person made the book of this name, as they could in an earlier demo that lacked it. Such a book is left alone.
+// isTaken reports whether a person, and not the seeder, made the book of this name. That can happen in a demo that was seeded by a
+// version without this book. Such a book is left alone.
 func (s *seeder) isTaken(ctx context.Context, book string) (bool, error) {
 	created, err := trail.ListAuditEvents.Call(ctx, s.runner, s.owner, trail.EventsInput{Type: "book.created", OnlyBook: book})
 	if op.Is(err, op.NotFound) {

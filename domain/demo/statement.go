@@ -39,7 +39,7 @@ func inventedWin(end time.Time) ledger.RememberTradeInput {
 	return ledger.RememberTradeInput{TradeID: inventedTradeID, TradeInput: trade}
 }
 
-// statement is the broker's word on the last days before end. It has none of the agent's ids or words.
+// statement is the broker's CSV statement for the last days before end. It has none of the agent's ids or text.
 func statement(end time.Time) []byte {
 	from := end.Truncate(24*time.Hour).AddDate(0, 0, -statementDays).Format(time.RFC3339)
 	file := bytes.NewBufferString("ticket,symbol,side,entry_time,exit_time,entry_price,exit_price,quantity,net_pnl\n")

@@ -8,7 +8,7 @@ import (
 	"github.com/ballast-desk/ballast/domain/pause"
 )
 
-// Each list asks for as many as a timeline holds, so that one which is cut also fills the timeline.
+// Each query here is limited to maxSubjects. A list that is cut off there fills the timeline by itself.
 
 func (w *walk) aroundDecision(ctx context.Context, at stop) ([]stop, error) {
 	decision, err := w.Links.Decision(ctx, w.book.ID, at.ID)
@@ -52,7 +52,8 @@ func (w *walk) leadingTo(ctx context.Context, moment Moment, recall bool) ([]sto
 	return []stop{{Subject: Subject{Decision, last.ID}, inferred: true, background: recall}}, nil
 }
 
-// following is the inverse of leadingTo: the checks, orders and intents before the token asked in the same way again.
+// following is the inverse of leadingTo. It returns the token's checks, orders and intents within leadTime after a decision, stopping
+// at the token's next decision of the same kind (recall or check).
 func (w *walk) following(ctx context.Context, decision Moment) (linked []stop, err error) {
 	if decision.Order {
 		return nil, nil

@@ -107,7 +107,7 @@ func (s *Service) searchEvents(ctx context.Context, in SearchInput) ([]Hit, erro
 	return s.Index.EventHashed(ctx, strings.ToLower(in.Query))
 }
 
-// searchTrades returns apart the trades whose id is the whole query.
+// searchTrades returns the trades whose id equals the query in exact, and all other matches in others.
 func (s *Service) searchTrades(ctx context.Context, call *op.Call, in SearchInput, words []string) (exact, others []Hit, err error) {
 	books, err := s.Ledger.AllBooks(ctx)
 	if err != nil {
@@ -158,7 +158,7 @@ func paragraphs(texts ...string) string {
 	return strings.Join(slices.DeleteFunc(texts, func(text string) bool { return text == "" }), " · ")
 }
 
-// excerpt cuts a long text to one line that shows the longest word that was asked for. There is at least one.
+// excerpt cuts a long text to one line that shows the longest word that was asked for. asked must not be empty.
 func excerpt(text string, asked []string) string {
 	// A list shows only the start of a line that is longer than short.
 	const wordsBefore, short = 4, 70

@@ -13,7 +13,8 @@ import (
 // maxEvents bounds the proofs for one subject, since an agent may retry a rejected step without end.
 const maxEvents = 40
 
-// nouns start the types of each kind's events. A caller may give a trade any id, even another subject's.
+// nouns lists the prefixes of each kind's event types. Events are filtered by them because a caller may give a
+// trade any id, even that of another subject.
 var nouns = map[Kind][]string{Decision: {"recall", "check", "order"}, Intent: {"intent"}, Lesson: {"lesson"}, Ban: {"ban"}}
 
 // stepsOf reports whether it left out events from the middle of the subject's life.

@@ -61,12 +61,12 @@ type LinkStore interface {
 	BansOf(ctx context.Context, lessonID string, limit int) ([]string, error)
 }
 
-// stop is a subject as a walk came to it.
+// stop is a subject that a walk has reached, and how it was reached.
 type stop struct {
 	Subject
-	// inferred means that every way to it from the start has a link that nothing records.
+	// inferred means that every path to it from the start includes a link that was inferred, not recorded.
 	inferred bool
-	// background is a decision that is shown for what it told, without all else that followed it.
+	// background marks a decision that is shown only as context. The walk does not follow what came after it.
 	background bool
 }
 

@@ -11,8 +11,8 @@ import (
 	"github.com/ballast-desk/ballast/domain/wordindex"
 )
 
-// bookWords is search's projection of a book. It splits texts only at spaces. A word
-// that is searched for has none, so it is in a text just when it is in one of those pieces.
+// bookWords is search's projection of a book. It splits texts only at spaces. A search word has no spaces, so it occurs in a text
+// exactly when it occurs in one of those pieces.
 type bookWords struct {
 	// entries has one for each write of a trade. Their positions are the index's documents.
 	entries []wordEntry

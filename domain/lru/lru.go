@@ -106,7 +106,8 @@ func (c *Cache[K, V]) unlist(e *entry[K, V]) {
 	}
 }
 
-// expire takes the key, since a stopped timer may hold on to its function, and must not keep an evicted value alive.
+// expire takes the key and not the entry, since a stopped timer may hold on to its function, which must not keep
+// an evicted value alive.
 func (c *Cache[K, V]) expire(key K) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

@@ -11,8 +11,8 @@ import (
 // maxAction is the limit of [CreateInput]'s planned_action.
 const maxAction = 4000
 
-// Adopt makes a plan of one that another server kept, in the status that it had there. The
-// draft has all but its id and trigger. It refuses a trigger or an action that [Create] would.
+// Adopt builds a plan that was imported from another server, in the status that it had there. The draft must have everything but its
+// id and trigger. Adopt refuses any trigger or action that [Create] would refuse.
 func Adopt(draft Plan, condition string, status Status, now time.Time) (adopted Plan, err error) {
 	if draft.Trigger, err = parseTrigger(op.JSONText(condition)); err != nil {
 		return Plan{}, err
