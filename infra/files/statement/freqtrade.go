@@ -56,7 +56,7 @@ func (freqtrade) readTrades(r *reading, s tabular.Section) error {
 	entryTag, exitReason := s.Column("enter_tag", "buy_tag"), s.Column("exit_reason", "sell_reason")
 	strategy, currency := s.Column("strategy"), s.Column("stake_currency")
 	stop, lowest, highest := s.Column("initial_stop_loss_abs", "initial_stop_loss"), s.Column("min_rate"), s.Column("max_rate")
-	lastStop := s.Column("stop_loss_abs", "stop_loss")
+	id, lastStop := s.Column("id", "trade_id"), s.Column("stop_loss_abs", "stop_loss")
 	r.strategyIn = func(trade *imports.Trade) string { return trade.MarketContext }
 
 	spelled := spelling{numbers: []int{size, entryPrice, exitPrice, pnl, entryRate, exitRate, funding, stop, lastStop, lowest, highest}, dates: []int{entryAt, exitAt}}
@@ -72,7 +72,7 @@ func (freqtrade) readTrades(r *reading, s tabular.Section) error {
 		}
 		if oneOf(row.Cell(open), "true", "1") {
 			r.addHeld(row, imports.Fill{
-				Symbol: row.Cell(pair), Currency: cmp.Or(row.Cell(currency), stake), Quantity: direction.Signed(row.sum(size)), Multiplier: one,
+				Ref: row.Cell(id), Symbol: row.Cell(pair), Currency: cmp.Or(row.Cell(currency), stake), Quantity: direction.Signed(row.sum(size)), Multiplier: one,
 				Price: row.number(entryPrice), Since: new(row.time(at(entryAt))), Stop: stopIn(row, lastStop), Strategy: row.Cell(strategy), Note: row.Cell(entryTag),
 			})
 			return

@@ -71,6 +71,7 @@ func (p *plainRows) readTrades() error {
 	}
 	t.takeOutFees()
 	t.addCharges()
+	t.dateHoldings()
 	for i := range t.trades() {
 		if trade := &t.trades()[i]; t.stops[trade.Line] != nil && trade.PnLR == nil {
 			followStop(trade, t.stops[trade.Line])
@@ -192,7 +193,7 @@ func (t *plainTrades) readRow(row *row) {
 	trade.Direction = t.statedDirection(row, quantity)
 	unfinished := row.blank(exitPrice) && row.blank(t.pnl) || t.exit.date != none && row.blank(t.exit.date) && row.blank(t.exit.clock)
 	if row.ok() && (oneOf(status, "open") || unfinished) {
-		t.addOpen(row, trade.Symbol, trade.Direction, *cmp.Or(trade.LotSize, &decimal.Zero))
+		t.readUnfinished(row, trade)
 		return
 	}
 	t.readTimes(row, &trade)
