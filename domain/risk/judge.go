@@ -263,6 +263,15 @@ func (j *judgement) risk(opens decimal.Decimal) decimal.Decimal {
 	return opens.Mul(j.unitRoom).Add(j.widening).Add(j.gap)
 }
 
+// For returns the limits as they apply to an instrument. An option's price moves many times as far as its
+// underlying's, so one with no stop is taken to lose its whole premium.
+func (l Limits) For(traded instrument.Instrument) Limits {
+	if traded.Kind == instrument.Option {
+		l.AssumedStopPct = decimal.NewFromInt(100)
+	}
+	return l
+}
+
 // Assumed is what a position with no stop is taken to lose of its value at entry.
 func (l Limits) Assumed(value decimal.Decimal) decimal.Decimal {
 	return value.Mul(l.AssumedStopPct.Shift(-2))

@@ -48,6 +48,18 @@ func TestANotionalIsNeverReadInTheWrongCurrency(t *testing.T) {
 	assert.Equal(t, "0 + 20", d.risks())
 }
 
+func TestAnOptionWithNoStopRisksItsWholePremium(t *testing.T) {
+	const call = `"symbol":"SPY260320C00600000","side":"buy","price":0.25`
+	d := newDesk(t)
+	d.policy(`"require_stop":false`)
+	assert.Equal(t, "allow 4 trade_risk", says(d.ask(call)), "each contract risks 25 of the 100")
+	assert.Equal(t, "0 + 100", d.risks())
+
+	must(d, d.agent, position.RecordFills, `"fills":[{"fill_id":"1","quantity":4,`+call+`}]`)
+	assert.Equal(t, "100 + 0", d.risks())
+	assert.Equal(t, "100", must(d, d.agent, position.GetPositions).Positions[0].OpenRisk.String())
+}
+
 func TestASkippedStrategyGetsNothingUnderAnySpelling(t *testing.T) {
 	d := newDesk(t)
 	d.report("Fade", slices.Repeat([]int{-10}, 15)...)

@@ -52,7 +52,7 @@ type View struct {
 	MarkTime      *time.Time       `json:"mark_time"`
 	MarkSource    MarkSource       `json:"mark_source,omitempty" enum:"fill,posted,bar,claimed"`
 	UnrealizedPnL *op.Decimal      `json:"unrealized_pnl" doc:"At the mark, before fees."`
-	OpenRisk      *op.Decimal      `json:"open_risk" doc:"The loss at the stop, or at the mark if that is worse. With no stop, the policy's assumed_stop_pct stands in."`
+	OpenRisk      *op.Decimal      `json:"open_risk" doc:"The loss at the stop, or at the mark if that is worse. With no stop, the policy's assumed_stop_pct stands in, or an option's whole premium."`
 	Value         *op.Decimal      `json:"value" doc:"The exposure at the mark. It is positive for a short too."`
 	OpenedAt      time.Time        `json:"opened_at"`
 	StrategyName  string           `json:"strategy_name,omitempty"`

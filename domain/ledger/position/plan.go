@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/ballast-desk/ballast/domain/ledger"
+	"github.com/ballast-desk/ballast/domain/ledger/instrument"
 	"github.com/ballast-desk/ballast/domain/ledger/lots"
 	"github.com/ballast-desk/ballast/domain/ledger/source"
 	"github.com/ballast-desk/ballast/domain/op"
@@ -202,7 +203,8 @@ func (e *edit) touchRenamed(book op.Book, stored []*Report) {
 // positionsOf lists what the holdings leave open, marked by their fills.
 func positionsOf(call *op.Call, holdings *lots.Holdings) (open []*Position) {
 	for _, held := range holdings.Open() {
-		position := &Position{Position: *held, Underlying: call.Book.Instrument(held.Symbol).Underlying}
+		of := call.Book.Instrument(held.Symbol)
+		position := &Position{Position: *held, Underlying: of.Underlying, IsOption: of.Kind == instrument.Option}
 		if position.MarkHeard {
 			position.MarkSource = Claimed
 		} else if !position.MarkedAt.IsZero() {

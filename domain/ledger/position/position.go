@@ -34,6 +34,7 @@ type Mark struct {
 type Position struct {
 	lots.Position
 	Underlying string
+	IsOption   bool
 	// MarkSource is empty if there is no mark.
 	MarkSource MarkSource
 }
@@ -72,12 +73,16 @@ func (p *Position) Value() decimal.Decimal {
 }
 
 // OpenRisk is what the position would lose at its stop, or at its mark if that is worse. It is never negative.
-// With no stop, it is taken to lose assumedPct percent of its [Position.EntryValue].
+// With no stop, it is taken to lose assumedPct percent of its [Position.EntryValue], and an option all of it.
 func (p *Position) OpenRisk(assumedPct decimal.Decimal) decimal.Decimal {
-	if p.Stop == nil {
+	switch {
+	case p.Stop != nil:
+		return decimal.Max(p.GainAt(*p.Stop).Neg(), p.OpenLoss())
+	case p.IsOption:
+		return decimal.Max(p.EntryValue(), p.OpenLoss())
+	default:
 		return decimal.Max(p.EntryValue().Mul(assumedPct.Shift(-2)), p.OpenLoss())
 	}
-	return decimal.Max(p.GainAt(*p.Stop).Neg(), p.OpenLoss())
 }
 
 // Totals sum the figures of the open positions of a book and provenance.

@@ -196,11 +196,11 @@ func (a *asking) judge(ctx context.Context) (Reply, error) {
 	if err := a.loadRecord(ctx); err != nil {
 		return Reply{}, err
 	}
-	verdict := a.policy.Judge(a.Case)
+	verdict := a.policy.For(a.Order.Instrument).Judge(a.Case)
 	if before := a.order; before.ID != "" && a.Order.Quantity.IsZero() && verdict.MaxQuantity.GreaterThan(before.quantity()) {
 		// The approver was shown one quantity, so the order must not grow when more room becomes free.
 		a.Order.Quantity = before.quantity()
-		verdict = a.policy.Judge(a.Case)
+		verdict = a.policy.For(a.Order.Instrument).Judge(a.Case)
 		verdict.MaxQuantity = before.quantity()
 	}
 	reply := a.word(verdict, rival)

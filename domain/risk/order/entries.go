@@ -27,7 +27,7 @@ type Entry struct {
 func (e Entry) part(book op.Book, limits risk.Limits) risk.Part {
 	of := book.Instrument(e.Instrument)
 	priceIsRate := !of.PricedIn(book.Currency) && instrument.SameMoney(of.Base, book.Currency)
-	return risk.Part{Risk: e.Risk, Stop: e.Stop, Assumed: limits.Assumed(e.Value), LossAt: func(exit decimal.Decimal) decimal.Decimal {
+	return risk.Part{Risk: e.Risk, Stop: e.Stop, Assumed: limits.For(of).Assumed(e.Value), LossAt: func(exit decimal.Decimal) decimal.Decimal {
 		move, per := e.Price.Sub(exit), e.Price
 		if e.Side == Sell {
 			move = move.Neg()
@@ -66,7 +66,7 @@ func (f *facts) countStacks(ctx context.Context, book op.Book, positions *positi
 		for _, p := range open {
 			if p.Symbol == k.instrument && p.Side == k.side.opens() && p.Valued() {
 				stack.Held = append(stack.Held, risk.Part{
-					Risk: p.OpenRisk(f.policy.AssumedStopPct), Stop: p.Stop, Assumed: f.policy.Assumed(p.EntryValue()),
+					Risk: p.OpenRisk(f.policy.AssumedStopPct), Stop: p.Stop, Assumed: f.policy.For(book.Instrument(p.Symbol)).Assumed(p.EntryValue()),
 					LossAt: func(exit decimal.Decimal) decimal.Decimal { return p.GainAt(exit).Neg() },
 				})
 			}

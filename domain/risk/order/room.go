@@ -99,7 +99,7 @@ func (f facts) outlook(strategy string, quantity decimal.Decimal, multiplier flo
 	if multiplier == 0 {
 		f.Multiplier = decimal.NewFromFloat(unprovenMultiplier)
 	}
-	limits, order := f.policy.Limits, &f.Order
+	limits, order := f.policy.For(f.Order.Instrument), &f.Order
 	limits.MaxOrdersPerDay, limits.MaxOrdersPerMinute, limits.RequireStop = f.Today+1, f.OrdersThisMinute+1, false
 	if order.Symbol == "" {
 		limits.AllowedSymbols, order.Symbol = nil, "A symbol"

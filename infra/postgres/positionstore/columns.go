@@ -65,6 +65,7 @@ var positionColumns = postgres.Columns[position.Position]{
 	postgres.Text("id", func(p *position.Position) *string { return &p.ID }),
 	postgres.Text("instrument", func(p *position.Position) *string { return &p.Symbol }),
 	postgres.Text("underlying", func(p *position.Position) *string { return &p.Underlying }),
+	postgres.Plain("is_option", "boolean", func(p *position.Position) *bool { return &p.IsOption }),
 	postgres.Text("account", func(p *position.Position) *string { return &p.Account }),
 	postgres.Text("side", func(p *position.Position) *ledger.Direction { return &p.Side }),
 	postgres.Plain("opened_at", "timestamptz", func(p *position.Position) *time.Time { return &p.OpenedAt }),

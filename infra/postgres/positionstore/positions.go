@@ -67,7 +67,8 @@ func (Store) Holdings(ctx context.Context, set position.Set, instruments []strin
 func (Store) Totals(ctx context.Context, set position.Set, assumedPct decimal.Decimal) position.Pending[position.Totals] {
 	risk, args := "risk_to_stops", []any{set.BookID, set.Provenance}
 	if !assumedPct.IsZero() {
-		risk += " + (SELECT coalesce(sum(greatest(entry_value * $3::text::numeric, open_loss)), 0) FROM positions WHERE" + inSet + "AND stop IS NULL)"
+		risk += ` + (SELECT coalesce(sum(greatest(entry_value * CASE WHEN is_option THEN 1 ELSE $3::text::numeric END, open_loss)), 0)
+			FROM positions WHERE` + inSet + "AND stop IS NULL)"
 		args = append(args, assumedPct.Shift(-2))
 	}
 	read := queue(ctx, func(t *position.Totals) []any {
