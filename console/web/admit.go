@@ -7,7 +7,6 @@ import (
 	"net/url"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/ballast-desk/ballast/console/format"
 	"github.com/ballast-desk/ballast/domain/oauth"
@@ -68,7 +67,7 @@ func (v *Visit) openBook(name string) error {
 	if i < 0 {
 		return op.Errorf(op.NotFound, "this team has no book of the name in the address")
 	}
-	if v.Zone, err = time.LoadLocation(list.Books[i].Timezone); err != nil {
+	if v.Zone, err = op.LoadZone(list.Books[i].Timezone); err != nil {
 		return fmt.Errorf("load the book's zone: %w", err)
 	}
 	v.Books, v.Book = list.Books, list.Books[i]

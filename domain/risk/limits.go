@@ -80,7 +80,7 @@ const clockLayout = "15:04"
 // Day returns the bounds of the trading day that holds the instant. A change of the clocks makes one longer or shorter than 24 hours.
 func (l Limits) Day(book op.Book, at time.Time) (start, end time.Time) {
 	zone := book.Zone
-	if named, err := loadZone(l.DayTimezone); err == nil {
+	if named, err := op.LoadZone(l.DayTimezone); err == nil {
 		zone = named
 	}
 	clock, _ := time.Parse(clockLayout, l.DayStartsAt) // it was checked when it was set

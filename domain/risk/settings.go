@@ -86,7 +86,7 @@ func (c LimitChanges) ApplyTo(l Limits) (Limits, error) {
 }
 
 func (c LimitChanges) applyDay(l *Limits) error {
-	if _, err := loadZone(c.DayTimezone); err != nil && c.DayTimezone != "" {
+	if _, err := op.LoadZone(c.DayTimezone); err != nil && c.DayTimezone != "" {
 		return op.Invalid("day_timezone", "must be an IANA time zone, such as America/Chicago; got %q", c.DayTimezone)
 	}
 	if c.DayStartsAt == "" {

@@ -51,8 +51,8 @@ func newHearing(call *op.Call, openings ledger.Openings) *hearing {
 			h.searches[e.subject()] = i
 		}
 		s := &q.Searches[i]
-		s.Since, s.From, s.To = earlier(s.Since, e.since()), earlier(s.From, e.by), later(s.To, e.by)
-		q.From, q.To = earlier(q.From, e.At), later(q.To, e.by)
+		s.Since, s.From, s.To = op.Earlier(s.Since, e.since()), op.Earlier(s.From, e.by), op.Later(s.To, e.by)
+		q.From, q.To = op.Earlier(q.From, e.At), op.Later(q.To, e.by)
 	}
 	slices.SortStableFunc(h.entries, func(a, b entry) int { return a.At.Compare(b.At) })
 	return h
@@ -64,9 +64,6 @@ func (e entry) subject() Subject {
 	}
 	return Subject{e.TokenID, e.Symbol, e.Strategy, e.Side}
 }
-
-func earlier(a, b time.Time) time.Time { return slices.MinFunc([]time.Time{a, b}, time.Time.Compare) }
-func later(a, b time.Time) time.Time   { return slices.MaxFunc([]time.Time{a, b}, time.Time.Compare) }
 
 func (h *hearing) hear(facts Facts) {
 	dropped, positions := map[string]bool{}, map[owned]*Position{}

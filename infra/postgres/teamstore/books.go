@@ -2,8 +2,6 @@ package teamstore
 
 import (
 	"context"
-	"fmt"
-	"sync"
 	"time"
 
 	"github.com/shopspring/decimal"
@@ -42,26 +40,11 @@ func newBookRow(b op.Book) *bookRow {
 }
 
 func (r bookRow) book() (op.Book, error) {
-	zone, err := loadZone(r.TimeZone)
+	zone, err := op.LoadZone(r.TimeZone)
 	return op.Book{
 		ID: r.ID, Name: r.Name, Currency: r.Currency, StartingEquity: r.StartingEquity,
 		Zone: zone, DrawdownLimit: r.DrawdownLimit, CreatedAt: r.CreatedAt, Catalog: r.Catalog, Witnessed: r.Witnessed, BarsID: r.BarsID,
 	}, err
-}
-
-// zones saves reading a zone's file on every call.
-var zones sync.Map // name -> *time.Location
-
-func loadZone(name string) (*time.Location, error) {
-	if zone, ok := zones.Load(name); ok {
-		return zone.(*time.Location), nil
-	}
-	zone, err := time.LoadLocation(name)
-	if err != nil {
-		return nil, fmt.Errorf("load a book's time zone: %w", err)
-	}
-	zones.Store(name, zone)
-	return zone, nil
 }
 
 // BookByName finds a book. Its lock blocks the book's other writers, but still lets rows that refer to the book be inserted.

@@ -1,4 +1,4 @@
-package risk
+package op
 
 import (
 	"errors"
@@ -9,8 +9,8 @@ import (
 // zones caches time zones, so that an order need not read a zone file. It holds only valid names, of which there are a few hundred.
 var zones sync.Map // name -> *time.Location
 
-// loadZone finds an IANA time zone. It refuses a blank name and Local, which would differ between replicas.
-func loadZone(name string) (*time.Location, error) {
+// LoadZone finds an IANA time zone. It refuses a blank name and Local, which would differ between replicas.
+func LoadZone(name string) (*time.Location, error) {
 	if zone, ok := zones.Load(name); ok {
 		return zone.(*time.Location), nil
 	}
