@@ -78,7 +78,7 @@ func (snap snapshot) under(limits risk.Limits) risk.Case {
 		}
 	}
 	if own := snap.account.Position(c.Order.Symbol); !own.Quantity.IsZero() && own.Short() == c.Order.Sell {
-		c.Held = risk.Holding{Quantity: own.Quantity.Abs(), Price: own.AveragePrice(), Risk: worstLoss(own, limits.AssumedStopPct, c.Now), Stop: own.Stop}
+		c.Held = []risk.Holding{{Quantity: own.Quantity.Abs(), Price: own.AveragePrice(), Risk: worstLoss(own, limits.AssumedStopPct, c.Now), Stop: own.Stop}}
 	} else {
 		c.Closable = own.Quantity.Abs()
 	}

@@ -49,9 +49,9 @@ type Account struct {
 	Closable, Closing decimal.Decimal
 	// Opposite are the positions that make up Closable.
 	Opposite []Holding
-	// Held is the position that the order would add to.
-	Held Holding
-	// Pending are the unfilled parts of the reserved orders that will add to that position too.
+	// Held are the positions that the order may add to, one for each account. They are kept apart so that one's gain offsets no other's loss.
+	Held []Holding
+	// Pending are the unfilled parts of the reserved orders that will add to those positions too.
 	Pending []Holding
 	// Fed is as in [Stack]. A paper account has no feed, whatever its book has.
 	Fed bool

@@ -232,8 +232,8 @@ func (j *judgement) value() error {
 	for _, h := range j.Pending {
 		stack.Pending = append(stack.Pending, part(h))
 	}
-	if j.Held.Quantity.IsPositive() {
-		stack.Held = []Part{part(j.Held)}
+	for _, h := range j.Held {
+		stack.Held = append(stack.Held, part(h))
 	}
 	j.unitRoom = decimal.Max(j.unitRisk, stack.worstLoss()(part(Holding{Quantity: many, Price: order.Price})).Shift(-instrument.Places))
 	j.stack, j.widening = stack, stack.Uncounted()

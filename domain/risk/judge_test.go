@@ -138,7 +138,7 @@ func TestTheLargestSizeRisksExactlyWhatIsAllowed(t *testing.T) {
 
 func TestAWiderStopCountsForThePositionThatItWouldMove(t *testing.T) {
 	c := atTheLimit()
-	c.Held, c.OpenRisk, c.Floors.DailyLoss = risk.Holding{Quantity: dec("20"), Price: dec("100"), Risk: dec("20")}, dec("20"), new(dec("9880"))
+	c.Held, c.OpenRisk, c.Floors.DailyLoss = []risk.Holding{{Quantity: dec("20"), Price: dec("100"), Risk: dec("20")}}, dec("20"), new(dec("9880"))
 	// The 20 that are held go from risking 1 each to 5, which leaves 20 of the room of 100.
 	verdict := wide().Judge(c)
 	assert.Equal(t, "4", verdict.MaxQuantity.String())

@@ -225,6 +225,17 @@ func TestAnInventedPositionMakesNoExitOfANewShort(t *testing.T) {
 	assert.JSONEq(t, `["reduce", 100]`, answer.Get("[decision,max_quantity]").Raw, "only what was allowed may be closed")
 }
 
+func TestAClaimedCheapEntryDoesNotPayForAWiderStop(t *testing.T) {
+	d := witnessed(t, "fills")
+	most := func() float64 {
+		return d.say("orders", `{"symbol": "AAPL", "side": "buy", "price": 50, "stop_loss": 46, "what_if": true}`).Get("max_quantity").Num
+	}
+	d.deliver(fill("1", "buy", 100, 50, `, "stop_loss": 49`))
+	assert.InDelta(t, 25, most(), 1e-9, "the 100 that are held would lose 400 of the day's 500")
+	d.say("fills", fill("x", "buy", 100, 42, `, "stop_loss": 41.96, "time": "2026-03-02T14:00:00Z"`))
+	assert.InDelta(t, 24, most(), 1e-9, "the claim risks 4 more")
+}
+
 func TestTheStopOfASmallOrderCoversOnlyThatOrder(t *testing.T) {
 	d := witnessed(t, "fills")
 	const small = `{"symbol": "AAPL", "side": "buy", "quantity": 10, "price": 50, "stop_loss": 49.9}`

@@ -136,7 +136,6 @@ func (t Terms) question(book op.Book) risk.Order {
 
 // addPositions takes in the open positions of the order's underlying.
 func (f *facts) addPositions(o Order, positions []position.Position) {
-	var cost decimal.Decimal
 	for _, p := range positions {
 		f.SymbolExposure = f.SymbolExposure.Add(p.Value())
 		if p.Symbol != o.Instrument {
@@ -150,9 +149,9 @@ func (f *facts) addPositions(o Order, positions []position.Position) {
 			if p.Inverse {
 				paid = p.Size.Mul(p.AveragePrice()) // it breaks even at the harmonic mean
 			}
-			cost = cost.Add(paid)
-			f.Held.Quantity, f.Held.Risk = f.Held.Quantity.Add(p.Size), f.Held.Risk.Add(p.OpenRisk(f.policy.AssumedStopPct))
-			f.Held.Price, f.Held.Stop = cost.DivRound(f.Held.Quantity, 2*reservedPlaces), cmp.Or(f.Held.Stop, p.Stop)
+			f.Held = append(f.Held, risk.Holding{
+				Quantity: p.Size, Price: paid.DivRound(p.Size, 2*reservedPlaces), Risk: p.OpenRisk(f.policy.AssumedStopPct), Stop: p.Stop,
+			})
 		case o.Terms.closes(p.Side) && p.Account != lots.Hearsay:
 			if f.closableSince.IsZero() || p.OpenedAt.Before(f.closableSince) {
 				f.closableSince = p.OpenedAt

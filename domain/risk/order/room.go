@@ -81,7 +81,9 @@ func (s *Service) Preview(ctx context.Context, call *op.Call, terms Terms) (Prev
 	}
 	if own := call.Book.Instrument(terms.Symbol); own.Known() {
 		inUnits := func(h *risk.Holding) { h.Quantity = h.Quantity.Mul(f.Order.Instrument.Multiplier).Div(own.Multiplier) }
-		inUnits(&f.Held)
+		for i := range f.Held {
+			inUnits(&f.Held[i])
+		}
 		for i := range f.Pending {
 			inUnits(&f.Pending[i])
 		}
@@ -114,7 +116,7 @@ func (f facts) outlook(strategy string, quantity decimal.Decimal, multiplier flo
 	if order.Stop == nil {
 		// Likewise, a stop that costs almost nothing fails only the limits on risk that have no room at all.
 		limits.AssumedStopPct, f.Mark = decimal.New(1, -instrument.Places), nil
-		f.Held.Stop, f.Pending = nil, nil
+		f.Held, f.Pending = nil, nil
 	}
 
 	verdict := limits.Judge(f.Case)
