@@ -177,6 +177,20 @@ func TestAClaimCannotBringAnOldWinForwardToEndARunOfLosses(t *testing.T) {
 	}
 }
 
+func TestAClaimCannotReplaceALossThatCountsWithASmallerOne(t *testing.T) {
+	for name, exits := range map[string][]float64{"whole": {10}, "in parts": {5, 5}} {
+		t.Run(name, func(t *testing.T) {
+			d := witnessed(t, "fills")
+			d.post("trades", strings.Replace(remembered(-10), `"pnl": -10`, `"pnl": -300, "fees": 290`, 1))
+			d.say("fills", fill("in", "buy", 10, 100, ""))
+			for i, size := range exits {
+				d.say("fills", fill(fmt.Sprint("out", i), "sell", size, 99, ""))
+			}
+			d.assertRoom(190, "the person's 300 stand beside the agent's 10")
+		})
+	}
+}
+
 func TestARememberedWinCountsOnceTheFeedTellsOfIt(t *testing.T) {
 	d := witnessed(t, "fills")
 	d.deliver(fill("1", "buy", 10, 100, ""))

@@ -26,6 +26,10 @@ type entry struct {
 	confirmed, claimed  bool
 	ref, account, token string
 
+	// hearsay means that only an agent tells of the entry, in a book that has a feed. counted means that its stored trade
+	// stands and is not hearsay. Both are set for matching.
+	hearsay, counted bool
+
 	// matches are the followers of a leader, one for each rank that has any.
 	matches []*match
 	follows bool
@@ -48,6 +52,9 @@ func (e *entry) stands() bool { return e.reported != nil }
 
 // void reports whether a person has taken the entry out of the book.
 func (e *entry) void() bool { return e.ruling.Voided || e.ruling.Rejected && !e.confirmed }
+
+// unproven reports whether the entry is an agent's, and neither confirmed nor kept by a person.
+func (e *entry) unproven() bool { return e.token != "" && !e.confirmed && !e.ruling.Accepted }
 
 func (e *entry) put(report *Report) {
 	at, found := slices.BinarySearchFunc(e.reports, report.Source, func(r *heldReport, source string) int { return cmp.Compare(r.Source, source) })

@@ -89,8 +89,11 @@ func matchRank(book op.Book, leaders, followers []*entry, facts func(*entry) *le
 			return f.void() && (!l.stood || !f.ruling.Voided) || l.ruling.Voided && !f.stood && f.token != ""
 		},
 	} {
-		sure := func(l, f *likeness) bool { return voidsAgree(l, f) && l.mayBe(f) && l.surely(f) }
-		sameID := func(l, f *likeness) bool { return voidsAgree(l, f) && l.mayBe(f) && l.resembles(f) }
+		mayLead := func(l, f *likeness) bool {
+			return voidsAgree(l, f) && l.mayBe(f) && !improvesOn([]*likeness{l}, []*likeness{f})
+		}
+		sure := func(l, f *likeness) bool { return l.surely(f) && mayLead(l, f) }
+		sameID := func(l, f *likeness) bool { return l.resembles(f) && mayLead(l, f) }
 		pairUp(s, byRef, func(l, f *likeness) bool { return sameID(l, f) && l.sameSize(f) }, joinPair)
 		pairUp(s, byInstant, sure, joinPair)
 		pairUp(s, byFigures, sure, joinPair)
@@ -101,6 +104,19 @@ func matchRank(book op.Book, leaders, followers []*entry, facts func(*entry) *le
 		pairUp(s, byRef, sameID, joinPair)
 	}
 	return entriesOf(untaken(s.leaders)), entriesOf(untaken(s.followers))
+}
+
+// improvesOn reports whether matching would put hearsay with a better result in the place of a trade that counts.
+func improvesOn(leaders, followers []*likeness) bool {
+	var hearsay, counted bool
+	var claimed, known float64
+	for _, l := range leaders {
+		hearsay, claimed = hearsay || l.hearsay, claimed+l.net
+	}
+	for _, f := range followers {
+		counted, known = counted || f.counted, known+f.net
+	}
+	return hearsay && counted && claimed > known && !within(nearResult, claimed, known)
 }
 
 func untaken(side []*likeness) []*likeness {

@@ -8,12 +8,12 @@ import (
 // matchParts matches a position that one side tells of whole with the parts that the other side closed it in.
 func (s *sides) matchParts() {
 	for _, whole := range s.followers {
-		if parts := whole.partsAmong(s.leaders); parts != nil {
+		if parts := whole.partsAmong(s.leaders); parts != nil && !improvesOn(parts, []*likeness{whole}) {
 			join(parts, []*likeness{whole})
 		}
 	}
 	for _, whole := range s.leaders {
-		if parts := whole.partsAmong(s.followers); parts != nil {
+		if parts := whole.partsAmong(s.followers); parts != nil && !improvesOn([]*likeness{whole}, parts) {
 			join([]*likeness{whole}, parts)
 		}
 	}

@@ -212,6 +212,11 @@ func (w *workset) handOver() error {
 // plan matches the entries, and derives their trades.
 func (w *workset) plan(put []*entry, doubtful Verdict) (*Plan, error) {
 	p := &Plan{set: w, put: put}
+	for _, e := range w.entries {
+		row := w.rows[e.tradeID]
+		e.hearsay = w.call.Book.Witnessed && e.unproven() && (row == nil || row.Hearsay)
+		e.counted = row != nil && !row.Voided && !row.Hearsay
+	}
 	matchAll(w.call.Book, w.entries)
 	if doubtful != "" {
 		p.Doubts = slices.DeleteFunc(findDoubts(w.call.Book, w.entries), func(d Doubt) bool { return !d.witness.touched || d.witness.wasConfirmed })
