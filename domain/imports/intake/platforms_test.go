@@ -33,32 +33,6 @@ Time,Position,Symbol,Type,Volume,Price,S / L,T / P,Time,Price,Commission,Swap,Pr
 	assert.InDelta(t, -1, *d.trades()[0].PnLR, 1e-9)
 }
 
-func TestAJournalsUnfinishedRowIsOpenRiskUntilALaterCopyClosesIt(t *testing.T) {
-	const header = "Symbol,Side,Quantity,Entry Date,Exit Date,Entry Price,Exit Price,Stop Loss,PnL\n"
-	const half, open = "ABC,long,10,2026-03-06,2026-03-06,50,51,48,10\n", "ABC,long,10,2026-03-06,,50,,48,\n"
-	held := func(d desk) (all []string) {
-		for _, p := range must(d, position.GetPositions, "").Positions {
-			all = append(all, fmt.Sprintf("%v %v %v", p.Symbol, p.Quantity, p.OpenRisk))
-		}
-		return all
-	}
-	for _, closedOn := range []string{"2026-03-06", "2026-03-09"} {
-		d := newLoneDesk(t)
-		d.importFile(header + half + open)
-		assert.Equal(t, []string{"ABC 10 20"}, held(d), "the half that closed on that day does not end the other")
-
-		later := d.importFile(header + half + "ABC,long,10,2026-03-06," + closedOn + ",50,53,48,30\n")
-		assert.Empty(t, held(d), closedOn)
-		d.assertBook(2, 40)
-		d.void(later)
-		assert.Equal(t, []string{"ABC 10 20"}, held(d), closedOn)
-	}
-
-	d := newLoneDesk(t)
-	d.importFile(header + half + "EURUSD,long,0.1,2026-03-06,,1.1,,1.09,\n")
-	assert.Equal(t, []string{"EURUSD 0.1 <nil>"}, held(d), "lots are not taken for units")
-}
-
 func TestALaterCopyOfFreqtradesTradesReplacesOneThatWasPartlySold(t *testing.T) {
 	d := newDesk(t)
 	for _, amount := range []string{"0.5", "0.25"} {

@@ -104,7 +104,7 @@ var plainExamples = map[string]example{
 	},
 	"closed trades whose prices show a gross P&L": {
 		file:  tradeHeader + "ABC,long,10,2026-03-02,2026-03-03,5,6,10,1\nABC,short,10,2026-03-04,2026-03-05,5,6,(10),1\nABC,long,10,2026-03-06,,5,,,\nTotal,,,,,,,0,2\n",
-		about: "table USD live reconciled", trades: []string{"ABC long 10 5>6 = 9", "ABC short 10 5>6 = -11"}, open: 1, skipped: []string{"5 totals"},
+		about: "table USD live reconciled", trades: []string{"ABC long 10 5>6 = 9", "ABC short 10 5>6 = -11"}, open: 1, skipped: []string{"4 still open", "5 totals"},
 	},
 	"closed trades whose prices show a net P&L": {
 		file:    tradeHeader + "ABC,long,10,2026-03-02,2026-03-03,5,6,9,1\nABC,long,10,2026-03-04,2026-03-03,5,6,9,1\n",

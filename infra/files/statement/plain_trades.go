@@ -71,7 +71,6 @@ func (p *plainRows) readTrades() error {
 	}
 	t.takeOutFees()
 	t.addCharges()
-	t.dateHoldings()
 	for i := range t.trades() {
 		if trade := &t.trades()[i]; t.stops[trade.Line] != nil && trade.PnLR == nil {
 			followStop(trade, t.stops[trade.Line])
@@ -193,7 +192,7 @@ func (t *plainTrades) readRow(row *row) {
 	trade.Direction = t.statedDirection(row, quantity)
 	unfinished := row.blank(exitPrice) && row.blank(t.pnl) || t.exit.date != none && row.blank(t.exit.date) && row.blank(t.exit.clock)
 	if row.ok() && (oneOf(status, "open") || unfinished) {
-		t.readUnfinished(row, trade)
+		t.addOpen(row, trade.Symbol, trade.Direction, *cmp.Or(trade.LotSize, &decimal.Zero))
 		return
 	}
 	t.readTimes(row, &trade)

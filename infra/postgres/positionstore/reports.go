@@ -144,19 +144,16 @@ func (Store) Spellings(ctx context.Context, bookID, importID string) position.Pe
 }
 
 // Listed joins the holdings to the later trades with the same entry, other than those that were paired from fills.
-// A trade of the holding's own date, as in a table with no times, is later if the holding's file lacks it.
 func (Store) Listed(ctx context.Context, set position.Set) position.Pending[[]position.Listing] {
 	return values(ctx, func(l *position.Listing) []any { return []any{&l.ID, &l.Instrument, &l.Ended, &l.ClosedAs} }, `
 		WITH listed AS MATERIALIZED (
-			SELECT id, import_id, instrument, ended, paired_at, CASE WHEN quantity < 0 THEN 'short' ELSE 'long' END AS side, since, price FROM fills WHERE`+inSet+`AND kind = 'held'),
+			SELECT id, instrument, ended, paired_at, CASE WHEN quantity < 0 THEN 'short' ELSE 'long' END AS side, since, price FROM fills WHERE`+inSet+`AND kind = 'held'),
 		later AS MATERIALIZED (
-			SELECT id AS trade, symbol, direction, entry_at, entry_price, closed_at FROM trades WHERE`+inSet+`AND EXISTS (SELECT FROM listed)
-			AND closed_at >= (SELECT min(paired_at) FROM listed) AND confirmed AND NOT voided AND NOT starts_with(position_id, 'fill_')),
+			SELECT symbol, direction, entry_at, entry_price, closed_at FROM trades WHERE`+inSet+`AND EXISTS (SELECT FROM listed)
+			AND closed_at > (SELECT min(paired_at) FROM listed) AND confirmed AND NOT voided AND NOT starts_with(position_id, 'fill_')),
 		closing AS (
 			SELECT id, symbol FROM listed JOIN later ON entry_at = since AND direction = side AND closed_at > paired_at
-			UNION SELECT id, symbol FROM listed JOIN later ON entry_price = price AND direction = side AND closed_at > paired_at AND (since IS NULL OR entry_at IS NULL)
-			UNION SELECT id, symbol FROM listed JOIN later ON entry_at = since AND entry_price = price AND direction = side AND closed_at = paired_at
-				WHERE NOT EXISTS (SELECT FROM trade_reports WHERE book_id = $1 AND trade_id = trade AND source = import_id))
+			UNION SELECT id, symbol FROM listed JOIN later ON entry_price = price AND direction = side AND closed_at > paired_at AND (since IS NULL OR entry_at IS NULL))
 		SELECT id, instrument, ended, array_remove(array_agg(symbol::text), NULL) FROM listed LEFT JOIN closing USING (id) GROUP BY id, instrument, ended`,
 		set.BookID, set.Provenance)
 }
