@@ -348,7 +348,8 @@ class Client:
             elif "recorded" not in self.call("POST", "fills", **arguments):
                 raise Unavailable(f"{self.url} did not answer as Ballast does")
         except BallastError as error:
-            if error.code not in harmless:
+            # Only a conflict over its id shows that the server has the fill.
+            if error.code not in harmless or (error.code == "conflict" and not error.field.endswith(".fill_id")):
                 raise
             _log.warning("A %s was dropped: %s", kind, error)
 
@@ -583,7 +584,7 @@ class _Bot:
             if not self.orders.setdefault(key, False) and not order.ft_is_open:
                 if order.filled:
                     name = next((held.client_order_id for held in self.reservations if held.order == key), None)
-                    # A conflict means that it was reported before a crash, and that freqtrade has revised its fee since.
+                    # A conflict over its id means that it was reported before a crash, and that freqtrade has revised its fee since.
                     self.client._keep_fill(_fill_of(trade, order, name), "conflict")
                     self.stops.pop(trade.pair, None)
                 self.orders[key] = True

@@ -6,7 +6,7 @@ import json
 import os
 import sys
 import urllib.request
-from datetime import datetime, timezone
+from datetime import datetime, timedelta, timezone
 from decimal import Decimal
 from types import SimpleNamespace
 from unittest import mock
@@ -179,6 +179,32 @@ class FreqtradeTest(Desk):
             self.start()
             self.loop()
             self.assertEqual((self.equity(), self.risks(), self.bot._ballast.client.waiting()), (9920, (0, 0), []))
+
+    def test_a_fill_that_looks_like_a_statements_under_another_name_is_kept(self):
+        at = now() - timedelta(minutes=30)
+        statement = f"time,symbol,side,quantity,price,currency\n{at:%Y-%m-%dT%H:%M:%SZ},ETHUSDT,buy,1,100,USD\n"
+        headers = {"Authorization": f"Bearer {self.owner._token}"}
+        urllib.request.urlopen(urllib.request.Request(self.owner._routes + "imports", statement.encode(), headers)).close()
+        trade, entry = self.open_trade(5, "ETH/USDT:USDT")
+        self.end(trade, entry, heard=False)
+        entry.order_filled_utc = at
+        self.start()
+        self.loop()
+        self.assertFalse(self.confirm(1, "SOL/USDT"))
+        self.owner.call("POST", f"imports/{self.owner.call('GET', 'imports')['imports'][0]['import_id']}/void", reason="Another account's.")
+        self.loop()
+        self.assertEqual([p["quantity"] for p in self.owner.positions()], [5])
+
+    def test_a_fill_whose_fee_was_revised_after_a_crash_blocks_nothing(self):
+        self.start()
+        trade, entry = self.open_trade(5)
+        self.end(trade, entry)
+        self.loop()
+        self.bot._ballast.file.unlink()
+        trade.fee_open = 0.001
+        self.start()
+        self.loop()
+        self.assertEqual((self.risks(), self.bot._ballast.client.waiting()), ((50, 0), []))
 
     def test_a_fill_that_a_feed_also_reports_counts_once(self):
         feed = self.owner.call("POST", "feeds", name="Exchange", format="ccxt")["url"]
