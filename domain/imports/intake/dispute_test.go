@@ -287,9 +287,18 @@ func TestAClaimThatAStatementHasUnderAnotherReadingOfItsTickerIsRefused(t *testi
 			_, err := position.RecordFills.Call(t.Context(), d.Runner, d.Owner, in)
 			require.ErrorContains(t, err, "a statement has such a fill")
 
+			require.NoError(t, json.Unmarshal([]byte(`{"fills":[`+bought("1", claimed, "10:00:20")+","+bought("3", filed, "11:00:00")+`]}`), &in))
+			_, err = position.RecordFills.Call(t.Context(), d.Runner, d.Owner, in)
+			require.ErrorContains(t, err, "a statement has such a fill", "an unrelated fill has the statement's symbol")
+
 			d.recordFills(bought("2", claimed, "10:30:00"))
 			d.recordFills(bought("1", filed, "10:00:20"))
 			assert.Equal(t, []string{"long 10 at 100", "long 10 at 100"}, d.held())
+
+			two := newDesk(t)
+			two.importFile(fills + "2026-03-02 10:00," + filed + ",buy,10,100\n")
+			two.recordFills(bought("1", claimed, "10:00:20") + "," + bought("2", filed, "10:00:20"))
+			assert.Equal(t, []string{"long 10 at 100", "long 10 at 100"}, two.held())
 		})
 	}
 }

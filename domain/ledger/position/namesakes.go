@@ -3,6 +3,7 @@ package position
 import (
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 	"time"
 
@@ -73,8 +74,16 @@ func (s *Service) refuseNamesakes(ctx context.Context, call *op.Call, b *batch, 
 		return nil
 	}
 	near := aroundParts(fresh)
-	others, tickers := namesakesOf(call.Book, near.Instruments, e.added)
-	if near.Instruments = others; len(others) == 0 {
+	// Each instrument is looked up alone, so that the answer does not depend on the call's unrelated fills.
+	var others []string
+	namesakes, tickers := map[string][]string{}, map[string]string{}
+	for _, name := range near.Instruments {
+		names, found := namesakesOf(call.Book, []string{name}, nil)
+		namesakes[name], others = names, append(others, names...)
+		maps.Copy(tickers, found)
+	}
+	slices.Sort(others)
+	if near.Instruments = slices.Compact(others); len(others) == 0 {
 		return nil
 	}
 	// A claim may be an order that the statement has in parts. A feed has the broker's own quantities.
@@ -91,10 +100,11 @@ func (s *Service) refuseNamesakes(ctx context.Context, call *op.Call, b *batch, 
 	if err != nil {
 		return err
 	}
-	rows = slices.DeleteFunc(rows, func(r *Report) bool { return !r.Confirmed || r.isFed() || r.isEcho() })
+	rows = slices.DeleteFunc(rows, func(r *Report) bool { return !r.Confirmed || r.isFed() || r.isEcho() || e.links[r.FillID] != "" })
 	alike := map[*Report]*Report{}
-	newMatcher(call.Book, fresh, rows).pass(key, key, nearby,
-		func(r, row *Report) bool { return samePrice(r.Price, row.Price, roundedPrice) }, func(r, row *Report) { alike[r] = row })
+	newMatcher(call.Book, fresh, rows).pass(key, key, nearby, func(r, row *Report) bool {
+		return samePrice(r.Price, row.Price, roundedPrice) && slices.Contains(namesakes[r.Instrument], row.Instrument)
+	}, func(r, row *Report) { alike[r] = row })
 	for _, c := range b.fills {
 		if row := alike[c.Report]; row != nil {
 			return &op.Error{Code: op.Conflict, Field: c.path + ".symbol", Message: fmt.Sprintf(
