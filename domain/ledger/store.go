@@ -69,6 +69,8 @@ type TradeFilter struct {
 	// Start is inclusive and End exclusive.
 	Start, End *time.Time
 	Voided     Voided
+	// NotWithheld leaves out the gains that wait for the book's feed.
+	NotWithheld bool
 	// TokenID is the agent, and Conduct the class of the position. OpenedFrom and OpenedBefore bound when a judged position opened.
 	TokenID, Conduct         string
 	OpenedFrom, OpenedBefore *time.Time

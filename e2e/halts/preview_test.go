@@ -7,6 +7,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/ballast-desk/ballast/domain/feed"
 	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/risk"
 	"github.com/ballast-desk/ballast/domain/risk/preview"
@@ -66,4 +67,13 @@ func TestAPreviewPutsNoMoreAtRiskThanTheNextDaysLimit(t *testing.T) {
 	// The day has 400 of room, but tomorrow's floor would be only 100 below the equity.
 	assert.Equal(t, "net 200, fall 100, 0 refused, 1 reduced, 0 held, 0 halts, [{overnight 0 1 100}]",
 		summary(must(d, d.Owner, preview.PreviewPolicy, `"max_daily_loss":100`).Proposed))
+}
+
+func TestAPreviewLeavesOutAGainThatTheFeedHasNotConfirmed(t *testing.T) {
+	d := newDesk(t)
+	must(d, d.Owner, feed.Create, `"name":"Broker","format":"fills"`)
+	d.report("2026-03-09T09:00", 5000)
+	d.report("2026-03-09T10:00", -100)
+	assert.Equal(t, "net -100, fall 100, 0 refused, 0 reduced, 0 held, 0 halts, []",
+		summary(must(d, d.Owner, preview.PreviewPolicy, `"max_daily_loss":500`).AsTraded))
 }

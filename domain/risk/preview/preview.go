@@ -101,7 +101,7 @@ func (s Service) preview(ctx context.Context, call *op.Call, in risk.SetPolicyIn
 }
 
 func (s Service) load(ctx context.Context, book op.Book) (history, error) {
-	trades, err := s.Trades.PageTrades(ctx, book.ID, ledger.TradeFilter{Cell: ledger.Cell{Provenance: ledger.Live}}, nil, maxTrades)
+	trades, err := s.Trades.PageTrades(ctx, book.ID, ledger.TradeFilter{Cell: ledger.Cell{Provenance: ledger.Live}, NotWithheld: true}, nil, maxTrades)
 	if err != nil || len(trades) == 0 {
 		return history{book: book}, err
 	}

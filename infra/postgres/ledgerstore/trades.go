@@ -141,6 +141,7 @@ func matching(ctx context.Context, bookID, columns string, f ledger.TradeFilter)
 	when(f.Conduct != "", "provenance = 'live' AND "+judged("c.class")+" = ?", f.Conduct)
 	when(f.OpenedFrom != nil, "closed_at >= ?::timestamptz - interval '5 days' AND "+judged("c.opened_at")+" >= ?", f.OpenedFrom, f.OpenedFrom)
 	when(f.OpenedBefore != nil, judged("c.opened_at")+" < ?", f.OpenedBefore)
+	when(f.NotWithheld, "NOT withheld")
 	when(f.Voided != ledger.IncludeVoided, "voided = ?", f.Voided == ledger.OnlyVoided)
 	return query
 }
