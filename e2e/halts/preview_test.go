@@ -77,3 +77,11 @@ func TestAPreviewLeavesOutAGainThatTheFeedHasNotConfirmed(t *testing.T) {
 	assert.Equal(t, "net -100, fall 100, 0 refused, 0 reduced, 0 held, 0 halts, []",
 		summary(must(d, d.Owner, preview.PreviewPolicy, `"max_daily_loss":500`).AsTraded))
 }
+
+func TestAPreviewJudgesAnEntryByTheEquityBeforeALaterWithdrawal(t *testing.T) {
+	d := newDesk(t)
+	d.remember(`"pnl":-100,"exit_price":90,"lot_size":10,"entry_timestamp":"2026-03-02T10:00","exit_timestamp":"2026-03-09T10:00"`)
+	must(d, d.Owner, ledger.RecordCashMovement, `"kind":"withdrawal","amount":8000,"reason":"Needed.","timestamp":"2026-03-05T10:00"`)
+	assert.Equal(t, "net -50, fall 50, 0 refused, 1 reduced, 0 held, 0 halts, [{position_size 0 1 50}]",
+		summary(must(d, d.Owner, preview.PreviewPolicy, `"max_position_pct":5`).Proposed))
+}

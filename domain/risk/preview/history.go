@@ -37,10 +37,24 @@ type step struct {
 	amount   decimal.Decimal
 }
 
-// newHistory takes trades in closing order. One with no entry time is opened at the instant that it closes.
+// newHistory takes trades in closing order, and the equity just before the first closed.
+// A trade with no entry time is opened at the instant that it closes.
 func newHistory(book op.Book, equity decimal.Decimal, trades []ledger.Trade, cash []ledger.Adjustment) history {
 	h := history{book: book, equity: equity, since: new(trades[0].ClosedAt())}
+	// Positions open before the first trade closes, so cash that moved in between is taken back and replayed.
+	began := *h.since
+	for i := range trades {
+		if at := trades[i].EntryAt; at != nil && at.Before(began) {
+			began = *at
+		}
+	}
 	for _, entry := range cash {
+		if entry.At.Before(began) {
+			continue
+		}
+		if entry.At.Before(*h.since) {
+			h.equity = h.equity.Sub(entry.Signed())
+		}
 		h.steps = append(h.steps, step{at: entry.At, amount: entry.Signed()})
 	}
 	known := map[ledger.PositionKey]*position{}

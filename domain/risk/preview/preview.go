@@ -112,6 +112,6 @@ func (s Service) load(ctx context.Context, book op.Book) (history, error) {
 		return history{}, err
 	}
 	cash, err := s.Ledger.CashEntries(ctx, book)
-	cash = slices.DeleteFunc(cash, func(a ledger.Adjustment) bool { return a.Voided || a.At.Before(since) })
+	cash = slices.DeleteFunc(cash, func(a ledger.Adjustment) bool { return a.Voided })
 	return newHistory(book, before.Equity, trades, cash), err
 }
