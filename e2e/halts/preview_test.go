@@ -85,3 +85,14 @@ func TestAPreviewJudgesAnEntryByTheEquityBeforeALaterWithdrawal(t *testing.T) {
 	assert.Equal(t, "net -50, fall 50, 0 refused, 1 reduced, 0 held, 0 halts, [{position_size 0 1 50}]",
 		summary(must(d, d.Owner, preview.PreviewPolicy, `"max_position_pct":5`).Proposed))
 }
+
+func TestAPreviewDoesNotTakeABareDateForMidnight(t *testing.T) {
+	d := newDesk(t)
+	d.report("2026-03-09", -10)
+	d.report("2026-03-10", 40)
+	for _, change := range []string{`"blocked_hours":[0,1,2]`, `"pause_after_losses":{"losses":1,"minutes":1440}`} {
+		assert.Equal(t, "net 30, fall 10, 0 refused, 0 reduced, 0 held, 0 halts, []", summary(must(d, d.Owner, preview.PreviewPolicy, change).Proposed), change)
+	}
+	d.report("2026-03-10", -5, -5)
+	assert.Zero(t, must(d, d.Owner, preview.PreviewPolicy, `"pause_after_losses":{"losses":1,"minutes":5}`).Proposed.Refused)
+}

@@ -27,6 +27,8 @@ type position struct {
 	risk, value *decimal.Decimal
 	result      decimal.Decimal
 	trades      int
+	// dated means that its first trade has only dates, so it may have opened at any time of its day.
+	dated bool
 }
 
 // step opens a position, closes part of one or, with no position, moves cash.
@@ -64,6 +66,7 @@ func newHistory(book op.Book, equity decimal.Decimal, trades []ledger.Trade, cas
 		p := known[key]
 		if p == nil || key == 0 {
 			p = &position{symbol: trade.Symbol, strategy: trade.Strategy, risk: new(decimal.Zero), value: new(decimal.Zero)}
+			p.dated = trade.HasOnlyDates(book.Zone)
 			known[key], h.positions = p, append(h.positions, p)
 			opened := trade.ClosedAt()
 			if trade.EntryAt != nil && trade.EntryAt.Before(opened) {

@@ -135,9 +135,14 @@ func (r *replay) judge(at time.Time, p *position) decimal.Decimal {
 	if standing.Losses > 0 {
 		standing.LastLoss = r.losing[standing.Losses-1].tradedAt
 	}
+	limits := *r.limits
+	if p.dated {
+		// Its midnight is no time of entry. It has no hour to block, and only a pause that outlasts its day surely covers it.
+		limits.BlockedHours, standing.LastLoss = nil, standing.LastLoss.Add(-24*time.Hour)
+	}
 	// The position is put to the judge as one unit that costs its value and risks its risk, so the answer is a share of it.
 	underlying, price := r.book.Instrument(p.symbol).Underlying, orTrifle(p.value)
-	verdict := r.limits.Judge(risk.Case{
+	verdict := limits.Judge(risk.Case{
 		Book: r.book, Now: at,
 		Order: risk.Order{
 			Symbol: p.symbol, Instrument: instrument.Instrument{Name: p.symbol, Underlying: underlying, Kind: instrument.Share, Multiplier: whole},
