@@ -96,3 +96,13 @@ func TestAPreviewDoesNotTakeABareDateForMidnight(t *testing.T) {
 	d.report("2026-03-10", -5, -5)
 	assert.Zero(t, must(d, d.Owner, preview.PreviewPolicy, `"pause_after_losses":{"losses":1,"minutes":5}`).Proposed.Refused)
 }
+
+func TestAPreviewSizesAPositionByTheMostThatItHeld(t *testing.T) {
+	d := newDesk(t)
+	// Five shares are held throughout, and five more are bought and sold twice. That is never over 1,000.
+	for _, hours := range [][2]int{{10, 11}, {12, 13}, {10, 14}} {
+		d.remember(fmt.Sprintf(`"pnl":-50,"exit_price":90,"lot_size":5,"position_id":"p","entry_timestamp":"2026-03-09T%d:00","exit_timestamp":"2026-03-09T%d:00"`, hours[0], hours[1]))
+	}
+	assert.Equal(t, "net -75, fall 75, 0 refused, 1 reduced, 0 held, 0 halts, [{order_value 0 1 75}]",
+		summary(must(d, d.Owner, preview.PreviewPolicy, `"max_order_value":500`).Proposed))
+}

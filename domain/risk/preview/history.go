@@ -23,10 +23,10 @@ type history struct {
 // position is the trades that closed one position.
 type position struct {
 	symbol, strategy string
-	// risk and value are nil unless every one of its trades gives them.
+	// risk and value are the most that it held at once. They are nil unless every one of its trades gives them.
 	risk, value *decimal.Decimal
 	result      decimal.Decimal
-	trades      int
+	trades      []*ledger.Trade
 	// dated means that its first trade has only dates, so it may have opened at any time of its day.
 	dated bool
 }
@@ -65,7 +65,7 @@ func newHistory(book op.Book, equity decimal.Decimal, trades []ledger.Trade, cas
 		key := trade.PositionKey(book)
 		p := known[key]
 		if p == nil || key == 0 {
-			p = &position{symbol: trade.Symbol, strategy: trade.Strategy, risk: new(decimal.Zero), value: new(decimal.Zero)}
+			p = &position{symbol: trade.Symbol, strategy: trade.Strategy}
 			p.dated = trade.HasOnlyDates(book.Zone)
 			known[key], h.positions = p, append(h.positions, p)
 			opened := trade.ClosedAt()
@@ -74,19 +74,41 @@ func newHistory(book op.Book, equity decimal.Decimal, trades []ledger.Trade, cas
 			}
 			h.steps = append(h.steps, step{at: opened, position: p, opens: true})
 		}
-		p.risk, p.value = sum(p.risk, riskOf(trade)), sum(p.value, valueOf(book, trade))
-		p.result, p.trades = p.result.Add(trade.PnL), p.trades+1
+		p.result, p.trades = p.result.Add(trade.PnL), append(p.trades, trade)
 		h.steps = append(h.steps, step{at: trade.ClosedAt(), position: p, amount: trade.PnL})
+	}
+	for _, p := range h.positions {
+		p.risk = mostHeld(p.trades, riskOf)
+		p.value = mostHeld(p.trades, func(t *ledger.Trade) *decimal.Decimal { return valueOf(book, t) })
 	}
 	slices.SortStableFunc(h.steps, func(a, b step) int { return a.at.Compare(b.at) })
 	return h
 }
 
-func sum(a, b *decimal.Decimal) *decimal.Decimal {
-	if a == nil || b == nil {
-		return nil
+// mostHeld is the largest sum of an amount over the trades that were open together, or nil if a trade lacks the amount.
+// A trade with no entry time is held from the start.
+func mostHeld(trades []*ledger.Trade, amountOf func(*ledger.Trade) *decimal.Decimal) *decimal.Decimal {
+	var entries, exits []step
+	for _, t := range trades {
+		amount := amountOf(t)
+		if amount == nil {
+			return nil
+		}
+		entry := step{amount: *amount}
+		if t.EntryAt != nil && !t.EntryAt.After(t.ClosedAt()) {
+			entry.at = *t.EntryAt
+		}
+		entries, exits = append(entries, entry), append(exits, step{at: t.ClosedAt(), amount: amount.Neg()})
 	}
-	return new(a.Add(*b))
+	// Entries come before the exits of the same instant, which may be a whole day.
+	steps := slices.Concat(entries, exits)
+	slices.SortStableFunc(steps, func(a, b step) int { return a.at.Compare(b.at) })
+	held, most := decimal.Zero, decimal.Zero
+	for _, s := range steps {
+		held = held.Add(s.amount)
+		most = decimal.Max(most, held)
+	}
+	return &most
 }
 
 func riskOf(t *ledger.Trade) *decimal.Decimal {

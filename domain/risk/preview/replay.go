@@ -84,7 +84,7 @@ func (r *replay) enter(at time.Time, p *position) {
 	if share.IsZero() {
 		return
 	}
-	held := &holding{share: share, risk: share.Mul(*cmp.Or(p.risk, &decimal.Zero)), value: share.Mul(*cmp.Or(p.value, &decimal.Zero)), tradesLeft: p.trades}
+	held := &holding{share: share, risk: share.Mul(*cmp.Or(p.risk, &decimal.Zero)), value: share.Mul(*cmp.Or(p.value, &decimal.Zero)), tradesLeft: len(p.trades)}
 	r.open[p] = held
 	r.ordersToday++
 	r.hold(p, held.risk, held.value)
