@@ -10,6 +10,7 @@ import (
 
 	"github.com/ballast-desk/ballast/domain/audit/export"
 	"github.com/ballast-desk/ballast/domain/feed"
+	"github.com/ballast-desk/ballast/domain/ledger"
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/risk"
 )
@@ -53,4 +54,16 @@ func TestAGainThatTheFeedHasNotConfirmedIsJudgedButIsNoProfit(t *testing.T) {
 	page := string(unzip(t, file)["statements/main.html"])
 	require.Contains(t, page, "Closing equity<dd>10,000.00")
 	require.Contains(t, page, "The figures leave out &#43;5,000.00")
+}
+
+func TestAWithheldGainThatIsVoidedLaterStaysOutOfAnEarlierBundle(t *testing.T) {
+	d := newDesk(t)
+	d.addFeed()
+	d.remember(`"pnl":5000,"trade_id":"invented"`)
+	d.wait(24 * time.Hour)
+	must(d, d.Owner, ledger.VoidTrade, `"trade_id":"invented","reason":"It never happened."`)
+
+	file := download(d, d.Owner, export.Bundle, `"end":"2026-03-11"`)
+	require.Empty(t, verify(t, file).Findings)
+	require.Contains(t, string(unzip(t, file)["statements/main.html"]), "Closing equity<dd>10,000.00")
 }

@@ -20,7 +20,8 @@ type Facts interface {
 	EachJudged(ctx context.Context, bookID string, tradeIDs []string, visit func(tradeID string, p conduct.Position)) error
 	// Confirmation sums the standing live trades that closed in a period.
 	Confirmation(ctx context.Context, bookID string, from *time.Time, before time.Time) (Confirmation, error)
-	// Withheld lists the ids of the trades whose gains wait for the book's feed.
+	// Withheld lists the ids of the trades whose gains wait for the book's feed. It includes voided ones,
+	// since they still stand in a bundle that ends before the void.
 	Withheld(ctx context.Context, bookID string) ([]string, error)
 }
 

@@ -27,7 +27,7 @@ func (Facts) Confirmation(ctx context.Context, bookID string, from *time.Time, b
 	return c, err
 }
 
-// Withheld lists the trades whose gains wait for the book's feed.
+// Withheld lists the trades whose gains wait for the book's feed, or did until they were voided.
 func (Facts) Withheld(ctx context.Context, bookID string) ([]string, error) {
-	return postgres.AllRows(postgres.OfBook(ctx, "trades", "id", bookID).Where("withheld AND NOT voided").Order("id"), postgres.ScanID)
+	return postgres.AllRows(postgres.OfBook(ctx, "trades", "id", bookID).Where("withheld").Order("id"), postgres.ScanID)
 }
