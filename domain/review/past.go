@@ -26,9 +26,22 @@ type past struct {
 	report.Recap
 	// policies are the versions that were in force during the week, the earliest first.
 	policies []risk.Policy
+	// drawdownLimits are all that the book has had, the earliest first.
+	drawdownLimits []DrawdownLimit
 }
 
 func (p past) has(at time.Time) bool { return !at.Before(p.start) && at.Before(p.end) }
+
+// drawdownLimitAt is the limit that was in force. A trade from before the book was made has the present one.
+func (p past) drawdownLimitAt(at time.Time) decimal.Decimal {
+	fraction := p.book.DrawdownLimit
+	for _, limit := range p.drawdownLimits {
+		if !limit.SetAt.After(at) {
+			fraction = limit.Fraction
+		}
+	}
+	return fraction
+}
 
 func (p past) changes(halts []halt.Halt) (changes []Change) {
 	add := func(at time.Time, format string, args ...any) {
@@ -42,6 +55,11 @@ func (p past) changes(halts []halt.Halt) (changes []Change) {
 			parts = append(parts, fmt.Sprintf("%s from %s to %s", c.Field, op.Clip(cmp.Or(c.From, "none"), 40), op.Clip(cmp.Or(c.To, "none"), 40)))
 		}
 		add(policy.SetAt, "The policy changed: %s.", strings.Join(parts, ", "))
+	}
+	for i := 1; i < len(p.drawdownLimits); i++ {
+		if was, is := p.drawdownLimits[i-1], p.drawdownLimits[i]; !is.Fraction.Equal(was.Fraction) {
+			add(is.SetAt, "The drawdown limit changed from %s%% to %s%%.", was.Fraction.Shift(2), is.Fraction.Shift(2))
+		}
 	}
 	for _, h := range halts {
 		what := h.What()
@@ -74,7 +92,7 @@ func (p past) approaches() (op.Decimal, []Approach) {
 	state := p.Opening
 	for _, e := range p.Entries {
 		if state.Apply(e); e.Adjustment == "" && p.has(e.At) {
-			use(halt.Drawdown, e.At, state.Drawdown()/p.book.DrawdownLimit.InexactFloat64())
+			use(halt.Drawdown, e.At, state.Drawdown()/p.drawdownLimitAt(e.At).InexactFloat64())
 		}
 	}
 	for i, policy := range p.policies {

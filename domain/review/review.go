@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/shopspring/decimal"
+
 	"github.com/ballast-desk/ballast/domain/op"
 	"github.com/ballast-desk/ballast/domain/report"
 	"github.com/ballast-desk/ballast/domain/risk"
@@ -67,12 +69,20 @@ type Refusal struct {
 	Orders int    `json:"orders"`
 }
 
+// DrawdownLimit is a book's limit from the time at which it was saved.
+type DrawdownLimit struct {
+	SetAt    time.Time
+	Fraction decimal.Decimal
+}
+
 // Store reads the brakes of the open transaction's team, from start and before end.
 type Store interface {
 	// Halts lists those that bound the book at any time in between.
 	Halts(ctx context.Context, bookID string, start, end time.Time) ([]halt.Halt, error)
 	// Refusals has the most frequent first.
 	Refusals(ctx context.Context, bookID string, start, end time.Time) ([]Refusal, error)
+	// DrawdownLimits has the limit at each saving of the book, the earliest first.
+	DrawdownLimits(ctx context.Context, bookID string) ([]DrawdownLimit, error)
 }
 
 // Service makes reviews.
@@ -129,7 +139,11 @@ func (s *Service) Of(ctx context.Context, call *op.Call, moment time.Time) (Revi
 	if err != nil {
 		return Review{}, err
 	}
-	p := past{book: book, start: start, end: end, Recap: week, policies: policies}
+	drawdownLimits, err := s.Store.DrawdownLimits(ctx, book.ID)
+	if err != nil {
+		return Review{}, err
+	}
+	p := past{book: book, start: start, end: end, Recap: week, policies: policies, drawdownLimits: drawdownLimits}
 	r.Changes = p.changes(halts)
 	r.Equity, r.Limits = p.approaches()
 	r.Summary = r.sentences(book)

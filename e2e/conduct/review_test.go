@@ -67,3 +67,12 @@ func TestAReviewThatWasReadFollowsEachLaterChangeToItsWeek(t *testing.T) {
 	must(d, d.Owner, team.UpdateBook, `"drawdown_limit":0.001,"reason":"Tighter."`)
 	require.True(t, moved())
 }
+
+func TestAReviewListsALooserDrawdownLimitAndMeasuresByTheOneInForce(t *testing.T) {
+	d := newDesk(t)
+	d.remember(`"pnl":-1900`)
+	must(d, d.Owner, team.UpdateBook, `"drawdown_limit":0.9,"reason":"More room."`)
+	summary := strings.Join(must(d, d.Owner, review.Get, `"week":"2026-03-11"`).Summary, " ")
+	require.Contains(t, summary, "The drawdown limit changed from 20% to 90%.")
+	require.Contains(t, summary, "Closed trades used 95% of the drawdown limit.")
+}
