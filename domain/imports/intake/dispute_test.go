@@ -295,7 +295,7 @@ func TestAClaimThatAStatementHasUnderAnotherReadingOfItsTickerIsRefused(t *testi
 			d.recordFills(bought("1", filed, "10:00:20"))
 			assert.Equal(t, []string{"long 10 at 100", "long 10 at 100"}, d.held())
 
-			two := newDesk(t)
+			two := newLoneDesk(t)
 			two.importFile(fills + "2026-03-02 10:00," + filed + ",buy,10,100\n")
 			two.recordFills(bought("1", claimed, "10:00:20") + "," + bought("2", filed, "10:00:20"))
 			assert.Equal(t, []string{"long 10 at 100", "long 10 at 100"}, two.held())
