@@ -14,6 +14,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -175,6 +176,11 @@ func TestTheAuthorizationServerPassesItsConformanceScenarios(t *testing.T) {
 			require.NoError(t, err)
 			require.NoError(t, free.Close())
 			browse := func(address string) string {
+				// The suite prints the address before it listens.
+				require.Eventually(t, func() bool {
+					conn, err := net.Dial("tcp", free.Addr().String())
+					return err == nil && conn.Close() == nil
+				}, time.Minute, 20*time.Millisecond)
 				return e2e.Fetch(t, http.MethodGet, allow(t, owner, address, "memory"), "").Body
 			}
 			passed := conform(t, browse, nil, "authorization", "--url", e2e.Shared.URL, "--spec-version", revision,
