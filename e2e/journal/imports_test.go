@@ -100,8 +100,9 @@ func TestAShellIsAskedWhatAFileLeavesOpen(t *testing.T) {
 	assert.Equal(t, "journal.csv", e2e.REST[intake.Listing](t, agent.Client, http.MethodGet, "imports", nil).Imports[0].Filename)
 }
 
-func TestAMetaTraderDepositInUTF16IsNoProfit(t *testing.T) {
-	page := "\ufeff<html><title>Statement</title><table>"
+// depositAndTrade is a MetaTrader 4 statement with a deposit of 1,000 and a trade that made 10.50.
+func depositAndTrade() string {
+	page := "<html><title>Statement</title><table>"
 	for _, row := range []string{
 		"Account: 1|Currency: USD", "Closed Transactions:",
 		"Ticket|Open Time|Type|Size|Item|Price|S / L|T / P|Close Time|Price|Commission|Taxes|Swap|Profit",
@@ -110,7 +111,11 @@ func TestAMetaTraderDepositInUTF16IsNoProfit(t *testing.T) {
 	} {
 		page += "\n<tr><td>" + strings.ReplaceAll(row, "|", "</td><td>") + "</td></tr>"
 	}
-	file, err := byteorder.Append(nil, byteorder.LittleEndian, utf16.Encode([]rune(page+"</table></html>")))
+	return page + "</table></html>"
+}
+
+func TestAMetaTraderDepositInUTF16IsNoProfit(t *testing.T) {
+	file, err := byteorder.Append(nil, byteorder.LittleEndian, utf16.Encode([]rune("\ufeff"+depositAndTrade())))
 	require.NoError(t, err)
 
 	owner := e2e.NewTeam(t, e2e.Shared)
@@ -136,17 +141,8 @@ func TestAShellIsToldWhatAStatementConfirmsAndDisputes(t *testing.T) {
 }
 
 func TestAnAgentsShellIsToldWhichFlagsNeedAPerson(t *testing.T) {
-	page := "<html><table>"
-	for _, row := range []string{
-		"Account: 1|Currency: USD", "Closed Transactions:",
-		"Ticket|Open Time|Type|Size|Item|Price|S / L|T / P|Close Time|Price|Commission|Taxes|Swap|Profit",
-		"100|2025.03.01 08:00:00|balance|Deposit||||||||||1 000.00",
-		"101|2025.03.03 09:00:00|buy|0.10|eurusd|1.08500|0.00000|0.00000|2025.03.03 11:00:00|1.08620|-1.00|0.00|-0.50|12.00",
-	} {
-		page += "\n<tr><td>" + strings.ReplaceAll(row, "|", "</td><td>") + "</td></tr>"
-	}
 	sh := e2e.NewShell(t, e2e.NewAgent(t, e2e.NewTeam(t, e2e.Shared)).Client)
-	sh.Write("statement.html", []byte(page+"</table></html>"))
+	sh.Write("statement.html", []byte(depositAndTrade()))
 	assert.Contains(t, sh.Exits(0, "import", "statement.html"), "a person's import with --cash makes it 11010.5")
 
 	again := sh.Exits(0, "import", "statement.html", "--timezone", "Etc/GMT+5", "--dry-run")
